@@ -1,0 +1,1 @@
+"""Everything with an effect: agents, sandboxes and workspaces."""

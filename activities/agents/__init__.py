@@ -1,0 +1,1 @@
+"""The providers, one a file, and the two drivers that they share."""

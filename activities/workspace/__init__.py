@@ -1,0 +1,1 @@
+"""A task's git repositories and their checkpoints."""

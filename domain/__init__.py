@@ -1,0 +1,1 @@
+"""Pure rules over frozen values. No I/O, no clock."""

@@ -1,0 +1,1 @@
+"""Tables, migrations, blobs, and the transactions that apply a domain rule."""

@@ -1,0 +1,44 @@
+"""The service's settings, read from STOKER_* variables."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="STOKER_", env_ignore_empty=True, frozen=True, validate_default=True)
+
+    home: Location = Field(default_factory=lambda: user_data_path("stoker"))
+    cache_dir: Location = Field(default_factory=lambda: user_cache_path("stoker"))
+
+    host: str = "127.0.0.1"
+    port: int = Field(default=7865, ge=0, le=65535)
+    allowed_hosts: list[str] = []
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["text", "json"] = "text"
+
+    temporal_address: str | None = None
+    temporal_namespace: str = "default"
+    temporal_binary: Location | None = None
+
+    sandbox: Literal["docker", "host"] = "docker"
+    default_image: str = "node:22-bookworm"
+    sandbox_memory_mb: PositiveInt = 4096
+    sandbox_cpus: PositiveFloat = 2
+    sandbox_processes: PositiveInt = 2048
+
+    claude_binary: Location | None = None
+
+    max_turns: PositiveInt = 200
+    turn_output_limit_mb: PositiveInt = 1024
+    setup_time_limit_seconds: PositiveInt = 30 * 60
+    warm_seconds: PositiveFloat = 30
+    sandbox_retention_seconds: PositiveFloat = 7 * 24 * 3600
+    sweep_seconds: PositiveFloat = 30
+    history_limit: PositiveInt = 1000

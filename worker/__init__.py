@@ -1,0 +1,1 @@
+"""The Temporal worker, the reconciler and the embedded Temporal server."""
