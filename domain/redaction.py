@@ -20,12 +20,15 @@ _REPLACEMENT = b"[redacted]"
 _FILLER = b" \t\r\n+-\\"
 _FOLD = bytes.maketrans(f"{ascii_uppercase}/".encode(), f"{ascii_lowercase}_".encode())
 _IS_KEPT = bytes(byte not in _FILLER for byte in range(256))
+_BACKSLASH = ord("\\")
+_RARE_ESCAPES = re.compile(rb"\\[rt]")
 _LINE_BREAK = re.compile(rb"\r?\n")
 # A full line of `xxd -p`, `openssl base64` or `base64`, where a secret may start in the very last column.
 _FULL_WRAPPED_LINE = re.compile(rb"(?<![\w+/-])[+-]?(?=[+/_-]*+[^\W_])[\w+/-]{60}(?:[\w+/-]{4}|[\w+/-]{16})?\r?\n\Z")
 
 _SHORTEST_NEEDLE = 3  # a shorter one would match everywhere
 _ANCHOR_LENGTH = 8  # how much of a needle is more than coincidence
+_FEW_ANCHORS = 300  # a DFA searches twice as fast, but would double the cost of a small, short-lived redactor
 _DISTINCTIVE_LENGTH = 20  # a shorter secret must match to the letter: "pass word" is not "password"
 
 
@@ -47,7 +50,8 @@ class Redactor:
         for needle in self._needles:
             lengths.setdefault(needle[:_ANCHOR_LENGTH], set()).add(len(needle))
         self._lengths_by_anchor = list(lengths.values())
-        self._anchors = BytesAhoCorasick(lengths, implementation=Implementation.ContiguousNFA)
+        automaton = Implementation.DFA if len(lengths) > _FEW_ANCHORS else Implementation.ContiguousNFA
+        self._anchors = BytesAhoCorasick(lengths, implementation=automaton)
 
     def redact(self, text: str) -> str:
         """Replaces each find with "[redacted]", followed by the line breaks that the find spanned."""
@@ -146,9 +150,9 @@ class Redactor:
 
 def _blank_escapes(data: bytes) -> bytes:
     """Turns JSON's escapes for white space into white space of the same length."""
-    if data.find(b"\\") < 0:
+    if _BACKSLASH not in data:
         return data
-    return data.replace(rb"\n", b" \n").replace(rb"\r", b"  ").replace(rb"\t", b"  ")
+    return _RARE_ESCAPES.sub(b"  ", data.replace(rb"\n", b" \n"))
 
 
 def _squeeze(data: bytes) -> bytes:
@@ -175,7 +179,7 @@ def _unsqueezed_positions(unescaped: bytes, indexes: set[int]) -> dict[int, int]
         while missing := index + 1 - passed:
             start = kept.index(1, position)
             position = start + missing
-            passed += kept.count(1, start, position)
+            passed += int.from_bytes(kept[start:position]).bit_count()  # faster than count()
         positions[index] = position - 1
     return positions
 
@@ -185,4 +189,8 @@ def _with_outer_filler(data: bytes, start: int, end: int, form: bytes) -> Span:
     unescaped = _blank_escapes(form)
     before = form[: len(form) - len(unescaped.lstrip(_FILLER))]
     after = form[len(unescaped.rstrip(_FILLER)) :]
-    return start - len(before) * data.endswith(before, 0, start), end + len(after) * data.startswith(after, end)
+    if data.endswith(before, 0, start):
+        start -= len(before)
+    while start and data[start] == data[start - 1] == _BACKSLASH:  # half an escape would break the JSON around it
+        start -= 1
+    return start, end + len(after) if data.startswith(after, end) else end

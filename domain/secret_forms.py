@@ -27,7 +27,7 @@ def forms_of(secret: bytes) -> set[bytes]:
     inner |= {_wrapped(padded.rstrip(b"=")[:-1], width) for width in (64, 76) if len(padded) > width}
     forms = {padded, *once}.union(*map(_encodings, inner))
     if secret.startswith((b"n", b"r", b"t")):  # after a backslash, the first letter reads as an escape
-        forms |= {b"\\" + secret, b"\\\\" + secret}
+        forms |= {escape + form for form in forms if form[0] == secret[0] for escape in (b"\\", b"\\\\")}
     if b"\n" in secret:  # a file is often shown in part, or with line numbers
         forms |= {_OPENING_PUNCTUATION.sub(b"", secret), *_LONG_WORD.findall(secret)}
     return forms
@@ -68,7 +68,7 @@ def _wrapped(value: bytes, width: int) -> bytes:
     return b"\n".join(value[start : start + width] for start in range(0, len(value), width))
 
 
-# Every pattern starts with a literal and never gives back what it read, which keeps the search fast and linear.
+# Every pattern starts at a rare character, which is fast, and never gives back a long run, which is linear.
 _KEY_LABEL = rb" [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # Between a key's lines: indentation, diff markers, line numbers, quotes. Braces would join two JSON events.
 _GAP = rb"[^A-Za-z{}]{0,200}+"
@@ -80,9 +80,9 @@ _KEY_BLOCK = re.compile(
     % (_KEY_START, _KEY_LINE, _LAST_LINES, _KEY_LABEL, _KEY_LABEL)
 )
 OPEN_KEY_BLOCK = re.compile(rb"%b%b*%b\Z" % (_KEY_START, _KEY_LINE, _LAST_LINES))
-_JWT = re.compile(rb"eyJ[\w-]{10,}+(?P<rest>\.(?:eyJ|eyA|ewo|e30)[\w-]*+\.[\w-]*+)?")
+_JWT = re.compile(rb"J(?<=eyJ)[\w-]{10,}+(?P<rest>\.(?:eyJ|eyA|ewo|e30)[\w-]*+\.[\w-]*+)?")
 _AUTHORIZATION = re.compile(
-    rb"""authorization[\\"'\] ]{0,8}+[:=,][\\"'`\[> \t]{0,16}+"""
+    rb"""z(?<=authoriz)ation[\\"'\] ]{0,8}+[:=,][\\"'`\[> \t]{0,16}+"""
     rb"(?:bearer +(?P<bearer>[\w.~+/-]{20,}+=*)|basic +(?P<basic>[a-z0-9+/]{4,}+=*))"
 )
 
@@ -93,7 +93,7 @@ def credentials_in(data: bytes) -> Iterator[Span]:
         yield block.span()
     for token in _JWT.finditer(data):
         if token["rest"]:
-            yield token.span()
+            yield token.start() - len(b"ey"), token.end()
     for header in _AUTHORIZATION.finditer(data.lower()):
         start, end = header.span("bearer" if header["bearer"] else "basic")
         if header["bearer"] or _is_user_and_password(data[start:end].rstrip(b"=")):
