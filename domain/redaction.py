@@ -126,6 +126,8 @@ class Redactor:
             for form in forms:
                 start, end = _with_outer_filler(data, position[first], position[last] + 1, form)
                 if form not in self._exact_forms or data[start:end] == form:
+                    while start and data[start] == data[start - 1] == _BACKSLASH:  # half an escape would break JSON
+                        start -= 1
                     yield start, end
 
     def _unfinished_starts(self, data: bytes) -> Iterator[int]:
@@ -191,6 +193,4 @@ def _with_outer_filler(data: bytes, start: int, end: int, form: bytes) -> Span:
     after = form[len(unescaped.rstrip(_FILLER)) :]
     if data.endswith(before, 0, start):
         start -= len(before)
-    while start and data[start] == data[start - 1] == _BACKSLASH:  # half an escape would break the JSON around it
-        start -= 1
     return start, end + len(after) if data.startswith(after, end) else end

@@ -132,6 +132,7 @@ def test_a_multi_line_secret_never_survives_a_new_layout(lines, margin, line_end
 @given(secret=secrets(), before=st.sampled_from(["", "\\", "\n", '"', "é"]), after=st.sampled_from(["", "\n", '"']))
 @example(secret="éyb\\Kc", before="\\", after="")
 @example(secret="t(?~!é", before="\\", after="")
+@example(secret='\\"qE05', before="\\", after="")
 def test_a_json_event_stays_json(secret, before, after):
     event = json.dumps({"text": f"see {before}{secret}{after} now"})
     text = json.loads(Redactor([secret]).redact(event))["text"]
