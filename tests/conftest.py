@@ -1,0 +1,163 @@
+import os
+import socket
+from contextlib import ExitStack, closing
+from unittest.mock import patch
+
+import hypothesis
+import pytest
+
+pytest.register_assert_rewrite("tests.support")
+
+from activities.agents import binaries  # noqa: E402
+from tests.support import environment  # noqa: E402
+from tests.support.docker_engine import DockerEngine, why_unavailable  # noqa: E402
+from tests.support.model_server import ModelServer  # noqa: E402
+from tests.support.service import Service  # noqa: E402
+
+IN_CI = os.environ.get("CI") == "true"
+ENGINE = pytest.StashKey[DockerEngine]()
+LOG_TAIL = 20_000
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    if hasattr(config, "workerinput"):
+        config.stash[ENGINE] = DockerEngine(config.workerinput["engine"])
+    else:
+        config.stash[ENGINE] = DockerEngine.reserve()
+        config.add_cleanup(config.stash[ENGINE].remove)
+
+
+def pytest_configure_node(node):
+    node.workerinput["engine"] = str(node.config.stash[ENGINE].folder)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_skipped_in_ci((yield))
+
+
+def fail_if_skipped_in_ci(report):
+    if IN_CI and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"CI runs every test, but this one was skipped. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cleared_environment(tmp_path_factory):
+    """No test, and nothing it starts, sees the developer's keys, configuration or Docker engine."""
+    variables = environment.cleared_environment(tmp_path_factory.mktemp("environment"))
+    with patch.dict(os.environ, variables | environment.fetching_environment(), clear=True):
+        yield
+
+
+@pytest.fixture
+def offline(monkeypatch):
+    """Sends downloads to a proxy port that is ours, and that refuses connections."""
+    for name in environment.fetching_environment():
+        if name.upper().endswith("_PROXY"):
+            monkeypatch.delenv(name)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("ALL_PROXY", f"http://127.0.0.1:{unused.getsockname()[1]}")
+        monkeypatch.setenv("UV_HTTP_RETRIES", "0")
+        yield
+
+
+@pytest.fixture(scope="session")
+def temporal():
+    """The Temporal server's executable."""
+    return environment.prefetch_temporal()
+
+
+@pytest.fixture(scope="session")
+def claude():
+    """The Claude Code executable."""
+    return environment.prefetch_tool(binaries.CLAUDE)
+
+
+@pytest.fixture(scope="session")
+def codex():
+    """The Codex executable."""
+    return environment.prefetch_tool(binaries.CODEX)
+
+
+@pytest.fixture(scope="session")
+def docker_engine(pytestconfig):
+    if reason := why_unavailable():
+        pytest.skip(reason)
+    engine = pytestconfig.stash[ENGINE]
+    engine.start()
+    with closing(engine.client):
+        yield engine
+
+
+@pytest.fixture
+def model():
+    with closing(ModelServer()) as server:
+        yield server
+
+
+@pytest.fixture
+def make_service(tmp_path_factory, temporal, claude):
+    """Makes a `Service` that is not yet started, and ends it after the test."""
+
+    def make(**options):
+        service = Service(tmp_path_factory.mktemp("service"), **options)
+        cleanup.callback(service.close)
+        cleanup.callback(show_log, service)
+        return service
+
+    with ExitStack() as cleanup:
+        yield make
+
+
+@pytest.fixture
+def start_service(make_service):
+    return lambda *roles, **options: make_service(**options).start(*roles)
+
+
+@pytest.fixture
+def service(start_service):
+    """A fresh service with the host sandbox."""
+    return start_service()
+
+
+@pytest.fixture
+def docker_service(docker_engine, model, start_service):
+    """A fresh service with the Docker sandbox, whose containers reach the model at `model.container_url`."""
+    model.serve_containers(docker_engine)
+    return start_service(engine=docker_engine)
+
+
+@pytest.fixture(scope="session")
+def long_lived_service(tmp_path_factory, temporal, claude):
+    with closing(Service(tmp_path_factory.mktemp("shared"))) as service:
+        yield service.start()
+
+
+@pytest.fixture
+def shared_service(long_lived_service):
+    """One service for all the tests in this process that kill nothing and keep to projects of their own."""
+    earlier = len(long_lived_service.log())
+    yield long_lived_service
+    show_log(long_lived_service, earlier)
+
+
+def show_log(service, start=0):
+    """pytest shows what a fixture prints only when the test fails."""
+    print(f"The end of {service.log_file}:\n{service.log()[start:][-LOG_TAIL:]}")

@@ -1,0 +1,39 @@
+"""Finds the detached processes that a test caused, by a variable that they inherit."""
+
+from contextlib import suppress
+
+import psutil
+
+from tests.support.waiting import eventually
+
+# A process's start time is derived from the boot time, which is known only to the second.
+START_TIME_SLACK = 2
+
+
+def alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def find_processes(since, matches):
+    """The live processes, started no earlier than `since`, whose environment `matches`."""
+    found = []
+    for pid in psutil.pids():
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            if process.create_time() >= since - START_TIME_SLACK and matches(process.environ()) and alive(pid):
+                found.append(process)
+    return found
+
+
+def end_processes(since, matches):
+    def none_left():
+        left = find_processes(since, matches)
+        for process in left:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        return not left
+
+    eventually(none_left)
