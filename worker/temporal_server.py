@@ -112,13 +112,15 @@ class EmbeddedTemporal:
         database = self._folder / "data" / f"{build}.db"
         ports = choose_ports(self._ports_file)
         prepare_database(database, check_fully="disk image is malformed" in self._log_tail())
+        # The server reads the path as a URL, so it gets the part with no character of the user's choosing.
+        arguments = server_arguments(database.relative_to(self._folder), ports, self._settings.temporal_namespace)
         if self._log_file.exists():
             self._log_file.replace(self._folder / "previous.log")
 
         with self._pid_file.open("wb", buffering=0) as pid_file, self._log_file.open("ab") as log:
             fcntl.flock(pid_file, fcntl.LOCK_EX)
             self._child = subprocess.Popen(
-                [*RECORD_PID_AND_RUN, binary, *server_arguments(database, ports, self._settings.temporal_namespace)],
+                [*RECORD_PID_AND_RUN, binary, *arguments],
                 stdin=pid_file,
                 stdout=log,
                 stderr=log,
