@@ -1,0 +1,156 @@
+"""Runs the git program."""
+
+import os
+import re
+import subprocess
+from collections.abc import AsyncGenerator, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from activities.workspace.jobs import in_thread, kill, supervised
+from domain.errors import SetupFailed, Unavailable
+
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+NO_OBJECT = "0" * 40
+AUTHOR, AUTHOR_EMAIL = "Stoker", "stoker@localhost"
+
+_PROGRESS = re.compile(r"remote: (Enumerating|Counting|Compressing|Total)|(Receiving|Resolving|Writing) |hint:")
+_SETTINGS = {
+    "core.hooksPath": os.devnull,
+    "core.fsmonitor": "false",
+    "core.quotePath": "false",
+    "core.fsync": "objects,pack-metadata",
+    "core.fsyncMethod": "batch",
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+}
+
+
+class GitFailed(Unavailable):
+    def __init__(self, command: str, reason: str, status: int | None = None, output: bytes = b"") -> None:
+        super().__init__(f"git {command} failed: {reason}")
+        self.reason, self.status, self.output = reason, status, output
+
+
+@dataclass(frozen=True)
+class Git:
+    """A way to call git. Settings travel in the environment, so that no command line shows them."""
+
+    environment: Mapping[str, str] = field(repr=False)
+    settings: tuple[tuple[str, str], ...] = tuple(_SETTINGS.items())
+    cwd: Path = Path("/")
+    stall_seconds: float | None = None
+
+    def with_environment(self, **variables: str | Path) -> "Git":
+        return replace(self, environment={**self.environment, **{k: str(v) for k, v in variables.items()}})
+
+    def with_settings(self, settings: Mapping[str, str]) -> "Git":
+        return replace(self, settings=(*self.settings, *settings.items()))
+
+    def in_work_tree(self, folder: Path) -> "Git":
+        return replace(self.with_environment(GIT_WORK_TREE=folder), cwd=folder)
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        child = self._start(arguments)
+        with supervised(child):
+            output, errors = self._finish(child, arguments[0], stdin)
+        if child.returncode:
+            raise GitFailed(arguments[0], _reason(errors), child.returncode, output)
+        return output
+
+    def text(self, *arguments: str, stdin: bytes = b"") -> str:
+        return os.fsdecode(self.run(*arguments, stdin=stdin)).strip()
+
+    def answer(self, *arguments: str, stdin: bytes = b"") -> str | None:
+        """The output of a command whose exit status 1 means "no"."""
+        try:
+            return self.text(*arguments, stdin=stdin)
+        except GitFailed as failure:
+            if failure.status == 1:
+                return None
+            raise
+
+    def resolve(self, name: str) -> str | None:
+        return self.answer("rev-parse", "--quiet", "--verify", "--end-of-options", name)
+
+    def records(self, *arguments: str, stdin: bytes = b"") -> list[str]:
+        """The output of a command that was given -z."""
+        return os.fsdecode(self.run(*arguments, stdin=stdin)).split("\0")[:-1]
+
+    async def stream(self, *arguments: str) -> AsyncGenerator[bytes, None]:
+        child = await in_thread(lambda: self._start(arguments))
+
+        def read() -> bytes:
+            assert child.stdout
+            return child.stdout.read(1 << 18)
+
+        try:
+            while chunk := await in_thread(read):
+                yield chunk
+            _, errors = await in_thread(child.communicate)
+            if child.returncode:
+                raise GitFailed(arguments[0], _reason(errors), child.returncode)
+        finally:
+            with child:
+                kill(child)
+
+    def _start(self, arguments: Iterable[str]) -> subprocess.Popen[bytes]:
+        environment = dict(self.environment)
+        first = int(environment.get("GIT_CONFIG_COUNT") or 0)
+        for number, (key, value) in enumerate(self.settings, first):
+            environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        environment |= {"GIT_CONFIG_COUNT": str(first + len(self.settings)), "LC_ALL": "C"}
+        try:
+            # A session of its own has no terminal to prompt on, and can be killed as one.
+            return subprocess.Popen(
+                ["git", "-C", self.cwd, *arguments],
+                env=environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except FileNotFoundError:
+            raise SetupFailed("git is not on the service's PATH. Install git 2.39 or newer.") from None
+
+    def _finish(self, child: subprocess.Popen[bytes], command: str, stdin: bytes | None) -> tuple[bytes, bytes]:
+        heard = 0
+        while True:
+            try:
+                return child.communicate(stdin, timeout=self.stall_seconds)
+            except subprocess.TimeoutExpired as so_far:
+                before, heard, stdin = heard, len(so_far.stdout or b"") + len(so_far.stderr or b""), None
+                if heard == before:
+                    raise GitFailed(command, f"nothing happened for {self.stall_seconds:g} seconds") from None
+
+
+def isolated(git_dir: Path) -> Git:
+    """Git that reads no configuration but that of `git_dir`, which must be one that Stoker wrote."""
+    environment = {
+        "PATH": os.environ.get("PATH", os.defpath),
+        "GIT_DIR": str(git_dir),
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_ATTR_NOSYSTEM": "1",
+    }
+    # Git streams a file past this size, and diffs it as binary.
+    return Git(environment).with_settings({"core.bigFileThreshold": "32m"})
+
+
+def nul_joined(records: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{record}\0" for record in records))
+
+
+def lay_out(git_dir: Path, refs: Mapping[str, str], shallow: str = "") -> None:
+    """Write a new git directory. Unlike git init, this starts no process and copies no template."""
+    for folder in ("objects/pack", "refs/heads", "refs/tags", "info"):
+        (git_dir / folder).mkdir(parents=True, exist_ok=True)
+    (git_dir / "HEAD").write_text("ref: refs/heads/main\n")
+    (git_dir / "packed-refs").write_bytes(os.fsencode("".join(f"{refs[name]} {name}\n" for name in sorted(refs))))
+    if shallow:
+        (git_dir / "shallow").write_text(shallow)
+
+
+def _reason(errors: bytes) -> str:
+    lines = [line.strip() for line in errors[-4000:].decode(errors="replace").splitlines()]
+    return " ".join(line for line in lines if line and not _PROGRESS.match(line))[-800:]

@@ -1,0 +1,123 @@
+"""A local copy of a repository's objects, so that each new task fetches only what is new.
+
+A mirror is a folder of packs and one record of its refs, replaced atomically. Packs never change, so a task's
+checkpoints hold on to them by hard link, and nothing that later happens upstream or here can take them away.
+"""
+
+import hashlib
+import json
+import os
+import uuid
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from activities.workspace.files import locked, scratch, sync, write_atomically
+from activities.workspace.git import Git, GitFailed, isolated, lay_out
+from activities.workspace.remotes import Listing, as_user, list_refs, unreachable
+from domain.workspace import Repository
+
+MOST_PACKS = 24
+_HEAD = "refs/mirror/head"
+_FETCH_SETTINGS = {"fetch.unpackLimit": "1", "fetch.writeCommitGraph": "false"}
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A repository as one fetch found it."""
+
+    refs: dict[str, str] = field(default_factory=dict)
+    default_branch: str | None = None
+    shallow: str = ""
+    packs: list[str] = field(default_factory=list)
+
+    @property
+    def listing(self) -> Listing:
+        return Listing(self.refs, self.default_branch)
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, json.dumps(asdict(self)))
+
+    @classmethod
+    def load(cls, path: Path) -> "Snapshot":
+        return cls(**json.loads(path.read_text())) if path.exists() else cls()
+
+
+class Mirror:
+    def __init__(self, root: Path, repository: Repository, token: str | None, stall_seconds: float) -> None:
+        self._repository = repository
+        self._git = as_user(repository, token, stall_seconds)
+        self._folder = root / _digest(repository.url)
+        self._packs = self._folder / "objects/pack"
+        self._credential = _digest(token or "")
+
+    def fetch_into(self, packs: Path) -> Snapshot:
+        """Link into `packs` the result of a fetch that began after this call, and with the same credential."""
+        too_early = self._mark("begun")
+        with locked(self._folder):
+            snapshot = Snapshot.load(self._folder / "snapshot.json")
+            latest = self._mark("begun")
+            if latest == too_early or self._mark("ended") != f"{latest} {self._credential}":
+                latest = uuid.uuid4().hex
+                write_atomically(self._folder / "begun", latest, durable=False)
+                snapshot = self._refresh(snapshot)
+                write_atomically(self._folder / "ended", f"{latest} {self._credential}", durable=False)
+            for name in snapshot.packs:
+                if not (packs / name).exists():
+                    os.link(self._packs / name, packs / name)
+        return snapshot
+
+    def _mark(self, name: str) -> str:
+        path = self._folder / name
+        return path.read_text() if path.exists() else ""
+
+    def _refresh(self, old: Snapshot) -> Snapshot:
+        if not all((self._packs / name).exists() for name in old.packs):
+            old = Snapshot()
+        listing = list_refs(self._git, self._repository)
+        if listing == old.listing:
+            return old
+        with scratch(self._folder) as git_dir:
+            lay_out(git_dir, {_HEAD if name == "HEAD" else name: oid for name, oid in old.refs.items()}, old.shallow)
+            for name in old.packs:
+                os.link(self._packs / name, git_dir / "objects/pack" / name)
+            new = self._fetch(self._git.with_environment(GIT_DIR=git_dir), git_dir, listing)
+            self._packs.mkdir(parents=True, exist_ok=True)
+            for name in new.packs:
+                (git_dir / "objects/pack" / name).replace(self._packs / name)
+        sync(self._packs)
+        new.save(self._folder / "snapshot.json")
+        for pack in self._packs.iterdir():
+            if pack.name not in new.packs:
+                pack.unlink()
+        return new
+
+    def _fetch(self, git: Git, git_dir: Path, listing: Listing) -> Snapshot:
+        local = isolated(git_dir)
+        refspecs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
+        if "HEAD" in listing.refs:
+            refspecs.append(f"+HEAD:{_HEAD}")
+        else:
+            local.run("update-ref", "-d", _HEAD)
+        options = ("--progress", "--prune", "--no-tags", "--update-shallow", "--no-recurse-submodules")
+        try:
+            if listing.refs:
+                git.with_settings(_FETCH_SETTINGS).run("fetch", *options, "--", self._repository.url, *refspecs)
+        except GitFailed as failure:
+            raise unreachable(git, self._repository, failure) from None
+        if len(list(git_dir.glob("objects/pack/*.pack"))) > MOST_PACKS:
+            local.run("repack", "-a", "-d", "-n", "--no-write-bitmap-index")
+        fetched = Snapshot(default_branch=listing.default_branch)
+        if not listing.refs:
+            return fetched
+        lines = local.text("for-each-ref", "--format=%(refname) %(objectname)").split("\n")
+        refs = {"HEAD" if name == _HEAD else name: oid for name, oid in (line.split(" ") for line in lines)}
+        shallow = git_dir / "shallow"
+        # Each index comes after its pack, as git would take an index alone for damage.
+        packs = [*git_dir.glob("objects/pack/pack-*.pack"), *git_dir.glob("objects/pack/pack-*.idx")]
+        return replace(
+            fetched, refs=refs, shallow=shallow.read_text() if shallow.exists() else "", packs=[p.name for p in packs]
+        )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

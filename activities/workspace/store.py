@@ -1,0 +1,83 @@
+"""A task's checkpoints: a bare git repository that needs no other, and that the agent cannot write."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from activities.workspace.areas import Area, folder_name
+from activities.workspace.files import locked, scratch, sync, write_atomically
+from activities.workspace.git import AUTHOR, AUTHOR_EMAIL, EMPTY_TREE, isolated
+from activities.workspace.mirrors import Snapshot
+from domain.errors import NotFound
+from domain.workspace import Base
+
+# With a fixed date, repeating a checkpoint gives the same id.
+_SIGNATURE = {"NAME": AUTHOR, "EMAIL": AUTHOR_EMAIL, "DATE": "@0 +0000"}
+_SIGNED = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in _SIGNATURE.items()}
+
+
+class TaskStore:
+    def __init__(self, root: Path, task: str) -> None:
+        self.task = task
+        self.folder = root / folder_name(task)
+        self.objects = self.folder / "objects"
+        self.packs = self.objects / "pack"
+        self.git = isolated(self.folder)
+
+    @contextmanager
+    def writing(self) -> Iterator[Path]:
+        """Lock the store, making it if need be, and give a scratch folder."""
+        with locked(self.folder), scratch(self.folder) as work:
+            if not (self.folder / "HEAD").exists():
+                self.packs.mkdir(parents=True, exist_ok=True)
+                (self.folder / "refs").mkdir(exist_ok=True)
+                write_atomically(self.folder / "HEAD", "ref: refs/heads/main\n")
+                sync(self.folder.parent)
+            yield work
+
+    def keep_base(self, base: Base, snapshot: Snapshot) -> None:
+        sync(self.packs)
+        if snapshot.shallow:
+            write_atomically(self.folder / "shallow", self.shallow() + snapshot.shallow)
+        snapshot.save(self._snapshot_file(base))
+
+    def snapshot_of(self, base: Base) -> Snapshot:
+        return Snapshot.load(self._snapshot_file(base))
+
+    def shallow(self) -> str:
+        path = self.folder / "shallow"
+        return path.read_text() if path.exists() else ""
+
+    def cache_of(self, area: Area) -> Path:
+        return self.folder / "caches" / hashlib.sha256(area.path.encode()).hexdigest()[:32]
+
+    def commit(self, tree: str, previous: str | None) -> str:
+        """Record `tree` durably, unless `previous` already holds it."""
+        parent = previous if previous and self._has(previous) else None
+        if parent and self.subtree(parent, "") == tree:
+            return parent
+        parents = ("-p", parent) if parent else ()
+        commit = self.git.with_environment(**_SIGNED).text("commit-tree", *parents, "-m", "Checkpoint", tree)
+        # Git syncs each object's bytes, but not the folder entry that names it.
+        since = self._ref(parent).stat().st_mtime_ns if parent else 0
+        sync(*(path for path in (*self.objects.iterdir(), self.objects) if path.stat().st_mtime_ns >= since))
+        write_atomically(self._ref(commit), f"{commit}\n")
+        return commit
+
+    def require(self, checkpoint: str) -> None:
+        if not self._has(checkpoint):
+            raise NotFound(f"The checkpoint {checkpoint[:12]!r} of {self.task} is not on this machine.")
+
+    def subtree(self, checkpoint: str, path: str) -> str:
+        return self.git.resolve(f"{checkpoint}:{path}") or EMPTY_TREE
+
+    def _has(self, checkpoint: str) -> bool:
+        return bool(re.fullmatch("[0-9a-f]{40}", checkpoint)) and self._ref(checkpoint).exists()
+
+    def _ref(self, checkpoint: str) -> Path:
+        return self.folder / "refs" / f"checkpoint-{checkpoint}"
+
+    def _snapshot_file(self, base: Base) -> Path:
+        return self.folder / "bases" / f"{folder_name(base.repository)}-{base.commit}.json"

@@ -1,0 +1,163 @@
+"""Makes a task's workspace, checkpoints it, shows what changed, and rebuilds it."""
+
+import os
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from pathlib import Path
+
+from activities.workspace import clones, diffs
+from activities.workspace.areas import MOUNTS, WORKSPACE, all_areas, make_tree, repository_area
+from activities.workspace.capture import Capture
+from activities.workspace.files import discard, locked, scratch
+from activities.workspace.git import EMPTY_TREE
+from activities.workspace.jobs import in_thread
+from activities.workspace.mirrors import Mirror
+from activities.workspace.remotes import STALL_SECONDS, as_user, list_refs, starting_point
+from activities.workspace.store import TaskStore
+from domain.errors import Invalid, SetupFailed
+from domain.workspace import Base, Change, Repository, is_local
+
+
+@dataclass(frozen=True)
+class Created:
+    bases: list[Base]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    id: str | None
+    changes: list[Change]
+    warnings: list[str]
+
+
+class Workspaces:
+    """Every operation may be cancelled or killed at any point, and then repeated."""
+
+    def __init__(self, root: Path, stall_seconds: float = STALL_SECONDS) -> None:
+        self._root = root.absolute()
+        self._stall_seconds = stall_seconds
+
+    def store(self, task: str) -> TaskStore:
+        return TaskStore(self._root / "checkpoints", task)
+
+    async def verify(self, repository: Repository) -> None:
+        """Raise Invalid unless a task could start from this repository. A remote one is not contacted."""
+        git = as_user(repository, stall_seconds=self._stall_seconds)
+        if is_local(repository.url):
+            try:
+                starting_point(repository, await in_thread(lambda: list_refs(git, repository)))
+            except SetupFailed as failure:
+                raise Invalid(str(failure)) from None
+
+    async def create(
+        self, task: str, folder: Path, repositories: Sequence[Repository], tokens: Mapping[str, str]
+    ) -> Created:
+        """Clone each repository afresh, replacing any earlier clone. Earlier checkpoints are kept."""
+        if not repositories:
+            return Created([], [])
+        return await in_thread(lambda: self._create(self.store(task), folder.absolute(), repositories, tokens))
+
+    async def checkpoint(self, task: str, folder: Path, bases: Sequence[Base], previous: str | None) -> Checkpoint:
+        if not bases and previous is None and all(_is_empty(folder / mount) for mount in MOUNTS):
+            return Checkpoint(None, [], [])
+        return await in_thread(lambda: _checkpoint(self.store(task), folder, bases, previous))
+
+    async def diff(
+        self, task: str, checkpoint: str, bases: Sequence[Base], repository: str | None = None, path: str | None = None
+    ) -> AsyncIterator[bytes]:
+        """A patch for git apply. `path` is that of a Change; one that did not change gives nothing."""
+        store = self.store(task)
+        for part in await in_thread(lambda: diffs.select(store, checkpoint, bases, repository, path)):
+            async with aclosing(store.git.stream(*part.command("--patch", "--binary"))) as chunks:
+                async for chunk in chunks:
+                    yield chunk
+
+    async def restore(
+        self, task: str, folder: Path, checkpoint: str, repositories: Sequence[Repository], bases: Sequence[Base]
+    ) -> None:
+        """Make the folder hold the checkpoint and nothing else. The agent's commits come back as uncommitted work."""
+        urls = {repository.name: repository.url for repository in repositories}
+        await in_thread(lambda: _restore(self.store(task), folder.absolute(), checkpoint, urls, bases))
+
+    async def remove(self, task: str) -> None:
+        """Delete the task's checkpoints. The sandbox's folder is not touched."""
+        folder = self.store(task).folder
+
+        def remove() -> None:
+            with locked(folder):
+                discard(folder)
+
+        if folder.exists():
+            await in_thread(remove)
+
+    def _create(
+        self, store: TaskStore, folder: Path, repositories: Sequence[Repository], tokens: Mapping[str, str]
+    ) -> Created:
+        created = Created([], [])
+        with store.writing(), scratch(folder) as work:
+            for repository in repositories:
+                mirror = Mirror(self._root / "mirrors", repository, tokens.get(repository.name), self._stall_seconds)
+                snapshot = mirror.fetch_into(store.packs)
+                base = Base(repository.name, *starting_point(repository, snapshot.listing))
+                store.keep_base(base, snapshot)
+                area = repository_area(base)
+                built = work / area.path
+                clones.clone(store, repository.url, base, built)
+                clones.hand_over(built, folder / WORKSPACE)
+                entries = clones.remember(store, area, area.base_tree, built)
+                clones.set_aside(folder / area.path, work)
+                built.rename(folder / area.path)
+                created.bases.append(base)
+                created.warnings.extend(clones.warnings_about(store, repository.name, entries))
+        return created
+
+
+def _is_empty(folder: Path) -> bool:
+    try:
+        with os.scandir(folder) as entries:
+            return next(entries, None) is None
+    except OSError:
+        return False
+
+
+def _checkpoint(store: TaskStore, folder: Path, bases: Sequence[Base], previous: str | None) -> Checkpoint:
+    with store.writing() as work:
+        captures = {
+            area.path: Capture(store, folder, area, work / str(number)) for number, area in enumerate(all_areas(bases))
+        }
+        trees = {path: capture.write_tree() for path, capture in captures.items()}
+        if bases:
+            loose = store.git.records("ls-tree", "-z", trees[WORKSPACE]) if trees[WORKSPACE] != EMPTY_TREE else []
+            owned = {base.repository: trees[repository_area(base).path] for base in bases}
+            trees[WORKSPACE] = make_tree(store.git, owned, loose)
+        commit = store.commit(make_tree(store.git, {mount: trees[mount] for mount in MOUNTS}), previous)
+        for capture in captures.values():
+            capture.remember()
+    warnings = [warning for capture in captures.values() for warning in capture.warnings()]
+    return Checkpoint(commit, diffs.list_changes(store, commit, bases), warnings)
+
+
+def _restore(store: TaskStore, folder: Path, checkpoint: str, urls: Mapping[str, str], bases: Sequence[Base]) -> None:
+    store.require(checkpoint)
+    for mount in MOUNTS:
+        (folder / mount).mkdir(parents=True, exist_ok=True)
+    with store.writing(), scratch(folder) as work:
+        trees = {}
+        for area in all_areas(bases):
+            tree = store.subtree(checkpoint, area.path)
+            if area.leaves_out:
+                records = store.git.records("ls-tree", "-z", tree)
+                tree = make_tree(store.git, {}, [r for r in records if r.partition("\t")[2] not in area.leaves_out])
+            if area.base:
+                clones.clone(store, urls.get(area.base.repository, ""), area.base, work / area.path, tree)
+            else:
+                clones.check_out(area.private_git(work / f"{area.path}.git", store.objects), tree, work / area.path)
+            trees[area] = tree
+        for mount in MOUNTS:
+            clones.hand_over(work / mount, folder / mount)
+        for area, tree in trees.items():
+            clones.remember(store, area, tree, work / area.path)
+        for mount in MOUNTS:
+            clones.replace_contents(folder / mount, work / mount, work)
