@@ -10,6 +10,7 @@ from contextlib import closing
 import httpx2
 import pytest
 from temporalio.client import Client
+from temporalio.service import RPCError, RPCStatusCode
 
 from domain.errors import Unavailable
 from store.settings import Settings
@@ -58,8 +59,12 @@ def start_workflow(server):
 
 
 def has_workflow(server):
-    url = f"{server.ui_url}/api/v1/namespaces/default/workflows/kept"
-    return {200: True, 404: False}[httpx2.get(url, trust_env=False).status_code]
+    try:
+        with_client(server, lambda client: client.get_workflow_handle("kept").describe())
+    except RPCError as error:
+        assert error.status == RPCStatusCode.NOT_FOUND
+        return False
+    return True
 
 
 def test_a_killed_server_comes_back_at_its_address_with_its_workflows(start, folder):
@@ -74,6 +79,7 @@ def test_a_killed_server_comes_back_at_its_address_with_its_workflows(start, fol
 
     assert (server.address, server.ui_url) == addresses
     assert has_workflow(server)
+    eventually(lambda: httpx2.get(f"{server.ui_url}/api/v1/namespaces/default/workflows/kept").is_success)
 
 
 def test_the_search_attributes_can_be_queried(start):
