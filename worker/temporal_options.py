@@ -31,6 +31,11 @@ DYNAMIC_CONFIG = {
     # The server reads its own task queues 20 times a second at most, which adds up to 50 ms to each step of a burst.
     "history.transferProcessorMaxPollRPS": 1000,
     "history.timerProcessorMaxPollRPS": 1000,
+    # After a crash, the server goes through those queues again from its last mark, by default minutes of work ago.
+    "history.shardUpdateMinInterval": "1s",
+    "history.transferProcessorUpdateAckInterval": "1s",
+    "history.timerProcessorUpdateAckInterval": "1s",
+    "history.visibilityProcessorUpdateAckInterval": "1s",
 }
 
 
