@@ -124,3 +124,8 @@ def path_bytes(text: str) -> bytes:
     if not _ESCAPED_PATH.fullmatch(text):
         return raw
     return re.sub(rb"\\([0-3][0-7]{2})", lambda found: bytes([int(found[1], 8)]), raw[1:-1])
+
+
+def some_of(names: Sequence[str], most: int = 10) -> str:
+    """A list of names that is short enough for a message."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

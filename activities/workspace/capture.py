@@ -12,7 +12,7 @@ from activities.workspace.scan import Found, Scan
 from activities.workspace.statcache import StatCache
 from activities.workspace.store import TaskStore
 from activities.workspace.untrusted import Unreadable, UntrustedFolder
-from domain.workspace import path_text
+from domain.workspace import path_text, some_of
 
 
 class Capture:
@@ -112,7 +112,3 @@ class Capture:
         records = (record.partition("\t") for record in git.records("ls-files", "--stage", "-z"))
         self._entries = {path: head[:47] for head, _, path in records}
         self._scan.left_out |= dict.fromkeys(staged - self._entries.keys(), "git does not allow the name")
-
-
-def some_of(names: list[str], most: int = 10) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -6,12 +6,11 @@ import tempfile
 from pathlib import Path
 
 from activities.workspace.areas import SUBMODULE, Area, Entries, read_entries
-from activities.workspace.capture import some_of
 from activities.workspace.git import AUTHOR, AUTHOR_EMAIL, Git, GitFailed, isolated, lay_out
 from activities.workspace.statcache import StatCache
 from activities.workspace.store import TaskStore
 from domain.errors import SetupFailed
-from domain.workspace import Base, path_text
+from domain.workspace import Base, path_text, some_of
 
 _CONFIG = """\
 [core]

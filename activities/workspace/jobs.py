@@ -57,6 +57,17 @@ def stop_if_cancelled() -> None:
 
 
 @contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Once this has begun, a cancellation waits for its end."""
+    stop_if_cancelled()
+    outer = _job.set(_Job())
+    try:
+        yield
+    finally:
+        _job.reset(outer)
+
+
+@contextmanager
 def supervised(child: subprocess.Popen[bytes]) -> Iterator[None]:
     job = _job.get()
     with child:

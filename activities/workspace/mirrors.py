@@ -8,7 +8,7 @@ import hashlib
 import json
 import os
 import uuid
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from activities.workspace.files import locked, scratch, sync, write_atomically
@@ -18,7 +18,7 @@ from domain.workspace import Repository
 
 MOST_PACKS = 24
 _HEAD = "refs/mirror/head"
-_FETCH_SETTINGS = {"fetch.unpackLimit": "1", "fetch.writeCommitGraph": "false"}
+_FETCH_SETTINGS = {"fetch.unpackLimit": "1", "transfer.unpackLimit": "1", "fetch.writeCommitGraph": "false"}
 
 
 @dataclass(frozen=True)
@@ -46,28 +46,28 @@ class Mirror:
     def __init__(self, root: Path, repository: Repository, token: str | None, stall_seconds: float) -> None:
         self._repository = repository
         self._git = as_user(repository, token, stall_seconds)
-        self._folder = root / _digest(repository.url)
-        self._packs = self._folder / "objects/pack"
+        self.folder = root / _digest(repository.url)
+        self._packs = self.folder / "objects/pack"
         self._credential = _digest(token or "")
 
     def fetch_into(self, packs: Path) -> Snapshot:
         """Link into `packs` the result of a fetch that began after this call, and with the same credential."""
         too_early = self._mark("begun")
-        with locked(self._folder):
-            snapshot = Snapshot.load(self._folder / "snapshot.json")
+        with locked(self.folder):
+            snapshot = Snapshot.load(self.folder / "snapshot.json")
             latest = self._mark("begun")
             if latest == too_early or self._mark("ended") != f"{latest} {self._credential}":
                 latest = uuid.uuid4().hex
-                write_atomically(self._folder / "begun", latest, durable=False)
+                write_atomically(self.folder / "begun", latest, durable=False)
                 snapshot = self._refresh(snapshot)
-                write_atomically(self._folder / "ended", f"{latest} {self._credential}", durable=False)
+                write_atomically(self.folder / "ended", f"{latest} {self._credential}", durable=False)
             for name in snapshot.packs:
                 if not (packs / name).exists():
                     os.link(self._packs / name, packs / name)
         return snapshot
 
     def _mark(self, name: str) -> str:
-        path = self._folder / name
+        path = self.folder / name
         return path.read_text() if path.exists() else ""
 
     def _refresh(self, old: Snapshot) -> Snapshot:
@@ -76,7 +76,7 @@ class Mirror:
         listing = list_refs(self._git, self._repository)
         if listing == old.listing:
             return old
-        with scratch(self._folder) as git_dir:
+        with scratch(self.folder) as git_dir:
             lay_out(git_dir, {_HEAD if name == "HEAD" else name: oid for name, oid in old.refs.items()}, old.shallow)
             for name in old.packs:
                 os.link(self._packs / name, git_dir / "objects/pack" / name)
@@ -85,38 +85,40 @@ class Mirror:
             for name in new.packs:
                 (git_dir / "objects/pack" / name).replace(self._packs / name)
         sync(self._packs)
-        new.save(self._folder / "snapshot.json")
+        new.save(self.folder / "snapshot.json")
         for pack in self._packs.iterdir():
             if pack.name not in new.packs:
                 pack.unlink()
         return new
 
     def _fetch(self, git: Git, git_dir: Path, listing: Listing) -> Snapshot:
+        if not listing.refs:
+            return Snapshot(default_branch=listing.default_branch)
         local = isolated(git_dir)
         refspecs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"]
         if "HEAD" in listing.refs:
             refspecs.append(f"+HEAD:{_HEAD}")
         else:
             local.run("update-ref", "-d", _HEAD)
-        options = ("--progress", "--prune", "--no-tags", "--update-shallow", "--no-recurse-submodules")
+        options = (
+            "--progress",
+            "--update-head-ok",
+            "--prune",
+            "--no-tags",
+            "--update-shallow",
+            "--no-recurse-submodules",
+        )
         try:
-            if listing.refs:
-                git.with_settings(_FETCH_SETTINGS).run("fetch", *options, "--", self._repository.url, *refspecs)
+            git.with_settings(_FETCH_SETTINGS).run("fetch", *options, "--", self._repository.url, *refspecs)
         except GitFailed as failure:
             raise unreachable(git, self._repository, failure) from None
         if len(list(git_dir.glob("objects/pack/*.pack"))) > MOST_PACKS:
             local.run("repack", "-a", "-d", "-n", "--no-write-bitmap-index")
-        fetched = Snapshot(default_branch=listing.default_branch)
-        if not listing.refs:
-            return fetched
         lines = local.text("for-each-ref", "--format=%(refname) %(objectname)").split("\n")
         refs = {"HEAD" if name == _HEAD else name: oid for name, oid in (line.split(" ") for line in lines)}
         shallow = git_dir / "shallow"
-        # Each index comes after its pack, as git would take an index alone for damage.
-        packs = [*git_dir.glob("objects/pack/pack-*.pack"), *git_dir.glob("objects/pack/pack-*.idx")]
-        return replace(
-            fetched, refs=refs, shallow=shallow.read_text() if shallow.exists() else "", packs=[p.name for p in packs]
-        )
+        packs = [path.name for suffix in ("pack", "idx") for path in git_dir.glob(f"objects/pack/pack-*.{suffix}")]
+        return Snapshot(refs, listing.default_branch, shallow.read_text() if shallow.exists() else "", packs)
 
 
 def _digest(text: str) -> str:

@@ -1,12 +1,13 @@
 """Reaches the user's repositories with the user's own git settings and credentials, and never prompts."""
 
 import os
-from dataclasses import dataclass
-from urllib.parse import urlsplit
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from activities.workspace.git import Git, GitFailed
 from domain.errors import SetupFailed
-from domain.workspace import TRANSPORTS, Repository, check_branch, check_url, is_local
+from domain.workspace import TRANSPORTS, Repository, check_branch, check_url, is_local, some_of
 
 STALL_SECONDS = 120.0
 
@@ -48,9 +49,13 @@ def as_user(repository: Repository, token: str | None = None, stall_seconds: flo
 
 def list_refs(git: Git, repository: Repository) -> Listing:
     try:
-        lines = git.text("ls-remote", "--symref", "--", repository.url, "HEAD", "refs/heads/*", "refs/tags/*")
+        return _list_refs(git, repository)
     except GitFailed as failure:
         raise unreachable(git, repository, failure) from None
+
+
+def _list_refs(git: Git, repository: Repository) -> Listing:
+    lines = git.text("ls-remote", "--symref", "--", repository.url, "HEAD", "refs/heads/*", "refs/tags/*")
     refs, default_branch = {}, None
     for line in filter(None, lines.split("\n")):
         value, name = line.split("\t")
@@ -61,7 +66,15 @@ def list_refs(git: Git, repository: Repository) -> Listing:
             raise SetupFailed(f"{repository.url} uses SHA-256 object names, which Stoker cannot read. Use a SHA-1 one.")
         elif (name == "HEAD" or name.startswith(("refs/heads/", "refs/tags/"))) and not name.endswith("^{}"):
             refs[name] = value
+    if not refs and is_local(repository.url):  # ls-remote does not name a branch that has no commit yet.
+        default_branch = inside(git, repository).text("symbolic-ref", "--short", "HEAD")
     return Listing(refs, default_branch)
+
+
+def inside(git: Git, repository: Repository) -> Git:
+    """Git at work in a local repository itself."""
+    url = repository.url
+    return replace(git, cwd=Path(url if url.startswith("/") else unquote(url.removeprefix("file://"))))
 
 
 def starting_point(repository: Repository, listing: Listing) -> tuple[str | None, str | None]:
@@ -73,7 +86,7 @@ def starting_point(repository: Repository, listing: Listing) -> tuple[str | None
     if not branches:
         return branch or "main", None
     missing = f"no branch named {branch}" if branch else "no default branch"
-    choices = ", ".join(branches[:10]) + (", ..." if len(branches) > 10 else "")
+    choices = some_of(branches)
     raise SetupFailed(f"{repository.url} has {missing}. Set the repository's branch to one that exists: {choices}.")
 
 

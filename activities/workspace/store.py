@@ -2,16 +2,18 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from activities.workspace.areas import Area, folder_name
 from activities.workspace.files import locked, scratch, sync, write_atomically
-from activities.workspace.git import AUTHOR, AUTHOR_EMAIL, EMPTY_TREE, isolated
+from activities.workspace.git import AUTHOR, AUTHOR_EMAIL, EMPTY_TREE, GitFailed, isolated
 from activities.workspace.mirrors import Snapshot
-from domain.errors import NotFound
+from domain.errors import NotFound, SetupFailed
 from domain.workspace import Base
+
+PACK_EVERY = 32
 
 # With a fixed date, repeating a checkpoint gives the same id.
 _SIGNATURE = {"NAME": AUTHOR, "EMAIL": AUTHOR_EMAIL, "DATE": "@0 +0000"}
@@ -38,10 +40,14 @@ class TaskStore:
             yield work
 
     def keep_base(self, base: Base, snapshot: Snapshot) -> None:
-        sync(self.packs)
-        if snapshot.shallow:
-            write_atomically(self.folder / "shallow", self.shallow() + snapshot.shallow)
+        self.keep_history(snapshot)
         snapshot.save(self._snapshot_file(base))
+
+    def keep_history(self, snapshot: Snapshot) -> None:
+        """Call once the snapshot's packs are linked here."""
+        sync(self.packs)
+        if cut_off := set(snapshot.shallow.split()) - set(self.shallow().split()):
+            write_atomically(self.folder / "shallow", self.shallow() + "".join(f"{oid}\n" for oid in cut_off))
 
     def snapshot_of(self, base: Base) -> Snapshot:
         return Snapshot.load(self._snapshot_file(base))
@@ -58,13 +64,33 @@ class TaskStore:
         parent = previous if previous and self._has(previous) else None
         if parent and self.subtree(parent, "") == tree:
             return parent
-        parents = ("-p", parent) if parent else ()
-        commit = self.git.with_environment(**_SIGNED).text("commit-tree", *parents, "-m", "Checkpoint", tree)
+        commit = self.commit_tree(tree, parent)
         # Git syncs each object's bytes, but not the folder entry that names it.
         since = self._ref(parent).stat().st_mtime_ns if parent else 0
         sync(*(path for path in (*self.objects.iterdir(), self.objects) if path.stat().st_mtime_ns >= since))
         write_atomically(self._ref(commit), f"{commit}\n")
+        if sum(1 for _ in (self.folder / "refs").iterdir()) % PACK_EVERY == 0:
+            self._pack()
         return commit
+
+    def commit_tree(self, tree: str, parent: str | None) -> str:
+        parents = ("-p", parent) if parent else ()
+        return self.git.with_environment(**_SIGNED).text("commit-tree", *parents, "-m", "Checkpoint", tree)
+
+    def _pack(self) -> None:
+        """Store the many versions of a growing transcript as deltas. This only saves space, so it may fail."""
+        with suppress(GitFailed):
+            self.git.run("repack", "-n", "--window-memory=64m", "--threads=1", "--no-write-bitmap-index")
+            sync(self.packs)
+            self.git.run("prune-packed")
+
+    def require_bases(self, bases: Sequence[Base]) -> None:
+        for base in bases:
+            if not self._snapshot_file(base).exists():
+                raise SetupFailed(
+                    f"The history of {base.repository} that {self.task} began from is missing from {self.folder}. "
+                    "Restore that folder from a backup, or make a new task."
+                )
 
     def require(self, checkpoint: str) -> None:
         if not self._has(checkpoint):

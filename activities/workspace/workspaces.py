@@ -42,6 +42,9 @@ class Workspaces:
     def store(self, task: str) -> TaskStore:
         return TaskStore(self._root / "checkpoints", task)
 
+    def mirror(self, repository: Repository, token: str | None) -> Mirror:
+        return Mirror(self._root / "mirrors", repository, token, self._stall_seconds)
+
     async def verify(self, repository: Repository) -> None:
         """Raise Invalid unless a task could start from this repository. A remote one is not contacted."""
         git = as_user(repository, stall_seconds=self._stall_seconds)
@@ -98,8 +101,7 @@ class Workspaces:
         created = Created([], [])
         with store.writing(), scratch(folder) as work:
             for repository in repositories:
-                mirror = Mirror(self._root / "mirrors", repository, tokens.get(repository.name), self._stall_seconds)
-                snapshot = mirror.fetch_into(store.packs)
+                snapshot = self.mirror(repository, tokens.get(repository.name)).fetch_into(store.packs)
                 base = Base(repository.name, *starting_point(repository, snapshot.listing))
                 store.keep_base(base, snapshot)
                 area = repository_area(base)
@@ -123,6 +125,7 @@ def _is_empty(folder: Path) -> bool:
 
 
 def _checkpoint(store: TaskStore, folder: Path, bases: Sequence[Base], previous: str | None) -> Checkpoint:
+    store.require_bases(bases)
     with store.writing() as work:
         captures = {
             area.path: Capture(store, folder, area, work / str(number)) for number, area in enumerate(all_areas(bases))
@@ -141,6 +144,7 @@ def _checkpoint(store: TaskStore, folder: Path, bases: Sequence[Base], previous:
 
 def _restore(store: TaskStore, folder: Path, checkpoint: str, urls: Mapping[str, str], bases: Sequence[Base]) -> None:
     store.require(checkpoint)
+    store.require_bases(bases)
     for mount in MOUNTS:
         (folder / mount).mkdir(parents=True, exist_ok=True)
     with store.writing(), scratch(folder) as work:
