@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from activities.workspace.areas import SUBMODULE, Area, Entries, read_entries
-from activities.workspace.git import AUTHOR, AUTHOR_EMAIL, Git, GitFailed, isolated, lay_out
+from activities.workspace.git import AUTHOR, AUTHOR_EMAIL, EMPTY_TREE, Git, GitFailed, isolated, lay_out
 from activities.workspace.statcache import StatCache
 from activities.workspace.store import TaskStore
 from domain.errors import SetupFailed
@@ -33,10 +33,10 @@ def clone(store: TaskStore, url: str, base: Base, target: Path, tree: str | None
     try:
         if tree:
             check_out(git.with_environment(GIT_OBJECT_DIRECTORY=store.objects), tree, target)
-            git.run("read-tree", "--reset", base.commit or "--empty")
+            git.run("read-tree", "--reset", base.commit or EMPTY_TREE)
             # Ignored files were in the checkpoint because they were added by force, and must stay so.
             if forced := git.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard"):
-                git.run("update-index", "--add", "-z", "--stdin", stdin=forced)
+                git.run("update-index", "--add", "--replace", "-z", "--stdin", stdin=forced)
         elif base.commit:
             check_out(git, base.commit, target)
     except GitFailed as failure:

@@ -55,7 +55,9 @@ def _parts(store: TaskStore, checkpoint: str, bases: Sequence[Base]) -> list[Com
 
 def _only(part: Comparison, change: Change) -> Comparison:
     paths = [os.fsdecode(path_bytes(path)) for path in (change.path, change.old_path) if path]
-    return replace(part, pathspecs=tuple(f":(literal){path}" for path in paths))
+    # A file's name also matches a folder that took its place.
+    beneath = () if change.old_path else (f":(exclude,literal){paths[0]}/",)
+    return replace(part, pathspecs=(*(f":(literal){path}" for path in paths), *beneath))
 
 
 def _under_its_name(store: TaskStore, part: Comparison) -> Comparison:

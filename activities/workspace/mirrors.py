@@ -18,6 +18,7 @@ from domain.workspace import Repository
 
 MOST_PACKS = 24
 _HEAD = "refs/mirror/head"
+_FETCH = ("fetch", "--update-head-ok", "--prune", "--no-tags", "--update-shallow", "--no-recurse-submodules")
 _FETCH_SETTINGS = {"fetch.unpackLimit": "1", "transfer.unpackLimit": "1", "fetch.writeCommitGraph": "false"}
 
 
@@ -100,16 +101,8 @@ class Mirror:
             refspecs.append(f"+HEAD:{_HEAD}")
         else:
             local.run("update-ref", "-d", _HEAD)
-        options = (
-            "--progress",
-            "--update-head-ok",
-            "--prune",
-            "--no-tags",
-            "--update-shallow",
-            "--no-recurse-submodules",
-        )
         try:
-            git.with_settings(_FETCH_SETTINGS).run("fetch", *options, "--", self._repository.url, *refspecs)
+            git.with_settings(_FETCH_SETTINGS).run(*_FETCH, "--progress", "--", self._repository.url, *refspecs)
         except GitFailed as failure:
             raise unreachable(git, self._repository, failure) from None
         if len(list(git_dir.glob("objects/pack/*.pack"))) > MOST_PACKS:

@@ -1,6 +1,7 @@
 """Reaches the user's repositories with the user's own git settings and credentials, and never prompts."""
 
 import os
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -97,7 +98,7 @@ def unreachable(git: Git, repository: Repository, failure: GitFailed, action: st
         fix = "Check the URL and the network; for a private repository, store its token or set up a credential helper."
     else:
         fix = "Check the URL and the network, and that the service's SSH agent has the key and its host is known."
-    reason = failure.reason
+    reason = re.sub(r"://[^/\s]*@", "://", failure.reason)  # The user's insteadOf rules can add a credential.
     if token := git.environment.get("STOKER_GIT_TOKEN"):
         reason = reason.replace(token, "[token]")
     return SetupFailed(f"Cannot {action} the repository {repository.url} ({reason}). {fix}")
