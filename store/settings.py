@@ -7,6 +7,8 @@ from platformdirs import user_cache_path, user_data_path
 from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from domain.projects import SandboxKind
+
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 
 
@@ -27,7 +29,7 @@ class Settings(BaseSettings):
     temporal_namespace: str = "default"
     temporal_binary: Location | None = None
 
-    sandbox: Literal["docker", "host"] = "docker"
+    sandbox: SandboxKind = SandboxKind.DOCKER
     default_image: str = "node:22-bookworm"
     sandbox_memory_mb: PositiveInt = 4096
     sandbox_cpus: PositiveFloat = 2
@@ -36,7 +38,8 @@ class Settings(BaseSettings):
     claude_binary: Location | None = None
 
     max_turns: PositiveInt = 200
-    turn_output_limit_mb: PositiveInt = 1024
+    turn_output_limit_mb: PositiveInt = 512
+    turn_output_limit_lines: PositiveInt = 2_000_000
     setup_time_limit_seconds: PositiveInt = 30 * 60
     warm_seconds: PositiveFloat = 30
     sandbox_retention_seconds: PositiveFloat = 7 * 24 * 3600

@@ -1,0 +1,172 @@
+"""Drives an agent that runs as a process: launch unless claimed, then follow the journal from the stored cursor."""
+
+import json
+import uuid
+from contextlib import aclosing
+from typing import Any
+
+from pydantic import BaseModel
+
+from activities.agents.dialect import Dialect, Launch, Mishap, Verdict
+from activities.following import End, Fate, follow
+from activities.live_turn import Halted, LiveTurn
+from activities.preparation import prepare
+from activities.sandbox.journal import Journal
+from activities.supervision import time_limit_cause
+from domain import prompts
+from domain.outcomes import Ending, Outcome
+from domain.providers import TRAITS, Provider
+
+_MARK = "process"
+
+
+class ProcessMark(BaseModel):
+    provider: Provider
+    turn: int = -1
+    # The last turn whose prompt reached this conversation.
+    told: int = -1
+    attempt: int = 0
+    launch: str | None = None
+    fingerprint: str = ""
+    cursor: int = 0
+    message: str = ""
+    sent: bool = False
+    resumed: bool = False
+    memory: dict[str, Any] = {}
+
+
+def warm_launch(turn: LiveTurn) -> str | None:
+    mark = turn.mark(_MARK, ProcessMark)
+    return mark.launch if mark and mark.turn == turn.number else None
+
+
+class ProcessDriver:
+    def __init__(self, turn: LiveTurn, dialect: type[Dialect[Any]]) -> None:
+        self._turn = turn
+        provider = turn.brief.agent.provider
+        mark = turn.mark(_MARK, ProcessMark)
+        self._mark = mark if mark and mark.provider is provider else ProcessMark(provider=provider)
+        self._dialect = dialect(turn, self._mark.memory)
+
+    async def run(self) -> Outcome:
+        turn, mark = self._turn, self._mark
+        if mark.turn != turn.number:
+            await self._begin_turn()
+        while True:
+            journal = Journal(turn.sandbox, mark.launch or "")
+            if not mark.sent and not self._has_prompt(journal):
+                await self._send_prompt(journal)
+            verdict = await self._follow(journal)
+            if isinstance(verdict, Outcome):
+                return verdict
+            if verdict is Mishap.LOST:
+                resumable = TRAITS[mark.provider].converses
+                await turn.recover("The agent's process or its sandbox was lost.", resumable=resumable)
+                mark.resumed |= mark.sent
+            else:
+                await turn.empty_sandbox()
+                self._dialect.memory = self._dialect.memory_kind()
+            mark.attempt += 1
+            self._begin_attempt(new_process=True)
+
+    async def _begin_turn(self) -> None:
+        turn, mark = self._turn, self._mark
+        await prepare(turn)
+        warm = False
+        if turn.brief.turn.inherits_processes:
+            # It takes the prompt only if it is the very process that would be started now.
+            if (
+                mark.launch
+                and mark.turn == turn.number - 1
+                and mark.fingerprint == self._fingerprint(await self._launch())
+            ):
+                warm = await Journal(turn.sandbox, mark.launch).is_alive()
+            if not warm:
+                await turn.empty_sandbox()
+        if mark.told != turn.brief.turn.last_delivered:
+            # Another provider has had turns since, which this conversation knows nothing of.
+            self._dialect.memory = self._dialect.memory_kind()
+        mark.turn, mark.attempt, mark.resumed = turn.number, 0, False
+        self._begin_attempt(new_process=not warm)
+
+    def _begin_attempt(self, *, new_process: bool) -> None:
+        mark = self._mark
+        if new_process:
+            mark.launch, mark.cursor, mark.fingerprint = f"agent-{mark.turn}-{mark.attempt}", 0, ""
+        mark.message, mark.sent = str(uuid.uuid4()), False
+        self._dialect.begin(mark.message, new_process=new_process)
+        self._save()
+
+    async def _send_prompt(self, journal: Journal) -> None:
+        turn, mark, dialect = self._turn, self._mark, self._dialect
+        launch = None
+        if not mark.cursor and not await journal.was_launched():
+            await prepare(turn)
+            launch = await self._launch()
+            mark.fingerprint = self._fingerprint(launch)
+        prompt = await turn.prompt(with_history=dialect.needs_history)
+        dialect.ask(mark.message, prompts.paragraphs(prompts.RECOVERY if mark.resumed else "", prompt))
+        self._save()
+        async with turn.gate():
+            journal.limit_time(turn.number, turn.seconds_left)
+            self._send(journal)
+            if launch:
+                argv = [*launch.argv, *launch.session_arguments]
+                await journal.spawn(turn.number, turn.directory, argv, launch.environment, agent=True)
+
+    async def _follow(self, journal: Journal) -> Verdict:
+        """The batch that holds the verdict is left uncommitted, to be stored together with what comes of it."""
+        turn, mark, dialect = self._turn, self._mark, self._dialect
+        async with aclosing(follow(turn, journal, mark.cursor, plain_text=not dialect.long_lived)) as batches:
+            async for batch in batches:
+                verdicts = [verdict for line in batch.lines if (verdict := await dialect.read(line))]
+                self._send(journal)
+                if not mark.sent and self._has_prompt(journal):
+                    mark.sent = turn.progress.delivered = True
+                    mark.told = turn.number
+                # A verdict that is not an outcome is found again after a crash, because its line is read again.
+                if not verdicts or isinstance(verdicts[0], Outcome):
+                    mark.cursor = batch.cursor
+                    self._save()
+                turn.report_running()
+                if verdicts:
+                    return verdicts[0]
+                if batch.end is not None:
+                    return self._verdict_on(batch.end)
+                await turn.commit()
+        raise AssertionError("the last batch has an end")
+
+    def _verdict_on(self, end: End) -> Verdict:
+        match end:
+            case Fate.HALTED:
+                raise Halted
+            case Fate.EXPIRED:
+                return Outcome(Ending.TIME_LIMIT, time_limit_cause(self._turn))
+            case Fate.LOST:
+                return Mishap.LOST
+            case _:
+                return self._dialect.exited(end)
+
+    def _has_prompt(self, journal: Journal) -> bool:
+        return journal.delivered(self._mark.message) if self._dialect.long_lived else journal.started()
+
+    def _send(self, journal: Journal) -> None:
+        for message_id, data in self._dialect.outgoing.items():
+            if self._dialect.long_lived:
+                journal.send(message_id, data)
+            else:
+                journal.give_input(data)
+        self._dialect.outgoing.clear()
+
+    async def _launch(self) -> Launch:
+        self._turn.timed = False
+        launch = await self._turn.unless_halted(self._dialect.launch())
+        self._turn.timed = True
+        return launch
+
+    def _fingerprint(self, launch: Launch) -> str:
+        return self._turn.database.vault.sign(json.dumps([launch.argv, launch.environment]).encode())
+
+    def _save(self) -> None:
+        self._mark.memory = self._dialect.memory.model_dump(mode="json")
+        self._turn.set_mark(_MARK, self._mark)

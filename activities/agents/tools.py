@@ -1,0 +1,151 @@
+"""The tools of the worker-side loop. Each runs inside the sandbox, as a journaled command."""
+
+from dataclasses import dataclass
+
+from pydantic import BaseModel, Field, ValidationError
+
+from activities.agents.conversation import ToolCall
+from activities.following import Fate, wait_for_end
+from activities.live_turn import LiveTurn
+from activities.preparation import prepare
+from activities.sandbox.journal import Journal
+from domain import prompts
+from domain.limits import MAX_EDITED_FILE_BYTES, MAX_TOOL_RESULT_CHARS, MIB
+
+_FILE_SECONDS = 60
+_NO_NUL = r"^[^\x00]*$"
+# The command comes on standard input, which has no size limit, and then gets an empty one.
+_SHELL = 'exec "$(command -v bash || echo sh)" -c \'eval "$(cat)" </dev/null\''
+_WRITE = 'mkdir -p -- "$(dirname -- "$1")" && cat >"$1"'
+
+
+class Shell(BaseModel):
+    """Run a shell command in the workspace, and get its output and exit status."""
+
+    command: str
+    timeout_seconds: int = Field(default=600, ge=1)
+
+
+class FileTool(BaseModel):
+    path: str = Field(min_length=1, max_length=4096, pattern=_NO_NUL)
+
+
+class Read(FileTool):
+    """Read a text file, or some of its lines."""
+
+    first_line: int = Field(default=1, ge=1, le=10**9)
+    line_count: int = Field(default=2000, ge=1, le=10**9)
+
+
+class Write(FileTool):
+    """Create or replace a file."""
+
+    content: str
+
+
+class Edit(FileTool):
+    """Replace a text that occurs exactly once in a file."""
+
+    old: str = Field(min_length=1)
+    new: str
+
+
+TOOLS: dict[str, type[BaseModel]] = {"shell": Shell, "read": Read, "write": Write, "edit": Edit}
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    text: str
+    failed: bool = False
+    halted: bool = False
+
+    @property
+    def for_model(self) -> str:
+        return _without_middle(self.text, MAX_TOOL_RESULT_CHARS)
+
+
+class _Failed(Exception):
+    def __init__(self, text: str, *, halted: bool = False) -> None:
+        self.result = ToolResult(text, failed=True, halted=halted)
+
+
+class Tools:
+    def __init__(self, turn: LiveTurn, name: str) -> None:
+        self._turn = turn
+        self._name = name
+
+    async def use(self, call: ToolCall) -> ToolResult:
+        if call.name not in TOOLS:
+            return ToolResult(f"There is no such tool. The tools are: {', '.join(TOOLS)}.", failed=True)
+        try:
+            return ToolResult(await self._use(TOOLS[call.name].model_validate(call.input)))
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+            return ToolResult("; ".join(faults), failed=True)
+        except _Failed as failure:
+            return failure.result
+
+    async def _use(self, tool: BaseModel) -> str:
+        match tool:
+            case Shell():
+                return self._output(await self._run("shell", _SHELL, [], tool.command.encode(), tool.timeout_seconds))
+            case Read():
+                lines = f"{tool.first_line},{tool.first_line + tool.line_count - 1}p"
+                return self._output(await self._run("read", 'sed -n "$2" <"$1"', [tool.path, lines]))
+            case Write():
+                await self._run("write", _WRITE, [tool.path], tool.content.encode())
+                return f"Wrote {tool.path}."
+            case Edit():
+                await self._edit(tool)
+                return f"Edited {tool.path}."
+        raise NotImplementedError(type(tool))
+
+    async def _edit(self, edit: Edit) -> None:
+        journal = await self._run("read", 'head -c "$2" <"$1"', [edit.path, str(MAX_EDITED_FILE_BYTES + 1)])
+        if journal.size() > MAX_EDITED_FILE_BYTES:
+            raise _Failed(f"The file is over {MAX_EDITED_FILE_BYTES // MIB} MiB. Change it with the shell.")
+        content, old, new = journal.read(0, MAX_EDITED_FILE_BYTES), edit.old.encode(), edit.new.encode()
+        if old not in content and b"\r\n" in content:
+            old, new = old.replace(b"\n", b"\r\n"), new.replace(b"\n", b"\r\n")
+        if (count := content.count(old)) != 1:
+            raise _Failed(f"`old` occurs {count} times in the file, and must occur once.")
+        await self._run("write", _WRITE, [edit.path], content.replace(old, new))
+
+    async def _run(
+        self, step: str, script: str, arguments: list[str], data: bytes = b"", seconds: int = _FILE_SECONDS
+    ) -> Journal:
+        turn = self._turn
+        journal = Journal(turn.sandbox, f"{self._name}-{step}")
+        if not await journal.was_launched():
+            await prepare(turn)
+            async with turn.gate():
+                journal.give_input(data)
+                journal.limit_time(turn.number, min(seconds, turn.seconds_left))
+                argv = ["sh", "-c", script, "sh", *arguments]
+                await journal.spawn(turn.number, turn.directory, argv, turn.environment, agent=False)
+        match end := await wait_for_end(turn, journal):
+            case 0:
+                return journal
+            case Fate.LOST:
+                await turn.recover("The sandbox was lost during a tool call.")
+                ending = prompts.UNKNOWN_RESULT
+            case Fate.HALTED:
+                ending = "A person stopped this before it finished."
+            case Fate.EXPIRED:
+                ending = "Its time ran out, and it was killed."
+            case _:
+                ending = f"Exit status {end}."
+        raise _Failed(prompts.paragraphs(self._output(journal), ending), halted=end is Fate.HALTED)
+
+    def _output(self, journal: Journal) -> str:
+        size = journal.size()
+        if size <= 2 * MIB:
+            return journal.read(0, size).decode(errors="replace")
+        start, end = (journal.read(offset, MIB).decode(errors="replace") for offset in (0, size - MIB))
+        return f"{start}\n[cut: {size - 2 * MIB:,} bytes]\n{end}"
+
+
+def _without_middle(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]}\n[cut: {len(text) - limit:,} characters]\n{text[-limit // 2 :]}"

@@ -1,0 +1,182 @@
+"""A turn while a worker runs it: what it has yet to store, and whether it may go on."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager
+from pathlib import PurePosixPath
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from activities.machine import Machine
+from domain import prompts
+from domain.events import Event, EventType
+from domain.lifecycle import MAX_RECOVERIES
+from domain.outcomes import Usage
+from domain.status import State, Status
+from store import turns
+from store.briefs import Brief
+from store.tables.projects import SecretUse
+from store.turns import Progress
+
+T = TypeVar("T")
+Mark = TypeVar("Mark", bound=BaseModel)
+
+
+class Halted(Exception):
+    """The turn was stopped or interrupted."""
+
+
+class Lost(Exception):
+    """The agent or its sandbox is gone, and will not be resumed."""
+
+
+class LiveTurn:
+    def __init__(self, machine: Machine, brief: Brief) -> None:
+        self.machine = machine
+        self.database = machine.database
+        self.brief = brief
+        self.task_id = brief.task.id
+        self.number = brief.turn.number
+        self.redactor = brief.keyring.redactor
+        self.sandbox = machine.sandbox(self.task_id, brief.sandbox)
+        self.progress = Progress()
+        self.status = brief.task.status
+        # Set once the sandbox has confirmed a stop, so that its journals are complete.
+        self.halted = asyncio.Event()
+        # Rung when the sandbox's files change or the status does.
+        self.bell = asyncio.Event()
+        self.prepared = False
+        self.bases = brief.task.bases
+        self.has_sandbox = brief.task.sandbox is not None
+        # The agent's clock: it stands still during set-up and pauses.
+        self.timed = True
+        self.active_seconds = brief.turn.active_seconds
+        self.heard_at = time.monotonic()
+        self.event_count = 0
+        self._recoveries = brief.turn.recoveries
+        self._revision = brief.turn.revision
+        self._bookmark = dict(brief.turn.bookmark)
+
+    @property
+    def seconds_left(self) -> float:
+        return self.brief.agent.time_limit_seconds - self.active_seconds
+
+    @property
+    def directory(self) -> PurePosixPath:
+        """With one repository, the agent starts inside it."""
+        workspace = self.sandbox.inside.workspace
+        return workspace / self.bases[0].repository if self.bases and len(self.bases) == 1 else workspace
+
+    @property
+    def environment(self) -> dict[str, str]:
+        inside = self.sandbox.inside
+        return {
+            "LANG": "C.UTF-8",
+            **self.brief.project.variables,
+            **self.brief.keyring.values(SecretUse.VARIABLE),
+            **self.brief.task.variables,
+            "HOME": str(inside.home),
+            "STOKER_TASK": self.brief.task.key,
+            "STOKER_WORKSPACE": str(inside.workspace),
+            "STOKER_OUTPUT": str(inside.output),
+            "STOKER_AGENT_TOKEN": self.brief.keyring.agent_token,
+        }
+
+    @property
+    def system_prompt(self) -> str:
+        agent, inside = self.brief.agent, self.sandbox.inside
+        return prompts.system_prompt(
+            agent.name, agent.role, agent.expertise, agent.job_description, str(inside.workspace), str(inside.output)
+        )
+
+    async def prompt(self, *, with_history: bool) -> str:
+        folder = self.sandbox.inside.inbox / "attachments"
+        files = [str(folder / file.id / file.name) for file in self.brief.attachments if file.turn == self.number]
+        prompt = prompts.with_attachments(self.brief.turn.prompt, files)
+        if not with_history or not self.number:
+            return prompt
+        return prompts.with_history(prompt, await self.database.read(turns.exchanges, self.task_id, self.number))
+
+    def mark(self, name: str, kind: type[Mark]) -> Mark | None:
+        return kind.model_validate(self._bookmark[name]) if name in self._bookmark else None
+
+    def set_mark(self, name: str, mark: BaseModel) -> None:
+        self._bookmark[name] = mark.model_dump(mode="json")
+        self.progress.bookmark = dict(self._bookmark)
+
+    def emit(self, kind: EventType, text: str | None = None, data: dict[str, Any] | None = None) -> None:
+        self.progress.events.append(Event(kind, text, data))
+
+    def spend(self, usage: Usage) -> None:
+        self.progress.usage += usage
+
+    async def announce(self, text: str) -> None:
+        self.emit(EventType.LOG, text)
+        await self.commit()
+
+    async def commit(self) -> None:
+        progress, self.progress = self.progress, Progress()
+        progress.active_seconds = self.active_seconds
+        self.event_count += len(progress.events)
+        self.status = await self.database.write(
+            turns.commit, self.task_id, self.number, self._revision, progress, self.redactor
+        )
+        self._revision += 1
+
+    def report_running(self) -> None:
+        if self.status.phase is not State.RUNNING and not self.progress.phase:
+            self.progress.phase = (State.RUNNING, None)
+
+    def observe(self, status: Status) -> None:
+        self.status = status
+        if status.halt and not status.owed:
+            self.halted.set()
+        self.bell.set()
+
+    @asynccontextmanager
+    async def gate(self) -> AsyncIterator[None]:
+        """Store what is pending, then let one thing start. Waits out a pause, and raises Halted after a stop."""
+        while True:
+            async with self.machine.lock(self.task_id):
+                self.bell.clear()
+                await self.commit()
+                if self.status.halt:
+                    raise Halted
+                if not self.status.pausers and not self.status.owed:
+                    self.heard_at = time.monotonic()
+                    yield
+                    return
+            await self.bell.wait()
+
+    async def unless_halted(self, work: Coroutine[Any, Any, T]) -> T:
+        """For slow work that is safe to cancel."""
+        working, halting = asyncio.ensure_future(work), asyncio.ensure_future(self.halted.wait())
+        try:
+            await asyncio.wait((working, halting), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            halting.cancel()
+            working.cancel()
+            await asyncio.wait((working,))
+        if working.cancelled():
+            raise Halted
+        return working.result()
+
+    async def recover(self, cause: str, *, resumable: bool = True) -> None:
+        """Clear what a lost agent left behind, or raise Lost if it is not to be resumed."""
+        if not resumable or self.brief.project.settings.hold_when_lost:
+            raise Lost(f"{cause} It may have left its work half done.")
+        if self._recoveries >= MAX_RECOVERIES:
+            raise Lost(f"{cause} It had already been resumed {MAX_RECOVERIES} times in this turn.")
+        # Only a commit proves that the turn is still this worker's, so the kill waits for one.
+        self.progress.phase = (State.RECOVERING, cause)
+        await self.empty_sandbox()
+        self._recoveries += 1
+        self.progress.recoveries += 1
+        self.emit(EventType.WARNING, f"{cause} Resuming the conversation.")
+
+    async def empty_sandbox(self) -> None:
+        async with self.gate():
+            await self.sandbox.kill()
+        self.prepared = False

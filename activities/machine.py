@@ -1,0 +1,77 @@
+"""This machine's sandboxes, and the controls that are applied to them."""
+
+import asyncio
+from weakref import WeakValueDictionary
+
+from activities.sandbox import journal
+from activities.sandbox.base import Sandbox
+from activities.sandbox.docker import DockerSandbox
+from activities.sandbox.engine import Engine
+from activities.sandbox.host import HostSandbox
+from activities.sandbox.notifications import Notifications
+from activities.workspace.files import discard
+from activities.workspace.workspaces import Workspaces
+from domain.keys import sandbox_name, task_key, task_queue
+from domain.projects import SandboxKind
+from domain.status import Effect, Status
+from store import attachments, briefs, controls, tasks
+from store.database import Database
+
+
+class Machine:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.settings = database.settings
+        self.home = database.home
+        self.task_queue = task_queue(self.home.installation)
+        self.workspaces = Workspaces(self.home.git)
+        self.engine = Engine(self.home.installation)
+        self.notifications = Notifications()
+        self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+    def sandbox(self, task_id: int, kind: SandboxKind) -> Sandbox:
+        key = task_key(task_id)
+        name, folder = sandbox_name(self.home.installation, key), self.home.sandboxes / key
+        if kind is SandboxKind.HOST:
+            return HostSandbox(name, folder, self.settings)
+        return DockerSandbox(name, folder, self.settings, self.engine)
+
+    def lock(self, task_id: int) -> asyncio.Lock:
+        """Held while a control is applied and while a process is launched, so that neither misses the other."""
+        return self._locks.setdefault(task_id, asyncio.Lock())
+
+    async def apply_control(self, task_id: int) -> Status | None:
+        """Bring the sandbox in line with what is stored, and return the status then."""
+        async with self.lock(task_id):
+            while (standing := await self.database.read(briefs.standing, task_id)) and (owed := standing.status.owed):
+                # With no sandbox on record, nothing has been launched.
+                if standing.sandbox:
+                    await _apply(owed, self.sandbox(task_id, standing.sandbox), standing)
+                await self.database.write(controls.confirm, task_id, owed)
+            return standing.status if standing else None
+
+    async def remove_sandbox(self, task_id: int) -> None:
+        standing = await self.database.read(briefs.standing, task_id)
+        if standing and standing.sandbox:
+            await self.sandbox(task_id, standing.sandbox).remove()
+            await self.database.write(briefs.forget_sandbox, task_id)
+
+    async def erase(self, task_id: int) -> None:
+        await self.remove_sandbox(task_id)
+        await asyncio.to_thread(discard, self.home.sandboxes / task_key(task_id))
+        await self.workspaces.remove(task_key(task_id))
+        await self.database.write(tasks.erase, task_id)
+        await self.database.write(attachments.collect_garbage, self.home)
+
+
+async def _apply(effect: Effect, sandbox: Sandbox, standing: briefs.Standing) -> None:
+    match effect:
+        case Effect.FREEZE:
+            await sandbox.freeze()
+        case Effect.THAW:
+            await sandbox.thaw()
+        case Effect.KILL:
+            journal.close_turn(sandbox, standing.turn)
+            await sandbox.kill()
+            if not standing.status.turn_open:
+                await asyncio.to_thread(journal.delete_journals, sandbox)

@@ -1,0 +1,147 @@
+"""Gets a sandbox ready for its agent: workspace, container, attachments and the project's set-up command."""
+
+import asyncio
+import shutil
+from collections import deque
+from contextlib import aclosing
+
+from pydantic import BaseModel
+
+from activities.following import End, Fate, follow
+from activities.live_turn import Halted, LiveTurn
+from activities.sandbox.journal import Journal
+from activities.sandbox.lines import text_of
+from domain.errors import SetupFailed
+from domain.events import EventType
+from domain.projects import SandboxKind
+from store import attachments, projects
+from store.tables.projects import SecretUse
+
+_LOG_LINES_IN_CAUSE = 10
+
+
+class SetupMark(BaseModel):
+    launch: str
+    cursor: int = 0
+
+
+async def prepare(turn: LiveTurn) -> None:
+    """Does only what is still missing, so it is safe to repeat after a crash at any point."""
+    if turn.status.halt:
+        raise Halted
+    if turn.prepared:
+        return
+    turn.timed = False
+    sandbox = turn.sandbox
+    image = turn.brief.project.image or turn.machine.settings.default_image
+    await turn.unless_halted(sandbox.provide(image, turn.announce))
+    turn.report_running()
+    if not turn.has_sandbox:
+        turn.progress.sandbox, turn.has_sandbox = turn.brief.sandbox, True
+        if turn.brief.sandbox is SandboxKind.DOCKER:
+            # On record before it exists, so that no container is ever an orphan.
+            await turn.commit()
+    if not sandbox.has_workspace():
+        await _rebuild(turn)
+    sandbox.make_folders()
+    # A container's start is never abandoned half-way, or it could come up after the stop that should end it.
+    starting = asyncio.ensure_future(sandbox.start(image))
+    try:
+        await _fill_workspace(turn)
+    finally:
+        await asyncio.wait((starting,))
+    if turn.brief.attachments:
+        await asyncio.to_thread(_copy_attachments, turn)
+    await _set_up(turn, starting.result())
+    turn.prepared = turn.timed = True
+
+
+async def _rebuild(turn: LiveTurn) -> None:
+    """The sandbox's folder is new, or has been lost."""
+    task = turn.brief.task
+    if turn.bases is None:
+        return
+    await turn.sandbox.remove()
+    turn.brief.task.set_up_in = None
+    if task.checkpoint is None:
+        turn.bases = None
+        return
+    turn.emit(EventType.WARNING, "The workspace was gone, so it is rebuilt from the last checkpoint.")
+    turn.sandbox.make_folders()
+    workspaces = turn.machine.workspaces
+    await workspaces.restore(
+        task.key, turn.sandbox.folder, task.checkpoint, turn.brief.project.repositories, turn.bases
+    )
+
+
+async def _fill_workspace(turn: LiveTurn) -> None:
+    if turn.bases is not None:
+        return
+    task = turn.brief.task
+    repositories = projects.repositories_for(turn.brief.project, task.base_branches)
+    by_url = turn.brief.keyring.values(SecretUse.REPOSITORY)
+    tokens = {each.name: by_url[each.url] for each in repositories if each.url in by_url}
+    created = await turn.unless_halted(
+        turn.machine.workspaces.create(task.key, turn.sandbox.folder, repositories, tokens)
+    )
+    turn.bases = turn.progress.bases = created.bases
+    for base in created.bases:
+        start = f"{base.branch or 'a detached HEAD'} at {base.commit[:12]}" if base.commit else "an empty repository"
+        turn.emit(EventType.LOG, f"{base.repository}: starting from {start}.")
+    for warning in created.warnings:
+        turn.emit(EventType.WARNING, warning)
+
+
+def _copy_attachments(turn: LiveTurn) -> None:
+    for attachment in turn.brief.attachments:
+        folder = turn.sandbox.inbox / "attachments" / attachment.id
+        if attachment.turn is not None and not (folder / attachment.name).exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            draft = shutil.copyfile(attachments.blob(turn.machine.home, attachment), folder.with_suffix(".draft"))
+            for path, mode in ((draft, 0o644), (folder, 0o755), (folder.parent, 0o755)):
+                path.chmod(mode)
+            draft.replace(folder / attachment.name)
+
+
+async def _set_up(turn: LiveTurn, incarnation: str) -> None:
+    command = turn.brief.project.setup_command
+    if not command or turn.brief.task.set_up_in == incarnation:
+        return
+    launch = f"setup-{turn.number}-{incarnation[:12]}"
+    mark = turn.mark("setup", SetupMark)
+    if mark is None or mark.launch != launch:
+        mark = SetupMark(launch=launch)
+        turn.emit(EventType.LOG, "Running the project's set-up command.")
+        turn.set_mark("setup", mark)
+    journal = Journal(turn.sandbox, launch)
+    if not mark.cursor and not await journal.was_launched():
+        async with turn.gate():
+            journal.give_input(b"")
+            journal.limit_time(turn.number, turn.machine.settings.setup_time_limit_seconds)
+            await journal.spawn(turn.number, turn.directory, ["sh", "-c", command], turn.environment, agent=False)
+    tail: deque[str] = deque(maxlen=_LOG_LINES_IN_CAUSE)
+    async with aclosing(follow(turn, journal, mark.cursor, plain_text=True)) as batches:
+        async for batch in batches:
+            for line in map(text_of, batch.lines):
+                turn.emit(EventType.LOG, line)
+                tail.append(line)
+            mark.cursor = batch.cursor
+            turn.set_mark("setup", mark)
+            if batch.end is None:
+                await turn.commit()
+            elif batch.end != 0:
+                raise _failure(turn, batch.end, "\n".join(tail))
+    turn.progress.set_up_in = turn.brief.task.set_up_in = incarnation
+
+
+def _failure(turn: LiveTurn, end: End, log: str) -> Exception:
+    match end:
+        case Fate.HALTED:
+            return Halted()
+        case Fate.EXPIRED:
+            what = f"ran for more than {turn.machine.settings.setup_time_limit_seconds} s"
+        case Fate.LOST:
+            what = "was lost with its sandbox"
+        case _:
+            what = f"failed with exit status {end}"
+    return SetupFailed(f"The project's set-up command {what}. Mend the command. Its log ends:\n{log}\n")

@@ -1,0 +1,83 @@
+"""What every kind of sandbox offers."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from activities.agents.binaries import Tool
+
+Announce = Callable[[str], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Places:
+    """A sandbox's folders, as one side of its boundary names them."""
+
+    workspace: PurePosixPath
+    output: PurePosixPath
+    transcript: PurePosixPath
+    home: PurePosixPath
+    # Only Stoker writes the inbox. The outbox is flat, so that the agent has no folder to swap for a link.
+    inbox: PurePosixPath
+    outbox: PurePosixPath
+
+    @staticmethod
+    def under(folder: Path) -> "Places":
+        names = ("workspace", "task-output", "transcript", "home", "in", "out")
+        return Places(*(PurePosixPath(folder, name) for name in names))
+
+
+class Sandbox(ABC):
+    inside: Places
+    # Shell code with which the wrapper ends every process here while the service is down.
+    end_all: str
+
+    def __init__(self, name: str, folder: Path) -> None:
+        self.name = name
+        self.folder = folder
+        self.outside = Places.under(folder)
+        self.inbox = Path(self.outside.inbox)
+        self.outbox = Path(self.outside.outbox)
+
+    def make_folders(self) -> None:
+        for place in vars(self.outside).values():
+            Path(place).mkdir(parents=True, exist_ok=True)
+
+    def has_workspace(self) -> bool:
+        return os.path.lexists(self.outside.workspace)
+
+    @abstractmethod
+    async def provide(self, image: str, announce: Announce) -> None:
+        """Fetch what `start` needs. Raises Unavailable if this kind of sandbox cannot be had for now."""
+
+    @abstractmethod
+    async def start(self, image: str) -> str:
+        """Make it ready for `spawn`. Returns an id that changes whenever the sandbox is made anew."""
+
+    @abstractmethod
+    async def locate(self, tool: Tool, announce: Announce) -> str:
+        """The path, inside, of an agent CLI."""
+
+    @abstractmethod
+    async def spawn(self, argv: Sequence[str], environment: Mapping[str, str]) -> None:
+        """Start a detached process, in a session of its own."""
+
+    @abstractmethod
+    async def runs(self, arguments: Sequence[str]) -> bool:
+        """Whether a spawned process whose command line starts like this is alive."""
+
+    @abstractmethod
+    async def kill(self) -> None:
+        """Returns once no process is left."""
+
+    @abstractmethod
+    async def freeze(self) -> None: ...
+
+    @abstractmethod
+    async def thaw(self) -> None: ...
+
+    @abstractmethod
+    async def remove(self) -> None:
+        """End it and free what it holds, but for its folder."""

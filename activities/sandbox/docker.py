@@ -1,0 +1,159 @@
+"""A sandbox that is a container: not root, no capabilities, limited, and cut off from other sandboxes."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any
+
+from activities.agents import binaries
+from activities.agents.binaries import Tool
+from activities.sandbox.base import Announce, Places, Sandbox
+from activities.sandbox.engine import CONFLICT, INSTALLATION_LABEL, NOT_FOUND, TASK_LABEL, Engine, EngineRefused
+from domain.errors import SetupFailed
+from store.settings import Settings
+
+if TYPE_CHECKING:
+    from docker import APIClient
+
+_TOOLS = PurePosixPath("/stoker/tools")
+_UNPRIVILEGED = (1000, 1000)
+_GONE_OR_DONE = (NOT_FOUND, CONFLICT)
+
+
+class DockerSandbox(Sandbox):
+    inside = Places(
+        *map(
+            PurePosixPath,
+            ("/workspace", "/task-output", "/stoker/transcript", "/stoker/home", "/stoker/in", "/stoker/out"),
+        )
+    )
+    # The container ends with its first process.
+    end_all = "kill 1"
+
+    def __init__(self, name: str, folder: Path, settings: Settings, engine: Engine) -> None:
+        super().__init__(name, folder)
+        self._settings = settings
+        self._engine = engine
+        self._tools = settings.cache_dir / "tools"
+        # The service's own user, so that it can read what the agent writes, unless that is root.
+        self._user = (os.getuid(), os.getgid()) if os.getuid() else _UNPRIVILEGED
+
+    def make_folders(self) -> None:
+        super().make_folders()
+        for place in vars(self.outside).values():
+            os.chown(place, *self._user)
+
+    async def provide(self, image: str, announce: Announce) -> None:
+        if not await self._inspect() and not await self._engine.has_image(image):
+            await announce(f"Pulling the image {image}.")
+            await self._engine.pull(image)
+
+    async def start(self, image: str) -> str:
+        container = await self._inspect()
+        if container and container["State"]["Running"]:
+            return str(container["Id"])
+        self._tools.mkdir(mode=0o755, parents=True, exist_ok=True)
+        await self._engine.ensure_network()
+        cpus = min(self._settings.sandbox_cpus, (await self._engine.facts())["NCPU"])
+        try:
+            if not container:
+                await self._engine.call(lambda api: self._create(api, image, cpus), ignoring=(CONFLICT,))
+            await self._engine.call(lambda api: api.start(self.name))
+        except EngineRefused as refusal:
+            await self.remove()
+            raise SetupFailed(f"Cannot start a container from {image}. {refusal}") from None
+        container = await self._inspect()
+        if not container or not container["State"]["Running"]:
+            await self.remove()
+            raise SetupFailed(f"A container from {image} ends at once. Use an image with glibc, sh and git.")
+        return str(container["Id"])
+
+    async def locate(self, tool: Tool, announce: Announce) -> str:
+        if own := await self._find_in_image(Path(tool.executable).name):
+            return own
+        architecture = (await self._engine.facts())["Architecture"]
+        if not binaries.cached(tool, self._settings.cache_dir, architecture):
+            await announce(f"Fetching {tool.distribution} {tool.version}.")
+        fetched = await binaries.fetch(tool, self._settings.cache_dir, architecture)
+        return str(_TOOLS / fetched.relative_to(self._tools))
+
+    async def spawn(self, argv: Sequence[str], environment: Mapping[str, str]) -> None:
+        def run(api: "APIClient") -> None:
+            created = api.exec_create(self.name, list(argv), stdout=False, stderr=False, environment=dict(environment))
+            api.exec_start(created["Id"], detach=True)
+
+        await self._engine.call(run)
+
+    async def runs(self, arguments: Sequence[str]) -> bool:
+        container = await self._inspect()
+        for exec_id in (container and container["State"]["Running"] and container["ExecIDs"]) or ():
+            process = await self._engine.call(lambda api: api.exec_inspect(exec_id), ignoring=_GONE_OR_DONE)  # noqa: B023
+            if process and process["Running"]:
+                line = [process["ProcessConfig"]["entrypoint"], *process["ProcessConfig"]["arguments"]]
+                if line[: len(arguments)] == list(arguments):
+                    return True
+        return False
+
+    async def kill(self) -> None:
+        await self._engine.call(lambda api: api.kill(self.name), ignoring=_GONE_OR_DONE)
+        await self._engine.call(lambda api: api.wait(self.name, timeout=30), ignoring=(NOT_FOUND,))
+
+    async def freeze(self) -> None:
+        if await self._status() == "running":
+            await self._engine.call(lambda api: api.pause(self.name), ignoring=_GONE_OR_DONE)
+
+    async def thaw(self) -> None:
+        if await self._status() == "paused":
+            await self._engine.call(lambda api: api.unpause(self.name), ignoring=_GONE_OR_DONE)
+
+    async def remove(self) -> None:
+        await self._engine.call(lambda api: api.remove_container(self.name, v=True, force=True), ignoring=(NOT_FOUND,))
+
+    async def _inspect(self) -> dict[str, Any] | None:
+        return await self._engine.call(lambda api: api.inspect_container(self.name), ignoring=(NOT_FOUND,))
+
+    async def _status(self) -> str | None:
+        container = await self._inspect()
+        return container["State"]["Status"] if container else None
+
+    async def _find_in_image(self, program: str) -> str:
+        def look(api: "APIClient") -> bytes:
+            created = api.exec_create(self.name, ["sh", "-c", 'command -v "$1"', "sh", program], stderr=False)
+            return bytes(api.exec_start(created["Id"]))
+
+        key = ((await self._inspect() or {}).get("Image", ""), program)
+        if key not in self._engine.programs:
+            found = (await self._engine.call(look) or b"").decode(errors="replace").strip()
+            self._engine.programs[key] = found if found.startswith("/") else ""
+        return self._engine.programs[key]
+
+    def _create(self, api: "APIClient", image: str, cpus: float) -> None:
+        from docker.types import LogConfig, Mount
+
+        mounts = [
+            Mount(str(inside), str(outside), type="bind", read_only=inside == self.inside.inbox)
+            for inside, outside in zip(vars(self.inside).values(), vars(self.outside).values(), strict=True)
+        ]
+        memory = f"{self._settings.sandbox_memory_mb}m"
+        api.create_container(
+            image,
+            name=self.name,
+            entrypoint=["sh", "-c", "while sleep 86400 || sleep 1; do :; done"],
+            user="{}:{}".format(*self._user),
+            working_dir="/",
+            labels={INSTALLATION_LABEL: self._engine.installation, TASK_LABEL: self.folder.name},
+            healthcheck={"test": ["NONE"]},
+            host_config=api.create_host_config(
+                init=True,
+                mounts=[*mounts, Mount(str(_TOOLS), str(self._tools), type="bind", read_only=True)],
+                cap_drop=["ALL"],
+                security_opt=["no-new-privileges"],
+                mem_limit=memory,
+                memswap_limit=memory,
+                nano_cpus=int(cpus * 1e9),
+                pids_limit=self._settings.sandbox_processes,
+                network_mode=self._engine.network,
+                extra_hosts={"host.docker.internal": "host-gateway"},
+                log_config=LogConfig(type="none"),
+            ),
+        )

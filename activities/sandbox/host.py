@@ -1,0 +1,115 @@
+"""A sandbox that is a folder and a cleared environment. It isolates nothing."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from activities.agents import binaries
+from activities.agents.binaries import Tool
+from activities.sandbox.base import Announce, Sandbox
+from activities.sandbox.census import MARKER, Census
+from domain.errors import Unavailable
+from store.settings import Settings
+
+_KILL_SECONDS = 10
+_census = Census()
+
+
+class HostSandbox(Sandbox):
+    # The wrapper kills its own process group. This finds the group's descendants that have left it.
+    end_all = """kill -KILL $(command -p ps -A -o pid= -o ppid= -o pgid= | command -p awk -v ours=$$ '
+        { pids[NR] = $1; parent[$1] = $2; group[$1] = $3 }
+        END { for (n in pids) if (group[pids[n]] != ours)
+            for (p = parent[pids[n]]; p > 1; p = parent[p]) if (group[p] == ours) { print pids[n]; break } }')"""
+
+    def __init__(self, name: str, folder: Path, settings: Settings) -> None:
+        super().__init__(name, folder)
+        self.inside = self.outside
+        self._settings = settings
+
+    async def provide(self, image: str, announce: Announce) -> None:
+        """The host needs nothing fetched."""
+
+    async def start(self, image: str) -> str:
+        (self.folder / "tmp").mkdir(exist_ok=True)
+        return "host"
+
+    async def locate(self, tool: Tool, announce: Announce) -> str:
+        if named := getattr(self._settings, f"{Path(tool.executable).name}_binary"):
+            return str(named)
+        if not binaries.cached(tool, self._settings.cache_dir, None):
+            await announce(f"Fetching {tool.distribution} {tool.version}.")
+        return str(await binaries.fetch(tool, self._settings.cache_dir, None))
+
+    async def spawn(self, argv: Sequence[str], environment: Mapping[str, str]) -> None:
+        basics = {
+            "PATH": os.environ.get("PATH", os.defpath),
+            "TMPDIR": str(self.folder / "tmp"),
+            # Without this, git in a workspace with no repository would find one that holds the home.
+            "GIT_CEILING_DIRECTORIES": str(self.folder),
+        }
+        # Not asyncio's subprocess, whose transport kills the child when the service shuts down.
+        child = subprocess.Popen(
+            argv,
+            env={**basics, **environment, MARKER: self.name},
+            cwd=self.folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        threading.Thread(target=child.wait, name="reaper", daemon=True).start()
+
+    async def runs(self, arguments: Sequence[str]) -> bool:
+        return await asyncio.to_thread(self._runs, list(arguments))
+
+    async def kill(self) -> None:
+        await asyncio.to_thread(self._kill)
+
+    async def freeze(self) -> None:
+        await asyncio.to_thread(self._signal_each, signal.SIGSTOP)
+
+    async def thaw(self) -> None:
+        await asyncio.to_thread(self._signal_each, signal.SIGCONT)
+
+    async def remove(self) -> None:
+        await self.kill()
+
+    def _runs(self, arguments: list[str]) -> bool:
+        for pid in _census.members(self.name):
+            with suppress(psutil.Error, OSError):
+                # The wrapper's subshells share its command line, but only the wrapper leads its session.
+                if os.getsid(pid) == pid and psutil.Process(pid).cmdline()[: len(arguments)] == arguments:
+                    return True
+        return False
+
+    def _kill(self) -> None:
+        deadline = time.monotonic() + _KILL_SECONDS
+        while alive := _census.members(self.name):
+            if time.monotonic() > deadline:
+                raise Unavailable(f"These processes will not end: {sorted(alive)}. End them by hand.")
+            _send(signal.SIGKILL, alive)
+            time.sleep(0.001)
+
+    def _signal_each(self, number: signal.Signals) -> None:
+        """Looks again until it finds no new process, since one may fork just before it is stopped."""
+        signalled: set[int] = set()
+        while new := _census.members(self.name) - signalled:
+            _send(number, new)
+            signalled |= new
+            if number is signal.SIGCONT:
+                return
+
+
+def _send(number: signal.Signals, pids: set[int]) -> None:
+    for pid in sorted(pids):
+        with suppress(ProcessLookupError, PermissionError):
+            os.kill(pid, number)

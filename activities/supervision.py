@@ -1,0 +1,57 @@
+"""Runs beside an open turn: applies controls as they are stored, and enforces the agent's time and stall limits."""
+
+import time
+
+import structlog
+
+from activities.live_turn import LiveTurn
+from domain.errors import Unavailable
+from domain.status import Hold
+from store import briefs
+from store.doorbell import rung
+from store.transitions import control_topic
+
+_TICK_SECONDS = 1.0
+# A longer tick means that this process was frozen or its machine asleep, which is not the agent's time.
+_LONGEST_TICK_SECONDS = 5.0
+
+log = structlog.get_logger()
+
+
+async def supervise(turn: LiveTurn) -> None:
+    with turn.database.doorbell.listen(control_topic(turn.task_id)) as bell:
+        # A control stored before this began to listen shows in the status that each commit returns.
+        stale = False
+        looked_at = ticked_at = time.monotonic()
+        while True:
+            unsettled = turn.status.owed or (turn.status.halt and not turn.halted.is_set())
+            try:
+                if stale or unsettled or ticked_at - looked_at > turn.machine.settings.sweep_seconds:
+                    if status := await turn.machine.apply_control(turn.task_id):
+                        turn.observe(status)
+                    stale, looked_at = False, ticked_at
+                if met := _limit_met(turn):
+                    await turn.database.write(briefs.hold_turn, turn.task_id, turn.number, *met)
+            except Unavailable as error:
+                log.warning("cannot apply a control yet", cause=str(error))
+            stale |= await rung(bell, _TICK_SECONDS)
+            now = time.monotonic()
+            if turn.timed and not turn.status.pausers and now - ticked_at < _LONGEST_TICK_SECONDS:
+                turn.active_seconds += now - ticked_at
+            else:
+                turn.heard_at = now
+            ticked_at = now
+
+
+def time_limit_cause(turn: LiveTurn) -> str:
+    return f"The turn reached its agent's time limit of {turn.brief.agent.time_limit_seconds:,} s."
+
+
+def _limit_met(turn: LiveTurn) -> tuple[Hold, str] | None:
+    if turn.status.halt or not turn.timed:
+        return None
+    if turn.seconds_left <= 0:
+        return Hold.TIME_LIMIT, time_limit_cause(turn)
+    if time.monotonic() - turn.heard_at > (limit := turn.brief.agent.stall_limit_seconds):
+        return Hold.STALLED, f"The agent gave no sign of life for {limit:,} s, its stall limit."
+    return None

@@ -1,0 +1,89 @@
+"""Runs one turn from wherever its record stops."""
+
+import asyncio
+import errno
+from dataclasses import replace
+
+import structlog
+
+from activities.agents.providers import run_agent
+from activities.live_turn import Halted, LiveTurn, Lost
+from activities.machine import Machine
+from activities.supervision import supervise
+from activities.wrap_up import wrap_up
+from domain.errors import SetupFailed, Unavailable
+from domain.events import fit_to_show
+from domain.limits import MAX_EVENT_CHARS, MAX_UPDATE_CHARS
+from domain.outcomes import Ending, Outcome
+from domain.steps import TurnRef
+from store import briefs
+from store.doorbell import rung
+from store.transitions import control_topic
+from store.turns import Superseded
+
+_RETRY_SECONDS = 2
+
+log = structlog.get_logger()
+
+
+async def run_turn(machine: Machine, ref: TurnRef) -> None:
+    """Cancelling this leaves the agent alone: it is what a worker's shutdown does."""
+    while brief := await machine.database.read(briefs.load, ref.task_id, ref.turn):
+        structlog.contextvars.bind_contextvars(task=brief.task.key, run=brief.turn.run_id, turn=ref.turn)
+        try:
+            await _attempt(LiveTurn(machine, brief))
+            return
+        except Superseded:
+            log.info("another worker has moved the turn on")
+            await asyncio.sleep(_RETRY_SECONDS)
+        except (Unavailable, OSError) as error:
+            cause = _trouble(machine, error)
+            log.warning("the turn waits", cause=cause)
+            with machine.database.doorbell.listen(control_topic(ref.task_id)) as bell:
+                await machine.database.write(briefs.report_trouble, ref.task_id, cause)
+                await rung(bell, _RETRY_SECONDS)
+
+
+async def _attempt(turn: LiveTurn) -> None:
+    supervisor = asyncio.create_task(supervise(turn))
+    try:
+        outcome = turn.brief.turn.outcome
+        if outcome is None:
+            log.info("turn running", provider=turn.brief.agent.provider.value)
+            outcome = await _play(turn)
+            limit = MAX_EVENT_CHARS if outcome.ending is Ending.COMPLETED else MAX_UPDATE_CHARS
+            turn.progress.outcome = replace(outcome, text=fit_to_show(outcome.text, turn.redactor, limit))
+            await turn.commit()
+            log.info("turn ended", ending=outcome.ending.value)
+        turn.timed = False
+        await wrap_up(turn, outcome)
+    finally:
+        supervisor.cancel()
+
+
+async def _play(turn: LiveTurn) -> Outcome:
+    try:
+        return await run_agent(turn)
+    except Halted:
+        return Outcome(Ending.HALTED)
+    except Lost as error:
+        return Outcome(Ending.LOST, str(error))
+    except SetupFailed as error:
+        return Outcome(Ending.SETUP_FAILED, str(error))
+    except (Superseded, Unavailable):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in _PASSING:
+            raise
+        # Retrying would meet the same fault for ever, while the board said "running".
+        log.exception("the turn broke")
+        return Outcome(Ending.FAILED, f"Stoker could not run the turn ({error!r}). The service's log has more.")
+
+
+_PASSING = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
+
+
+def _trouble(machine: Machine, error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"The machine refused a file or process under {machine.home.root}: {error.strerror}. Free what it lacks."
+    return str(error)

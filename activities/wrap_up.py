@@ -1,0 +1,70 @@
+"""What follows every turn, however it ended: clear the sandbox, checkpoint it, and delete the journals."""
+
+import asyncio
+from pathlib import Path
+
+import structlog
+
+from activities.agents.process import warm_launch
+from activities.live_turn import LiveTurn
+from activities.sandbox import journal, untrusted
+from activities.workspace.workspaces import Checkpoint
+from domain.events import EventType, fit_to_show
+from domain.limits import MAX_REPORT_BYTES
+from domain.outcomes import Outcome
+from store.tables import Result
+from store.turns import stays_warm
+
+log = structlog.get_logger()
+
+
+async def wrap_up(turn: LiveTurn, outcome: Outcome) -> None:
+    """Safe to repeat."""
+    if not turn.has_sandbox:
+        return
+    warm = stays_warm(turn.brief.agent, outcome)
+    async with turn.machine.lock(turn.task_id):
+        journal.close_turn(turn.sandbox, turn.number)
+        if not warm:
+            await turn.sandbox.kill()
+    if turn.bases is not None and turn.sandbox.has_workspace():
+        await _checkpoint(turn)
+    await asyncio.to_thread(journal.delete_journals, turn.sandbox, warm_launch(turn) if warm else None)
+
+
+async def _checkpoint(turn: LiveTurn) -> None:
+    task = turn.brief.task
+    try:
+        saved = await turn.machine.workspaces.checkpoint(
+            task.key, turn.sandbox.folder, turn.bases or [], task.checkpoint
+        )
+    except Exception as error:
+        log.exception("checkpoint failed")
+        cause = f"No checkpoint was saved, so the diff is out of date. The files are in {turn.sandbox.folder}. {error}"
+        turn.emit(EventType.WARNING, cause)
+    else:
+        if saved.id is None or saved.id == turn.brief.turn.checkpoint:
+            return
+        turn.progress.checkpoint = saved.id
+        if saved.id != task.checkpoint:
+            _record(turn, saved)
+    await turn.commit()
+
+
+def _record(turn: LiveTurn, saved: Checkpoint) -> None:
+    for warning in saved.warnings:
+        turn.emit(EventType.WARNING, warning)
+    turn.emit(EventType.CHECKPOINT, None, {"checkpoint": saved.id, "changed_files": len(saved.changes)})
+    turn.progress.result = Result(
+        task_id=turn.task_id,
+        summary=_report(turn, "summary.md"),
+        commit_message=_report(turn, "commit-message.txt"),
+        changes=saved.changes,
+    )
+
+
+def _report(turn: LiveTurn, name: str) -> str | None:
+    # Read past the limit, so that a secret at the cut is still whole when it is redacted.
+    content = untrusted.read(Path(turn.sandbox.outside.output, name), 5 * MAX_REPORT_BYTES) or b""
+    text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").strip()
+    return fit_to_show(text, turn.redactor, MAX_REPORT_BYTES) or None

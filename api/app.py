@@ -1,0 +1,54 @@
+"""Puts the routers, the guard and the error handlers together."""
+
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+
+from api import problems
+from api.calls import Answered, Backend, repeat_answer
+from api.guard import Guard
+from api.routers import accounts, agents, attachments, changes, controls, events, follow_ups, projects, service, tasks
+
+PREFIX = "/api/v1"
+_ROUTERS = (tasks, controls, events, follow_ups, changes, attachments, projects, agents, accounts, service)
+_IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "A request repeated with the same key is carried out once, and gets the first answer again.",
+    "schema": {"type": "string", "minLength": 1, "maxLength": 255},
+}
+
+
+class Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        if self.openapi_schema is None:
+            document = super().openapi()
+            problem = problems.Problem.model_json_schema(ref_template="#/components/schemas/{model}")
+            document["components"]["schemas"] |= problem.pop("$defs") | {"Problem": problem}
+            for operations in document["paths"].values():
+                if "post" in operations:
+                    operations["post"].setdefault("parameters", []).append(_IDEMPOTENCY_KEY)
+        return super().openapi()
+
+
+def create_app(backend: Backend) -> FastAPI:
+    app = Api(
+        title="Stoker",
+        summary="Crash-proof orchestration for coding agents.",
+        version=version("stoker"),
+        # Both pages load their scripts from another host.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        responses=problems.RESPONSES,
+    )
+    app.state.backend = backend
+    for module in _ROUTERS:
+        app.include_router(module.router, prefix=PREFIX)
+    app.include_router(service.public)
+    problems.handle_errors(app)
+    app.add_exception_handler(Answered, repeat_answer)
+    settings = backend.database.settings
+    app.add_middleware(Guard, hosts=[settings.host, *settings.allowed_hosts])
+    return app

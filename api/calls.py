@@ -1,0 +1,124 @@
+"""What every route is given: the caller, checked against the permission that the route declares, and the store."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends, Header, Query, Request, Response
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic_core import to_json
+
+from activities.workspace.workspaces import Workspaces
+from domain.access import Permission, Person, authorize
+from domain.errors import Invalid, Unauthenticated
+from domain.limits import MAX_PAGE
+from store import people, receipts
+from store.database import Database, Tx
+from store.rows import Window
+
+T = TypeVar("T")
+
+_MAX_KEY_CHARS = 255
+_bearer = HTTPBearer(auto_error=False, description="The first administrator's token is in the home's `token` file.")
+
+
+@dataclass
+class Backend:
+    database: Database
+    workspaces: Workspaces
+    temporal_ui: str | None
+    can_run_tasks: Callable[[], Awaitable[bool]]
+    closing: bool = False
+
+
+class Answered(Exception):
+    """The request repeats one that was already carried out."""
+
+    def __init__(self, answer: str) -> None:
+        self.answer = answer
+
+
+@dataclass(frozen=True)
+class Call:
+    request: Request
+    backend: Backend
+    person: Person
+    token: str
+
+    async def read(self, operation: Callable[[Tx], T]) -> T:
+        return await self.backend.database.read(operation)
+
+    async def write(self, operation: Callable[[Tx], T], content: bytes | None = None) -> T:
+        """`operation` returns the answer. With an Idempotency-Key, that is stored in the same transaction."""
+        key = self.request.headers.get("idempotency-key")
+        if key is None or self.request.method != "POST":
+            return await self.backend.database.write(operation)
+        if not 0 < len(key) <= _MAX_KEY_CHARS:
+            raise Invalid(f"Idempotency-Key: give 1 to {_MAX_KEY_CHARS} characters, such as a UUID.")
+        url = self.request.url
+        asked = f"{url.path}?{url.query}\n".encode() + (await self.request.body() if content is None else content)
+
+        def once(tx: Tx) -> T:
+            if (answer := receipts.earlier_answer(tx, self.person.id, key, asked)) is not None:
+                raise Answered(answer)
+            result = operation(tx)
+            receipts.keep_answer(tx, self.person.id, key, asked, to_json(result).decode())
+            return result
+
+        return await self.backend.database.write(once)
+
+
+@dataclass(frozen=True)
+class Needs:
+    permission: Permission
+
+    async def __call__(
+        self, request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+    ) -> Call:
+        if bearer is None:
+            raise Unauthenticated("Send `Authorization: Bearer TOKEN`. The first token is in the home's `token` file.")
+        backend: Backend = request.app.state.backend
+        caller = await backend.database.read(people.authenticate, bearer.credentials)
+        return Call(request, backend, authorize(caller, self.permission), bearer.credentials)
+
+
+MayView = Annotated[Call, Depends(Needs(Permission.VIEW))]
+MayCreate = Annotated[Call, Depends(Needs(Permission.CREATE))]
+MayChange = Annotated[Call, Depends(Needs(Permission.CHANGE))]
+MayExecute = Annotated[Call, Depends(Needs(Permission.EXECUTE))]
+MayApprove = Annotated[Call, Depends(Needs(Permission.APPROVE))]
+MayDelete = Annotated[Call, Depends(Needs(Permission.DELETE))]
+MayAdminister = Annotated[Call, Depends(Needs(Permission.ADMINISTER))]
+
+
+async def _window(
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = 100,
+    cursor: Annotated[str | None, Query(description="The `next` of the page before.")] = None,
+) -> Window:
+    return Window(limit, cursor)
+
+
+async def _expected_version(
+    if_match: Annotated[str | None, Header(description="The ETag that was read: the quoted `version`.")] = None,
+) -> int | None:
+    if if_match is None or if_match == "*":
+        return None
+    tag = if_match.strip('"')
+    # A tag that Stoker never gave matches no version.
+    return int(tag) if tag.isascii() and tag.isdigit() and len(tag) < 19 else -1
+
+
+Paging = Annotated[Window, Depends(_window)]
+IfMatch = Annotated[int | None, Depends(_expected_version)]
+
+
+def tagged(response: Response, view: T) -> T:
+    versioned: Any = view
+    response.headers["ETag"] = f'"{versioned.version}"'
+    return view
+
+
+async def repeat_answer(request: Request, answered: Exception) -> Response:
+    assert isinstance(answered, Answered)
+    status = request.scope["route"].status_code or 200
+    return Response(answered.answer, status, {"Idempotent-Replayed": "true"}, "application/json")

@@ -1,0 +1,55 @@
+"""Refuses requests that a web page could have forged, and bodies past their limit, before any route sees them."""
+
+from collections.abc import Collection
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from api.problems import problem
+from domain.limits import MAX_ATTACHMENT_BYTES, MAX_BODY_BYTES, MIB
+
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
+        self._app = app
+        self._hosts = {_name_in(host) for host in (*LOOPBACK_NAMES, *hosts)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        uploads = scope["path"].endswith("/attachments")
+        limit = MAX_ATTACHMENT_BYTES if uploads else MAX_BODY_BYTES
+        too_large = f"{'An attachment' if uploads else 'A request body'} may be {limit // MIB} MiB at most"
+        if _name_in(host) not in self._hosts:
+            refusal = problem(403, "This Host is not one of the service's names. Add it to STOKER_ALLOWED_HOSTS.")
+        elif origin is not None and origin.lower().partition("://")[2] != host:
+            refusal = problem(403, "Requests from another web origin are refused.")
+        elif int(headers.get("content-length", 0)) > limit:
+            refusal = problem(413, f"{too_large}.")
+        else:
+            await self._app(scope, _limited(receive, limit, too_large), send)
+            return
+        await refusal(scope, receive, send)
+
+
+def _name_in(host: str) -> str:
+    name, colon, port = host.lower().rpartition(":")
+    return name if colon and port.isdigit() else host.lower()
+
+
+def _limited(receive: Receive, limit: int, refusal: str) -> Receive:
+    """A chunked body declares no length."""
+    received = 0
+
+    async def counting() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise HTTPException(413, refusal)
+        return message
+
+    return counting

@@ -1,0 +1,89 @@
+from collections.abc import Sequence
+
+from fastapi import APIRouter, Response
+
+from api.calls import Call, IfMatch, MayAdminister, MayView, Paging, tagged
+from api.schemas.common import Items
+from api.schemas.projects import (
+    NewProject,
+    NewRepository,
+    ProjectEdit,
+    ProjectView,
+    SecretValue,
+    SecretView,
+    named,
+    tokens_in,
+)
+from domain.projects import ProjectSettings
+from domain.redaction import MIN_SECRET_LENGTH
+from domain.workspace import Repository
+from store import projects
+from store.rows import find, page_of_list
+from store.tables import Project
+
+router = APIRouter(prefix="/projects", tags=["projects"])
+
+
+@router.post("", status_code=201, summary="Create a project")
+async def create_project(call: MayAdminister, body: NewProject) -> ProjectView:
+    fields = body.everything() | {
+        "repositories": await _verified(call, body.repositories),
+        "settings": ProjectSettings(**body.settings.given()),
+    }
+    return await call.write(lambda tx: ProjectView.of(projects.create(tx, fields, tokens_in(body.repositories))))
+
+
+@router.get("", summary="List projects")
+async def list_projects(call: MayView, window: Paging) -> Items[ProjectView]:
+    return Items[ProjectView].of(page_of_list(await call.read(projects.everything), window).map(ProjectView.of))
+
+
+@router.get("/{project_id}", summary="Read a project")
+async def get_project(call: MayView, project_id: str, response: Response) -> ProjectView:
+    return tagged(response, ProjectView.of(await call.read(lambda tx: find(tx, Project, project_id))))
+
+
+@router.patch("/{project_id}", summary="Edit a project")
+async def edit_project(
+    call: MayAdminister, project_id: str, body: ProjectEdit, version: IfMatch, response: Response
+) -> ProjectView:
+    """Tasks that already have a workspace keep their repositories."""
+    changes = body.given()
+    if "repositories" in changes:
+        changes["repositories"] = await _verified(call, body.repositories)
+    if "settings" in changes:
+        changes["settings"] = body.settings.given()
+    tokens = tokens_in(body.repositories or ())
+    edited = await call.write(lambda tx: projects.edit(tx, project_id, changes, tokens, version))
+    return tagged(response, ProjectView.of(edited))
+
+
+@router.delete("/{project_id}", status_code=204, summary="Delete a project that has no tasks")
+async def delete_project(call: MayAdminister, project_id: str) -> None:
+    await call.write(lambda tx: projects.remove(tx, project_id))
+
+
+@router.put("/{project_id}/secrets/{name}", summary="Store a secret, which reaches the sandbox as $NAME")
+async def put_secret(call: MayAdminister, project_id: str, name: str, body: SecretValue) -> SecretView:
+    secret = await call.write(lambda tx: projects.put_secret(tx, project_id, name, body.value))
+    short = len(body.value.strip()) < MIN_SECRET_LENGTH
+    warning = f"A value of fewer than {MIN_SECRET_LENGTH} characters is not redacted from output." if short else None
+    return SecretView.of(secret, warning=warning)
+
+
+@router.get("/{project_id}/secrets", summary="List the names of a project's secrets")
+async def list_secrets(call: MayAdminister, project_id: str, window: Paging) -> Items[SecretView]:
+    found = await call.read(lambda tx: projects.secrets_of(tx, project_id))
+    return Items[SecretView].of(page_of_list(found, window).map(lambda secret: SecretView.of(secret, warning=None)))
+
+
+@router.delete("/{project_id}/secrets/{name}", status_code=204, summary="Remove a secret")
+async def remove_secret(call: MayAdminister, project_id: str, name: str) -> None:
+    await call.write(lambda tx: projects.remove_secret(tx, project_id, name))
+
+
+async def _verified(call: Call, given: Sequence[NewRepository]) -> list[Repository]:
+    repositories = named(given)
+    for repository in repositories:
+        await call.backend.workspaces.verify(repository)
+    return repositories

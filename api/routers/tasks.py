@@ -1,0 +1,103 @@
+from collections.abc import Mapping
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import APIRouter, Query, Response
+
+from api.calls import Call, IfMatch, MayChange, MayCreate, MayDelete, MayView, Paging, tagged
+from api.schemas.common import Id, Items
+from api.schemas.tasks import Card, NewTask, RunView, TaskEdit, TaskView, as_columns, card_fields
+from domain.errors import Invalid
+from domain.projects import Priority
+from domain.status import Column, State
+from store import board, projects, tasks
+from store.database import Tx
+from store.rows import find
+from store.tables import Project, Result, Task
+from workflows.conventions import task_workflow_id
+
+router = APIRouter(prefix="/tasks", tags=["tasks"])
+
+
+def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
+    result = tx.get(Result, task.id) if task.checkpoint else None
+    ui = call.backend.temporal_ui
+    workflow = f"{ui}/namespaces/{tx.settings.temporal_namespace}/workflows/{quote(task_workflow_id(task.id), safe='')}"
+    return TaskView.of(
+        task,
+        **card_fields(task),
+        last_seq=task.events,
+        queue_held=task.status.queue_held,
+        metadata=task.details,
+        summary=result.summary if result else None,
+        commit_message=result.commit_message if result else None,
+        workflow_url=workflow if ui and task.commands else None,
+    )
+
+
+@router.post("", status_code=201, summary="Create a task, and perhaps start it")
+async def create_task(call: MayCreate, body: NewTask) -> TaskView:
+    await _verify_branches(call, body.project_id, body.base_branches)
+    fields = as_columns(body.everything("start", "attachment_ids"))
+    return await call.write(
+        lambda tx: task_view(call, tx, tasks.create(tx, call.person, fields, body.attachment_ids, start=body.start))
+    )
+
+
+@router.get("", summary="List, filter and search tasks")
+async def list_tasks(
+    call: MayView,
+    window: Paging,
+    project_id: Id | None = None,
+    agent_id: Id | None = None,
+    column: Column | None = None,
+    state: State | None = None,
+    priority: Priority | None = None,
+    q: Annotated[str | None, Query(max_length=500, description="Part of a title, or a key.")] = None,
+    order: board.Order = board.Order.BOARD,
+) -> Items[Card]:
+    wanted = board.Filter(project_id, agent_id, column, state, priority)
+    page = await call.read(lambda tx: board.cards(tx, wanted, q, order, window))
+    return Items[Card].of(page.map(lambda row: Card.of(row, **card_fields(row))))
+
+
+@router.get("/{key}", summary="Read a task")
+async def get_task(call: MayView, key: str, response: Response) -> TaskView:
+    return tagged(response, await call.read(lambda tx: task_view(call, tx, tasks.get(tx, key))))
+
+
+@router.patch("/{key}", summary="Edit a task or move its card")
+async def edit_task(call: MayChange, key: str, body: TaskEdit, version: IfMatch, response: Response) -> TaskView:
+    """Moving a card into In progress starts the task, and moving it out stops it."""
+    if body.base_branches:
+        await _verify_branches(call, await call.read(lambda tx: tasks.get(tx, key).project_id), body.base_branches)
+
+    def edit(tx: Tx) -> TaskView:
+        task = tasks.get(tx, key)
+        tasks.edit(tx, call.person, task, as_columns(body.given()), version)
+        return task_view(call, tx, task)
+
+    return tagged(response, await call.write(edit))
+
+
+@router.delete("/{key}", status_code=204, summary="Stop a task's agent and delete the task")
+async def delete_task(
+    call: MayDelete,
+    key: str,
+    version: IfMatch,
+    force: Annotated[bool, Query(description="Delete it although it has work that is not landed.")] = False,
+) -> None:
+    await call.write(lambda tx: tasks.delete(tx, call.person, tasks.get(tx, key), version, force=force))
+
+
+@router.get("/{key}/runs", summary="List a task's runs, with their tokens and cost")
+async def list_runs(call: MayView, key: str, window: Paging) -> Items[RunView]:
+    page = await call.read(lambda tx: tasks.runs(tx, tasks.get(tx, key), window))
+    return Items[RunView].of(page.map(RunView.of))
+
+
+async def _verify_branches(call: Call, project_id: str, branches: Mapping[str, str]) -> None:
+    if branches:
+        project = await call.read(lambda tx: find(tx, Project, project_id, Invalid))
+        for repository in projects.repositories_for(project, branches):
+            await call.backend.workspaces.verify(repository)

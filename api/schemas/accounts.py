@@ -1,0 +1,70 @@
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints
+
+from api.schemas.agents import ProjectIds
+from api.schemas.common import ONE_LINE, Body, Name, View, optional, rule
+from domain.errors import Invalid
+from domain.providers import AccountKind
+
+
+def _check_base_url(url: str) -> None:
+    scheme, _, rest = url.partition("://")
+    if scheme not in ("http", "https") or not rest or "@" in rest.partition("/")[0]:
+        raise Invalid("give an http or https URL, with no user or password in it.")
+
+
+Credential = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000), ONE_LINE]
+BaseUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000), ONE_LINE, rule(_check_base_url)]
+
+
+class NewAccount(Body):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"name": "work", "kind": "anthropic_api_key", "secret": "sk-ant-..."}]}
+    )
+
+    name: Name
+    kind: AccountKind
+    secret: Credential = Field(description="The API key, or the token that `claude setup-token` prints.")
+    base_url: BaseUrl | None = Field(None, description="A gateway or compatible server, as the agent reaches it.")
+    server: bool = Field(False, description="A server account serves everyone's tasks in `project_ids`.")
+    project_ids: ProjectIds = []
+
+
+class AccountEdit(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"secret": "sk-ant-..."}]})
+
+    name: Name = optional()
+    secret: Credential = optional()
+    base_url: BaseUrl | None = None
+    project_ids: ProjectIds = optional()
+
+
+class AccountView(View):
+    id: str
+    name: str
+    kind: AccountKind
+    base_url: str | None
+    server: bool
+    project_ids: list[str]
+    version: int
+    created_at: datetime
+
+
+class NewToken(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"name": "ci", "expires_at": "2030-01-01T00:00:00Z"}]})
+
+    name: Name
+    expires_at: AwareDatetime | None = None
+
+
+class TokenView(View):
+    id: str
+    name: str
+    created_at: datetime
+    expires_at: datetime | None
+
+
+class IssuedToken(TokenView):
+    token: str = Field(description="Shown only this once.")

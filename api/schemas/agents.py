@@ -1,0 +1,70 @@
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import ConfigDict, Field, StringConstraints
+
+from api.schemas.common import NO_NUL, Body, Id, Name, Script, View, optional
+from domain.providers import Provider
+
+Trait = Annotated[str, StringConstraints(max_length=8000), NO_NUL]
+Parallel = Annotated[int, Field(ge=1, le=10_000, description="How many turns it may have open at once.")]
+Seconds = Annotated[int, Field(ge=1, le=365 * 24 * 3600)]
+ProjectIds = Annotated[list[Id], Field(max_length=1000)]
+
+
+class NewAgent(Body):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"name": "Claude", "provider": "claude-code", "project_ids": ["prj_5f2c9a1e"]}]}
+    )
+
+    name: Name
+    provider: Provider
+    project_ids: ProjectIds = []
+    role: Trait = ""
+    expertise: Trait = ""
+    job_description: Trait = ""
+    model: Name | None = None
+    command: Script | None = Field(None, description="For the provider `command`: run by `sh -c` once a turn.")
+    account_id: Id | None = Field(None, description="By default, the task owner's newest account that fits.")
+    require_approval: bool = False
+    max_parallel: Parallel = 1
+    time_limit_seconds: Seconds = Field(4 * 3600, description="For one turn, not counting set-up and pauses.")
+    stall_limit_seconds: Seconds = Field(30 * 60, description="How long it may give no sign of life.")
+
+
+class AgentEdit(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"max_parallel": 4}]})
+
+    name: Name = optional()
+    provider: Provider = optional()
+    project_ids: ProjectIds = optional()
+    role: Trait = optional()
+    expertise: Trait = optional()
+    job_description: Trait = optional()
+    model: Name | None = None
+    command: Script | None = None
+    account_id: Id | None = None
+    require_approval: bool = optional()
+    max_parallel: Parallel = optional()
+    time_limit_seconds: Seconds = optional()
+    stall_limit_seconds: Seconds = optional()
+
+
+class AgentView(View):
+    id: str
+    name: str
+    provider: Provider
+    project_ids: list[str]
+    role: str
+    expertise: str
+    job_description: str
+    model: str | None
+    command: str | None
+    account_id: str | None
+    require_approval: bool
+    max_parallel: int
+    time_limit_seconds: int
+    stall_limit_seconds: int
+    working_on: list[str] = Field(description="The keys of the tasks in which it has a turn open.")
+    version: int
+    created_at: datetime

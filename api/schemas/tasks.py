@@ -1,0 +1,154 @@
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, ConfigDict, Field, JsonValue, StringConstraints
+from pydantic_core import PydanticSerializationError, to_json
+
+from api.schemas.common import (
+    ONE_LINE,
+    AttachmentIds,
+    Body,
+    Branch,
+    Id,
+    Line,
+    Name,
+    Prose,
+    UsageView,
+    Variables,
+    View,
+    optional,
+)
+from domain.keys import task_key
+from domain.limits import KIB, MAX_REPOSITORIES, MAX_TITLE_CHARS
+from domain.projects import Priority, SandboxKind
+from domain.status import Column, Hold, State
+from domain.workspace import Base
+
+_MAX_METADATA_BYTES = 64 * KIB
+
+
+def _check_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
+    try:
+        size = len(to_json(metadata))
+    except PydanticSerializationError:
+        raise ValueError("it holds text that is not valid Unicode, or is nested too deeply.") from None
+    if size > _MAX_METADATA_BYTES:
+        raise ValueError(f"it may be {_MAX_METADATA_BYTES // KIB} KiB at most.")
+    return metadata
+
+
+Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TITLE_CHARS), ONE_LINE]
+BaseBranches = Annotated[dict[Name, Branch], Field(max_length=MAX_REPOSITORIES, description="By repository name.")]
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
+Metadata = Annotated[dict[str, JsonValue], AfterValidator(_check_metadata)]
+Links = Annotated[list[Line], Field(max_length=100)]
+
+
+class NewTask(Body):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"project_id": "prj_5f2c9a1e", "title": "Fix the flaky test", "start": True}]}
+    )
+
+    project_id: Id
+    title: Title
+    description: Prose = ""
+    agent_id: Id | None = Field(None, description="By default, the first member of the project who is idle.")
+    start: bool = False
+    priority: Priority = Priority.NORMAL
+    attachment_ids: AttachmentIds = []
+    base_branches: BaseBranches = {}
+    variables: Variables = {}
+    model: Name | None = None
+    effort: Effort | None = None
+    metadata: Metadata = {}
+    links: Links = []
+
+
+class TaskEdit(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"column": "done"}, {"before": "TA-7"}]})
+
+    title: Title = optional()
+    description: Prose = optional()
+    agent_id: Id | None = None
+    priority: Priority = optional()
+    column: Column = optional()
+    before: Id | None = Field(None, description="Put the card just before this task in board order; null puts it last.")
+    base_branches: BaseBranches = optional()
+    variables: Variables = optional()
+    model: Name | None = None
+    effort: Effort | None = None
+    metadata: Metadata = optional()
+    links: Links = optional()
+
+
+def as_columns(fields: dict[str, Any]) -> dict[str, Any]:
+    """SQLAlchemy keeps the name `metadata` for itself."""
+    return {"details" if name == "metadata" else name: value for name, value in fields.items()}
+
+
+class Card(View):
+    key: str = Field(examples=["TA-12"])
+    project_id: str
+    agent_id: str | None
+    title: str
+    priority: Priority
+    position: float
+    column: Column
+    state: State
+    hold: Hold | None
+    reason: str | None = Field(description="Why the task is not moving, and what would move it.")
+    usage: UsageView
+    changed_files: int
+    latest_update: str | None
+    last_activity_at: datetime | None
+    created_at: datetime
+    version: int
+
+
+def card_fields(task: Any) -> dict[str, Any]:
+    status = task.status
+    return {
+        "key": task_key(task.id),
+        "column": status.column,
+        "state": status.state,
+        "hold": status.hold,
+        "reason": status.reason,
+    }
+
+
+class TaskView(Card):
+    description: str
+    owner_id: str
+    run_id: str | None = Field(description="The present run, or else the latest.")
+    turns: int
+    last_seq: int = Field(description="The number of its latest event.")
+    queue_held: bool
+    base_branches: dict[str, str]
+    bases: list[Base] | None = Field(description="Where each repository started, once the workspace is made.")
+    variables: dict[str, str]
+    model: str | None
+    effort: str | None
+    metadata: dict[str, Any]
+    links: list[str]
+    sandbox: SandboxKind | None
+    summary: str | None
+    commit_message: str | None
+    workflow_url: str | None
+
+
+class RunView(View):
+    id: str
+    number: int
+    agent_id: str | None
+    result: str | None = Field(description="Null while the run lasts.", examples=["completed"])
+    usage: UsageView
+    started_at: datetime
+    ended_at: datetime | None
+
+
+class AttachmentView(View):
+    id: str
+    name: str
+    size: int
+    follow_up_id: str | None
+    created_at: datetime

@@ -1,0 +1,78 @@
+"""The first moments of a start: whatever can fail fast, and whatever should run during the slow imports."""
+
+import errno
+import gc
+import resource
+import socket
+import sys
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_settings import SettingsError
+
+from domain.errors import Invalid, Unavailable
+from store.home import Home
+from store.settings import Settings
+from worker.temporal_server import EmbeddedTemporal
+
+_OPEN_FILES = 10_240
+
+
+def serve(*, api: bool, worker: bool, **options: Any) -> None:
+    """Options that are None fall back to the STOKER_* variables."""
+    settings = read_settings(**options)
+    with ExitStack() as stack:
+        try:
+            home = Home(settings.home)
+        except OSError as error:
+            raise Unavailable(
+                f"Cannot use {settings.home} as the home: {error.strerror}. Mend that, or pass --home."
+            ) from None
+        listener = stack.enter_context(_listen(settings)) if api else None
+        embedded = None if settings.temporal_address else EmbeddedTemporal(settings)
+        if embedded:
+            stack.callback(embedded.stop)
+            embedded.start()
+        _tune_process()
+
+        # Imports make only objects that last, so collecting among them is wasted, now and later.
+        gc.disable()
+        import uvloop
+
+        from cli.service.running import run_service
+
+        gc.freeze()
+        gc.enable()
+        uvloop.run(run_service(settings, home, embedded, listener, worker=worker))
+
+
+def read_settings(**options: Any) -> Settings:
+    try:
+        return Settings(**{name: value for name, value in options.items() if value is not None})
+    except ValidationError as error:
+        faults = (f"STOKER_{str(fault['loc'][0]).upper()}: {fault['msg']}." for fault in error.errors())
+        raise Invalid(" ".join(faults)) from None
+    except SettingsError as error:
+        raise Invalid(f'{error}. Write a list as JSON, such as ["stoker.example.com"].') from None
+
+
+def _listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Unavailable(
+                f"Port {settings.port} is taken, perhaps by a running Stoker. Choose another with --port."
+            ) from None
+        raise Unavailable(f"Cannot listen on {settings.host}:{settings.port}: {error.strerror}.") from None
+
+
+def _tune_process() -> None:
+    # Every stream is an open file, and the usual limit is 256 or 1,024.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(_OPEN_FILES, hard)), hard))
+    # The SQL threads give up the interpreter at every statement, and by default wait 5 ms to get it back.
+    sys.setswitchinterval(0.0005)

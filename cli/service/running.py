@@ -1,0 +1,114 @@
+"""Runs the API, the worker or both in one event loop, until a signal ends them."""
+
+import asyncio
+import signal
+import socket
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+
+import uvicorn
+from temporalio.client import Client
+
+from activities.workspace.workspaces import Workspaces
+from api.app import PREFIX, create_app
+from api.calls import Backend
+from cli.service.logs import configure_logging
+from domain.errors import StokerError
+from store import people, tending
+from store.database import Database
+from store.home import Home
+from store.schema import migrate
+from store.settings import Settings
+from worker import temporal_client
+from worker.outbox import Outbox
+from worker.temporal_server import EmbeddedTemporal
+from worker.worker import run_worker
+
+# Threads mostly wait, for git or for Docker.
+_THREADS = 256
+
+
+class HttpServer(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The service handles signals itself."""
+        yield
+
+
+async def run_service(
+    settings: Settings, home: Home, embedded: EmbeddedTemporal | None, listener: socket.socket | None, *, worker: bool
+) -> None:
+    configure_logging(settings)
+    loop = asyncio.get_running_loop()
+    loop.set_default_executor(ThreadPoolExecutor(_THREADS))
+    ending = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, ending.set)
+    with closing(Database(settings, home)) as database:
+        migrate(database.engine)
+        await database.write(people.ensure_administrator, home)
+        client = await temporal_client.connect(settings, embedded)
+        try:
+            async with asyncio.TaskGroup() as group:
+                parts = [group.create_task(Outbox(database, client).run())]
+                if embedded:
+                    parts.append(group.create_task(temporal_client.keep_running(embedded)))
+                if worker:
+                    started = asyncio.Event()
+                    parts.append(group.create_task(run_worker(database, client, started)))
+                    await started.wait()
+                if listener:
+                    await _serve_http(database, client, embedded, listener, ending)
+                else:
+                    print(f"Stoker's worker is running on {home.root}", flush=True)
+                    await ending.wait()
+                if worker:
+                    await _say_who_works_on(database)
+                for part in parts:
+                    part.cancel()
+        except* StokerError as failures:
+            raise failures.exceptions[0] from None
+
+
+async def _serve_http(
+    database: Database,
+    client: Client,
+    embedded: EmbeddedTemporal | None,
+    listener: socket.socket,
+    ending: asyncio.Event,
+) -> None:
+    home = database.home
+    ui = embedded.ui_url if embedded else None
+    backend = Backend(database, Workspaces(home.git), ui, lambda: temporal_client.is_up(client))
+    config = uvicorn.Config(
+        create_app(backend), log_config=None, access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=2
+    )
+    server = HttpServer(config)
+    serving = asyncio.create_task(server.serve([listener]))
+    url = _url_of(listener)
+    home.url.write_text(f"{url}\n")
+    print(f"Stoker is ready.\n  API          {url}{PREFIX}\n  Token        {home.token}", flush=True)
+    if ui:
+        print(f"  Temporal UI  {ui}", flush=True)
+    try:
+        await ending.wait()
+    finally:
+        server.should_exit = backend.closing = True
+        database.doorbell.ring_all_here()
+        await serving
+
+
+def _url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+async def _say_who_works_on(database: Database) -> None:
+    working = await database.read(tending.working)
+    if working:
+        print("\nThese tasks' agents stay alive and finish their turn. Nothing that they do is lost:")
+        for task in working:
+            print(f"  {task.key}  {task.title}")
+        print(f"To stop one, start Stoker again with `stoker up`, then run `stoker stop {working[0].key}`.", flush=True)

@@ -1,0 +1,32 @@
+"""Task keys, and the names derived from them."""
+
+import re
+
+from domain.errors import NotFound
+
+_KEY = re.compile(r"TA-([1-9][0-9]{0,14})", re.IGNORECASE)
+
+
+def task_key(number: int) -> str:
+    return f"TA-{number}"
+
+
+def number_in(text: str) -> int | None:
+    match = _KEY.fullmatch(text)
+    return int(match[1]) if match else None
+
+
+def task_number(key: str) -> int:
+    number = number_in(key)
+    if number is None:
+        raise NotFound("There is no such task. A task's key looks like TA-12.")
+    return number
+
+
+def task_queue(installation: str) -> str:
+    """The workflows' queue. It is also that of the home's own machine, whose activities can therefore start eagerly."""
+    return f"stoker-{installation}"
+
+
+def sandbox_name(installation: str, key: str) -> str:
+    return f"stoker-{installation}-{key}"

@@ -1,0 +1,63 @@
+"""What an agent is told."""
+
+from collections.abc import Sequence
+
+from domain.limits import MAX_HISTORY_CHARS, cut
+
+RECOVERY = (
+    "Your process was lost in the middle of this turn and has been started again. Your files are intact, but every "
+    "process you started is gone. Your last action may or may not have finished: check before you repeat it, then "
+    "carry on with the request below."
+)
+UNKNOWN_RESULT = (
+    "The sandbox was lost while this ran. It may or may not have finished, and every process is gone: "
+    "check before you repeat it."
+)
+
+
+def instructions(title: str, description: str, *, again: bool) -> str:
+    preface = "The task was started again, with your earlier work still in place. Carry it to its end." if again else ""
+    return paragraphs(preface, "" if description.startswith(title) else title, description)
+
+
+def with_notes(prompt: str, notes: Sequence[str]) -> str:
+    return paragraphs(prompt, "Notes from the task's thread:" if notes else "", *notes)
+
+
+def with_attachments(prompt: str, paths: Sequence[str]) -> str:
+    return paragraphs(prompt, "\n- ".join(("Attached files:", *paths)) if paths else "")
+
+
+def with_history(prompt: str, exchanges: Sequence[tuple[str, str]], limit: int = MAX_HISTORY_CHARS) -> str:
+    """For an agent that has lost its conversation. The first exchange and the latest ones are kept."""
+    if not exchanges:
+        return prompt
+    first, *later = (f"User: {cut(asked, limit // 8)}\n\nYou: {cut(said, limit // 8)}" for asked, said in exchanges)
+    kept: list[str] = []
+    room = limit - len(first)
+    while later and (room := room - len(later[-1])) >= 0:
+        kept.append(later.pop())
+    return paragraphs(
+        "This conversation began in an earlier session. The files are as you left them. So far:",
+        first,
+        f"[{len(later)} exchanges left out]" if later else "",
+        *reversed(kept),
+        "Now:",
+        prompt,
+    )
+
+
+def system_prompt(name: str, role: str, expertise: str, job: str, workspace: str, output: str) -> str:
+    return paragraphs(
+        f"You are {name}, a coding agent who works alone on one task. Nobody is watching, so do not wait for answers.",
+        role and f"Your role: {role}",
+        expertise and f"Your expertise: {expertise}",
+        job,
+        f"Your files are in {workspace}. Leave your changes there; you need not commit, and cannot push.",
+        f"When you finish, write what you did to {output}/summary.md and a commit message for it to "
+        f"{output}/commit-message.txt.",
+    )
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(part for part in parts if part)

@@ -1,0 +1,126 @@
+"""Where a task stands. `lifecycle` holds the moves between these values."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+
+class Column(StrEnum):
+    TODO = "todo"
+    IN_PROGRESS = "in_progress"
+    IN_REVIEW = "in_review"
+    DONE = "done"
+
+
+class State(StrEnum):
+    IDLE = "idle"
+    STAGED = "staged"
+    QUEUED = "queued"
+    AWAITING_APPROVAL = "awaiting_approval"
+    RUNNING = "running"
+    PAUSING = "pausing"
+    PAUSED = "paused"
+    STOPPING = "stopping"
+    RECOVERING = "recovering"
+    WAITING = "waiting"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+
+
+class Hold(StrEnum):
+    """Why a task will not start again until a person says so."""
+
+    STOPPED = "stopped"
+    REJECTED = "rejected"
+    FAILED_TWICE = "failed_twice"
+    SETUP_FAILED = "setup_failed"
+    LOST = "lost"
+    TERMINATED = "terminated"
+    TIME_LIMIT = "time_limit"
+    STALLED = "stalled"
+    OUTPUT_LIMIT = "output_limit"
+
+
+class Halt(StrEnum):
+    """Why the task's processes are being ended."""
+
+    STOP = "stop"
+    INTERRUPT = "interrupt"
+
+
+class Pauser(StrEnum):
+    PERSON = "person"
+    OPERATOR = "operator"
+
+
+class Effect(StrEnum):
+    """What a control does to the processes in a sandbox."""
+
+    KILL = "kill"
+    FREEZE = "freeze"
+    THAW = "thaw"
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    column: Column = Column.TODO
+    # The state, were it not for a stop or a pause.
+    phase: State = State.IDLE
+    hold: Hold | None = None
+    # What put the task in this phase, when the phase alone does not say.
+    cause: str | None = None
+    halt: Halt | None = None
+    pausers: frozenset[Pauser] = frozenset()
+    # Stored before it is applied, and cleared once the sandbox confirms it.
+    owed: Effect | None = None
+    turn_open: bool = False
+    # Processes may be alive: during a turn, and while an agent is kept warm after one.
+    occupied: bool = False
+    approved: bool = False
+    queue_held: bool = False
+    failures: int = 0
+    wake_at: datetime | None = None
+
+    @property
+    def state(self) -> State:
+        if self.halt:
+            return State.STOPPING
+        if self.pausers:
+            return State.PAUSING if self.owed is Effect.FREEZE else State.PAUSED
+        return self.phase
+
+    @property
+    def in_progress(self) -> bool:
+        return self.column is Column.IN_PROGRESS
+
+    @property
+    def wants_turn(self) -> bool:
+        return not self.turn_open and self.state in (State.QUEUED, State.AWAITING_APPROVAL, State.WAITING)
+
+    @property
+    def reason(self) -> str | None:
+        """Why the task is not moving, and what would move it."""
+        state = self.state
+        if state is State.RUNNING or self.column is Column.DONE:
+            return None
+        if state is not self.phase:
+            return _ADVICE[state]
+        return " ".join(filter(None, (self.cause, _ADVICE[state])))
+
+
+_START_AGAIN = "Start it again or send it a follow-up."
+_ADVICE = {
+    State.IDLE: "Not started. Start it, or move it to In progress.",
+    State.STAGED: "Its sandbox is ready. Send it a prompt.",
+    State.QUEUED: "It starts by itself as soon as it can.",
+    State.AWAITING_APPROVAL: "This run needs approval. Approve or reject it.",
+    State.PAUSING: "Waiting for its sandbox to confirm the pause.",
+    State.PAUSED: "Paused. Resume it to go on.",
+    State.STOPPING: "Waiting for its sandbox to confirm that no process is left.",
+    State.RECOVERING: "The conversation is being resumed.",
+    State.WAITING: "It then goes on by itself.",
+    State.COMPLETED: "Finished. Move it to Done, or send it a follow-up.",
+    State.FAILED: _START_AGAIN,
+    State.INTERRUPTED: _START_AGAIN,
+}

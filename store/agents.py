@@ -1,0 +1,92 @@
+"""Agents, and the projects that they are members of."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlmodel import col, delete, select
+
+from domain.errors import Conflict, Invalid
+from domain.providers import TRAITS
+from domain.status import Column
+from store import projects, slots
+from store.database import Tx
+from store.rows import find, revise
+from store.tables import Account, Agent, Membership, Project, Task, Turn
+
+
+def create(tx: Tx, fields: Mapping[str, Any], project_ids: Sequence[str]) -> Agent:
+    agent = Agent(**fields, created_at=tx.now)
+    _check(tx, agent)
+    tx.add(agent)
+    tx.flush()
+    _join(tx, agent, project_ids)
+    slots.wake_blocked(tx)
+    return agent
+
+
+def edit(
+    tx: Tx, agent_id: str, changes: Mapping[str, Any], project_ids: Sequence[str] | None, version: int | None
+) -> Agent:
+    agent = find(tx, Agent, agent_id)
+    if agent.demo:
+        raise Conflict("The demo project's agent runs with no isolation, so it cannot be changed. Make another.")
+    if changes.get("provider", agent.provider) is not agent.provider and _is_working(tx, agent):
+        raise Conflict(f"{agent.name} is in the middle of a turn. Change its provider once it is idle.")
+    with tx.no_autoflush:
+        revise(agent, changes, version)
+        _check(tx, agent)
+    if project_ids is not None:
+        _join(tx, agent, project_ids)
+    slots.wake_blocked(tx)
+    return agent
+
+
+def remove(tx: Tx, agent_id: str) -> None:
+    agent = find(tx, Agent, agent_id)
+    _join(tx, agent, [])
+    agent.account_id = None
+    agent.deleted_at = tx.now
+    slots.wake_blocked(tx)
+
+
+def everyone(tx: Tx, project_id: str | None) -> Sequence[Agent]:
+    if project_id:
+        return slots.candidates(tx, project_id, None)
+    return tx.exec(select(Agent).where(col(Agent.deleted_at).is_(None)).order_by(col(Agent.created_at))).all()
+
+
+def project_ids_of(tx: Tx, agent: Agent) -> list[str]:
+    return list(tx.exec(select(Membership.project_id).where(Membership.agent_id == agent.id)))
+
+
+def tasks_in_hand(tx: Tx, agent: Agent) -> Sequence[int]:
+    return tx.exec(select(Turn.task_id).where(Turn.agent_id == agent.id, col(Turn.ended_at).is_(None))).all()
+
+
+def _is_working(tx: Tx, agent: Agent) -> bool:
+    return bool(tasks_in_hand(tx, agent))
+
+
+def _check(tx: Tx, agent: Agent) -> None:
+    traits = TRAITS[agent.provider]
+    if traits.needs_command and not agent.command:
+        raise Invalid(f"command: the provider {agent.provider} needs the command to run.")
+    if agent.command and not traits.needs_command:
+        raise Invalid(f"command: the provider {agent.provider} takes none. Leave it out.")
+    if agent.account_id and find(tx, Account, agent.account_id, Invalid).kind not in traits.accounts:
+        raise Invalid(f"account_id: that account cannot sign in to {agent.provider}.")
+
+
+def _join(tx: Tx, agent: Agent, project_ids: Sequence[str]) -> None:
+    before, after = set(project_ids_of(tx, agent)), set(project_ids)
+    for project_id in after - before:
+        project = find(tx, Project, project_id, Invalid)
+        if not agent.demo:
+            projects.refuse_if_demo(project, "other agent")
+        tx.add(Membership(project_id=project_id, agent_id=agent.id))
+    if left := before - after:
+        for task in tx.exec(select(Task).where(Task.agent_id == agent.id, col(Task.project_id).in_(left))).all():
+            if task.column is Column.IN_PROGRESS or task.status.turn_open:
+                raise Conflict(f"{agent.name} has {task.key} in progress. Stop it, or let it finish, first.")
+            task.agent_id = None
+        tx.exec(delete(Membership).where(col(Membership.agent_id) == agent.id, col(Membership.project_id).in_(left)))

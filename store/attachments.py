@@ -1,0 +1,86 @@
+"""Attachments: uploaded first, then given to a task or a follow-up."""
+
+import asyncio
+import hashlib
+import os
+import tempfile
+from collections.abc import AsyncIterable, AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from sqlmodel import col, func, select
+
+from domain.access import Person
+from domain.errors import Invalid, TooLarge
+from domain.limits import MAX_ATTACHMENTS
+from store.database import Tx
+from store.home import Home, sync_folder
+from store.rows import find
+from store.tables import Attachment, Task
+
+UNUSED_KEPT_FOR = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Upload:
+    path: Path
+    size: int
+    digest: bytes
+
+
+@asynccontextmanager
+async def receive(home: Home, content: AsyncIterable[bytes]) -> AsyncIterator[Upload]:
+    """Put the bytes safely on disk. They are dropped again unless `create` keeps them."""
+    digest = hashlib.sha256()
+    with tempfile.NamedTemporaryFile(dir=home.blobs) as draft:
+        async for chunk in content:
+            draft.write(chunk)
+            digest.update(chunk)
+        draft.flush()
+        await asyncio.to_thread(os.fsync, draft.fileno())
+        yield Upload(Path(draft.name), draft.tell(), digest.digest())
+
+
+def create(tx: Tx, home: Home, person: Person, name: str, upload: Upload) -> Attachment:
+    attachment = Attachment(owner_id=person.id, name=name, size=upload.size, created_at=tx.now)
+    os.link(upload.path, blob(home, attachment))
+    sync_folder(home.blobs)
+    tx.add(attachment)
+    return attachment
+
+
+def blob(home: Home, attachment: Attachment) -> Path:
+    return home.blobs / attachment.id
+
+
+def give(tx: Tx, person: Person, task: Task, ids: Sequence[str], follow_up_id: str | None = None) -> None:
+    if not ids:
+        return
+    for attachment_id in dict.fromkeys(ids):
+        attachment = find(tx, Attachment, attachment_id, Invalid)
+        if attachment.task_id or attachment.owner_id != person.id:
+            raise Invalid(f"attachment_ids: {attachment.id} is already in use. Upload the file again.")
+        attachment.task_id, attachment.follow_up_id = task.id, follow_up_id
+    if tx.exec(select(func.count()).where(Attachment.task_id == task.id)).one() > MAX_ATTACHMENTS:
+        raise TooLarge(f"A task takes at most {MAX_ATTACHMENTS} attachments. Remove some, or send an archive.")
+
+
+def of_task(tx: Tx, task_id: int) -> Sequence[Attachment]:
+    return tx.exec(select(Attachment).where(Attachment.task_id == task_id).order_by(col(Attachment.created_at))).all()
+
+
+def remove(tx: Tx, attachment_id: str) -> None:
+    tx.delete(find(tx, Attachment, attachment_id))
+
+
+def collect_garbage(tx: Tx, home: Home) -> None:
+    """Drop uploads that were never used, and blobs that no row names."""
+    cutoff = tx.now - UNUSED_KEPT_FOR
+    named = set(tx.exec(select(Attachment.id)))
+    for unused in tx.exec(select(Attachment).where(col(Attachment.task_id).is_(None), Attachment.created_at < cutoff)):
+        tx.delete(unused)
+    for entry in os.scandir(home.blobs):
+        if entry.name not in named and (entry.name.startswith("att_") or entry.stat().st_mtime < cutoff.timestamp()):
+            Path(entry).unlink()

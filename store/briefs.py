@@ -1,0 +1,71 @@
+"""What a worker reads about a task and its turn, and what it reports from outside the turn's own commits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from domain import lifecycle
+from domain.projects import SandboxKind
+from domain.status import Hold, State, Status
+from store import accounts, attachments, controls
+from store.database import Tx
+from store.secrets import Keyring
+from store.tables import Account, Agent, Attachment, Project, Task, Turn
+from store.transitions import set_status
+
+
+@dataclass(frozen=True)
+class Brief:
+    task: Task
+    turn: Turn
+    project: Project
+    agent: Agent
+    account: Account | None
+    keyring: Keyring
+    attachments: Sequence[Attachment]
+    sandbox: SandboxKind
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What applying a control needs to know."""
+
+    status: Status
+    sandbox: SandboxKind | None
+    turn: int
+
+
+def load(tx: Tx, task_id: int, number: int) -> Brief | None:
+    """None once the turn is closed."""
+    turn = tx.get(Turn, (task_id, number))
+    if turn is None or turn.ended_at:
+        return None
+    task = tx.get_one(Task, task_id)
+    project = tx.get_one(Project, task.project_id)
+    agent = tx.get_one(Agent, turn.agent_id)
+    sandbox = task.sandbox or (SandboxKind.HOST if project.demo else tx.settings.sandbox)
+    files = attachments.of_task(tx, task_id)
+    return Brief(task, turn, project, agent, accounts.for_task(tx, task, agent), Keyring(tx, task), files, sandbox)
+
+
+def standing(tx: Tx, task_id: int) -> Standing | None:
+    task = tx.get(Task, task_id)
+    return Standing(task.status, task.sandbox, task.turns - 1) if task else None
+
+
+def forget_sandbox(tx: Tx, task_id: int) -> None:
+    task = tx.get_one(Task, task_id)
+    task.sandbox = task.set_up_in = None
+
+
+def hold_turn(tx: Tx, task_id: int, number: int, why: Hold, cause: str) -> None:
+    """A turn has met a limit. If it has ended meanwhile, the next one is not to blame."""
+    task = tx.get(Task, task_id)
+    if task and task.status.turn_open and task.turns - 1 == number and not task.status.halt:
+        controls.hold(tx, task, why, cause)
+
+
+def report_trouble(tx: Tx, task_id: int, cause: str) -> None:
+    """The open turn cannot go on for now."""
+    task = tx.get(Task, task_id)
+    if task and task.status.turn_open:
+        set_status(tx, task, lifecycle.report(task.status, State.WAITING, cause))

@@ -1,0 +1,90 @@
+"""The event log of each task, which is also its project's."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Row, insert, select
+from sqlmodel import SQLModel
+
+from domain.events import Event, EventType, fit_to_store
+from store.database import Tx
+from store.secrets import Keyring
+from store.tables import EventRow, Task
+
+_EVENTS = SQLModel.metadata.tables[EventRow.__tablename__]
+_INSERT = insert(_EVENTS)
+# A page stops early once it holds this much text, so that its memory does not depend on how long the events are.
+_PAGE_CHARS = 4_000_000
+
+StoredEvent = Row[*tuple[Any, ...]]
+
+
+def task_topic(task_id: int) -> str:
+    return f"task:{task_id}"
+
+
+def project_topic(project_id: str) -> str:
+    return f"project:{project_id}"
+
+
+def record(tx: Tx, task: Task, *events: Event) -> None:
+    """Store events that may hold anybody's text."""
+    append(tx, task, list(fit_to_store(events, Keyring(tx, task).redactor)))
+
+
+def append(tx: Tx, task: Task, events: Sequence[Event]) -> None:
+    """Store events that are already fit to store."""
+    if not events:
+        return
+    turn = task.turns - 1 if task.status.turn_open else None
+    shared = {"project_id": task.project_id, "task_id": task.id, "turn": turn, "at": tx.now}
+    rows = [
+        {"seq": seq, "type": kind, "text": text, "data": data, **shared}
+        for seq, (kind, text, data) in enumerate(events, task.events + 1)
+    ]
+    tx.connection().execute(_INSERT, rows)
+    task.events += len(events)
+    tx.topics |= {task_topic(task.id), project_topic(task.project_id)}
+
+
+def of_task(
+    tx: Tx, task_id: int, after: int, limit: int, types: Collection[EventType]
+) -> tuple[list[StoredEvent], bool]:
+    return _read(tx, _EVENTS.c.task_id == task_id, _EVENTS.c.seq, after, limit, types)
+
+
+def of_project(
+    tx: Tx, project_id: str, after: int, limit: int, types: Collection[EventType]
+) -> tuple[list[StoredEvent], bool]:
+    return _read(tx, _EVENTS.c.project_id == project_id, _EVENTS.c.id, after, limit, types)
+
+
+def last_of_project(tx: Tx, project_id: str) -> int:
+    query = select(_EVENTS.c.id).where(_EVENTS.c.project_id == project_id).order_by(_EVENTS.c.id.desc()).limit(1)
+    return tx.connection().scalar(query) or 0
+
+
+def erase(tx: Tx, task_id: int) -> None:
+    tx.connection().execute(_EVENTS.delete().where(_EVENTS.c.task_id == task_id, _EVENTS.c.type != EventType.DELETED))
+
+
+def erase_project(tx: Tx, project_id: str) -> None:
+    tx.connection().execute(_EVENTS.delete().where(_EVENTS.c.project_id == project_id))
+
+
+def _read(
+    tx: Tx, scope: Any, order: Any, after: int, limit: int, types: Collection[EventType]
+) -> tuple[list[StoredEvent], bool]:
+    """The events after a position, and whether more follow."""
+    query = select(_EVENTS).where(scope, order > after).order_by(order).limit(limit + 1)
+    if types:
+        query = query.where(_EVENTS.c.type.in_(types))
+    events: list[StoredEvent] = []
+    room = _PAGE_CHARS
+    with tx.connection().execute(query) as rows:
+        for row in rows:
+            if len(events) == limit or room < 0:
+                return events, True
+            events.append(row)
+            room -= len(row.text or "")
+    return events, False

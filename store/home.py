@@ -1,0 +1,57 @@
+"""The folder that holds everything one installation keeps."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from domain.errors import Unavailable
+
+
+class Home:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.database = root / "stoker.db"
+        self.token = root / "token"
+        self.url = root / "url"
+        self.blobs = root / "blobs"
+        self.git = root / "git"
+        self.sandboxes = root / "sandboxes"
+        self.doorbells = root / "doorbells"
+        self.demo_repository = root / "demo" / "till"
+        root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # The home may be a folder that others can enter.
+        for folder in (self.blobs, self.git, self.sandboxes, self.doorbells):
+            folder.mkdir(mode=0o700, exist_ok=True)
+        self.installation = self._identity("installation", lambda: secrets.token_hex(4))
+        self.key = bytes.fromhex(self._identity("secret.key", lambda: secrets.token_hex(32)))
+        self.database.touch(mode=0o600)
+
+    def _identity(self, name: str, make: Callable[[], str]) -> str:
+        path = self.root / name
+        if not path.exists() and not self.database.exists():
+            create_once(path, make())
+        if not path.exists() or not (text := path.read_text().strip()):
+            raise Unavailable(f"{path} is missing or empty, and the database is of no use without it. Restore it.")
+        return text
+
+
+def create_once(path: Path, text: str) -> None:
+    """Write a private file whole and durably. Of several processes that try, the first one wins."""
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+        draft.write(text)
+        draft.flush()
+        os.fsync(draft.fileno())
+        with suppress(FileExistsError):
+            os.link(draft.name, path)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,87 @@
+"""Users, and the tokens that identify them and their agents."""
+
+import hashlib
+import hmac
+import re
+import secrets
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlmodel import col, select
+
+from domain.access import Person, WorkingAgent
+from domain.errors import Invalid, NotFound, Unauthenticated
+from store.database import Tx
+from store.home import Home, create_once
+from store.tables import Task, Token, User
+from store.vault import Vault
+
+_AGENT_TOKEN = re.compile(r"stk_agent_([0-9]{1,15})_[0-9a-f]{40}")
+
+
+def ensure_administrator(tx: Tx, home: Home) -> None:
+    """First start makes an administrator. Deleting the token file makes the next start issue a new token."""
+    administrator = tx.exec(select(User).where(User.administrator).order_by(col(User.created_at))).first()
+    if administrator and home.token.exists():
+        return
+    if not administrator:
+        administrator = User(name="admin", administrator=True, created_at=tx.now)
+        tx.add(administrator)
+    # The file comes first: after a crash in between, the next start finds no user and takes the file's token.
+    create_once(home.token, _new_secret() + "\n")
+    for old in tx.exec(select(Token).where(Token.name == home.token.name, Token.user_id == administrator.id)):
+        tx.delete(old)
+    digest = _digest(home.token.read_text().strip())
+    tx.add(Token(user_id=administrator.id, name=home.token.name, digest=digest, created_at=tx.now))
+
+
+def issue_token(tx: Tx, person: Person, name: str, expires_at: datetime | None) -> tuple[Token, str]:
+    if expires_at and expires_at <= tx.now:
+        raise Invalid("expires_at: that time is in the past.")
+    secret = _new_secret()
+    token = Token(user_id=person.id, name=name, digest=_digest(secret), created_at=tx.now, expires_at=expires_at)
+    tx.add(token)
+    return token, secret
+
+
+def tokens_of(tx: Tx, person: Person) -> Sequence[Token]:
+    return tx.exec(select(Token).where(Token.user_id == person.id).order_by(col(Token.created_at))).all()
+
+
+def revoke_token(tx: Tx, person: Person, token_id: str) -> None:
+    token = tx.get(Token, token_id)
+    if token is None or token.user_id != person.id:
+        raise NotFound("You have no such token.")
+    tx.delete(token)
+
+
+def agent_token(vault: Vault, task_id: int) -> str:
+    """Derived, not stored. It is the same for every turn, because an agent stays alive between them."""
+    return f"stk_agent_{task_id}_{vault.sign(f'agent {task_id}'.encode())[:40]}"
+
+
+def authenticate(tx: Tx, secret: str) -> Person | WorkingAgent:
+    if (match := _AGENT_TOKEN.fullmatch(secret)) and hmac.compare_digest(secret, agent_token(tx.vault, int(match[1]))):
+        task = tx.get(Task, int(match[1]))
+        if task is None or not task.status.turn_open or task.status.halt:
+            raise Unauthenticated("An agent's token works only while its turn is open.")
+        return WorkingAgent(task.id)
+    found = tx.exec(
+        select(User.id, User.name, User.administrator, Token.expires_at)
+        .join(Token)
+        .where(Token.digest == _digest(secret))
+    ).first()
+    if found is None:
+        raise Unauthenticated("That token is unknown or was revoked. The first one is in the home's `token` file.")
+    user_id, name, administrator, expires_at = found
+    if expires_at and expires_at <= tx.now:
+        raise Unauthenticated("That token has expired. Make a new one.")
+    return Person(user_id, name, administrator)
+
+
+def _new_secret() -> str:
+    return f"stk_{secrets.token_urlsafe(32)}"
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

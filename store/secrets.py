@@ -1,0 +1,44 @@
+"""Secrets: sealed at rest, handed to sandboxes, and redacted from whatever comes back."""
+
+from collections.abc import Sequence
+
+from sqlmodel import col, or_, select
+
+from domain.redaction import Redactor
+from store.database import Tx
+from store.people import agent_token
+from store.tables import Secret, Task
+from store.tables.projects import SecretUse
+
+
+def put(tx: Tx, project_id: str | None, use: SecretUse, name: str, value: str) -> Secret:
+    retire(tx, project_id, use, name)
+    secret = Secret(project_id=project_id, use=use, name=name, sealed=tx.vault.seal(value), created_at=tx.now)
+    tx.add(secret)
+    tx.flush()
+    return secret
+
+
+def retire(tx: Tx, project_id: str | None, use: SecretUse, name: str) -> bool:
+    found = [secret for secret in current(tx, project_id, use) if secret.name == name]
+    for secret in found:
+        secret.retired_at = tx.now
+    return bool(found)
+
+
+def current(tx: Tx, project_id: str | None, use: SecretUse) -> Sequence[Secret]:
+    query = select(Secret).where(Secret.project_id == project_id, Secret.use == use, col(Secret.retired_at).is_(None))
+    return tx.exec(query.order_by(Secret.name)).all()
+
+
+class Keyring:
+    """Every secret that a task may ever have been given."""
+
+    def __init__(self, tx: Tx, task: Task) -> None:
+        query = select(Secret).where(or_(Secret.project_id == task.project_id, col(Secret.project_id).is_(None)))
+        self._opened = [(secret, tx.vault.unseal(secret.sealed)) for secret in tx.exec(query)]
+        self.agent_token = agent_token(tx.vault, task.id)
+        self.redactor = Redactor([self.agent_token, *(value for _, value in self._opened)])
+
+    def values(self, use: SecretUse) -> dict[str, str]:
+        return {secret.name: value for secret, value in self._opened if secret.use is use and not secret.retired_at}

@@ -1,0 +1,75 @@
+"""Which agent may take a turn now, and who is woken when that changes."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlmodel import col, select
+
+from domain.commands import CommandKind
+from domain.status import State
+from store import commands
+from store.database import Tx
+from store.tables import Agent, Membership, Task, Turn
+
+_IN_LINE = col(Task.in_line_since).is_not(None)
+
+
+class Slots:
+    """The open turns, counted once."""
+
+    def __init__(self, tx: Tx) -> None:
+        self._limit = tx.settings.max_turns
+        self._taken = Counter(tx.exec(select(Turn.agent_id).where(col(Turn.ended_at).is_(None))))
+
+    def free(self, agent: Agent) -> int:
+        return max(0, min(agent.max_parallel - self._taken[agent.id], self._limit - self._taken.total()))
+
+    def take(self, agent: Agent) -> None:
+        self._taken[agent.id] += 1
+
+    def shortage(self, agent: Agent | None) -> str | None:
+        if agent and self.free(agent):
+            return None
+        if self._taken.total() >= self._limit:
+            return f"The service is at its limit of {self._limit} turns at once (STOKER_MAX_TURNS)."
+        if agent:
+            return f"{agent.name} is busy, and takes {agent.max_parallel} at once (max_parallel)."
+        return "Every agent of the project is busy."
+
+
+def candidates(tx: Tx, project_id: str, agent_id: str | None) -> Sequence[Agent]:
+    """The assignee, or else the project's members in the order in which they are tried."""
+    if agent_id:
+        return [tx.get_one(Agent, agent_id)]
+    members = select(Agent).join(Membership).where(Membership.project_id == project_id)
+    return tx.exec(members.order_by(col(Agent.created_at))).all()
+
+
+def wake_next(tx: Tx) -> None:
+    """Wake as many tasks as there are free slots for: assigned ones first, then by priority and board order."""
+    lines = tx.exec(select(Task.agent_id, Task.project_id).where(_IN_LINE).distinct()).all()
+    if not lines:
+        return
+    slots = Slots(tx)
+    heads: list[tuple[Task, Sequence[Agent]]] = []
+    for agent_id, project_id in lines:
+        agents = candidates(tx, project_id, agent_id)
+        if room := sum(map(slots.free, agents)):
+            line = select(Task).where(_IN_LINE, Task.agent_id == agent_id, Task.project_id == project_id)
+            heads += [(task, agents) for task in tx.exec(line.order_by(col(Task.rank), col(Task.position)).limit(room))]
+    for task, agents in sorted(heads, key=lambda head: (not head[0].agent_id, head[0].rank, head[0].position)):
+        if agent := next(filter(slots.free, agents), None):
+            slots.take(agent)
+            wake(tx, task)
+
+
+def wake_blocked(tx: Tx) -> None:
+    """An agent or an account has changed, so whatever waited for one looks again."""
+    for task in tx.exec(select(Task).where(col(Task.state).in_((State.WAITING, State.AWAITING_APPROVAL)))).all():
+        wake(tx, task)
+    wake_next(tx)
+
+
+def wake(tx: Tx, task: Task) -> None:
+    task.in_line_since = None
+    commands.issue(tx, task, CommandKind.WAKE)

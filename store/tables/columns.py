@@ -1,0 +1,72 @@
+"""Kinds of column that several tables use."""
+
+import secrets
+from enum import StrEnum
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import Dialect, Index, String, Text, TypeDecorator, text
+from sqlmodel import Field, SQLModel
+
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+
+
+class Value(TypeDecorator[Any]):
+    """A typed value kept as JSON. Changes made in place go unnoticed: assign a new value."""
+
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, kind: Any) -> None:
+        super().__init__()
+        self.kind = kind
+        self._adapter: TypeAdapter[Any] = TypeAdapter(kind)
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else self._adapter.dump_json(value).decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else self._adapter.validate_json(value)
+
+
+class Choice(TypeDecorator[StrEnum]):
+    """An enum kept as plain text, so that a new member needs no migration."""
+
+    impl = String
+    cache_ok = True
+
+    def __init__(self, kind: type[StrEnum]) -> None:
+        super().__init__()
+        self.kind = kind
+        self._members = {member.value: member for member in kind}
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> StrEnum | None:
+        return None if value is None else self._members[value]
+
+
+def value(kind: Any, **field: Any) -> Any:
+    column_type: Any = Value(kind)
+    return Field(sa_type=column_type, **field)
+
+
+def choice(kind: type[StrEnum], **field: Any) -> Any:
+    column_type: Any = Choice(kind)
+    return Field(sa_type=column_type, **field)
+
+
+def random_id(prefix: str) -> Any:
+    return Field(primary_key=True, default_factory=lambda: f"{prefix}_{secrets.token_hex(8)}")
+
+
+def task_id(**field: Any) -> Any:
+    """A row that goes when its task is erased."""
+    return Field(foreign_key="task.id", ondelete="CASCADE", **field)
+
+
+def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    return Index(name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where))

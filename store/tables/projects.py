@@ -1,0 +1,79 @@
+from datetime import datetime
+from enum import StrEnum
+
+from sqlmodel import Field, SQLModel
+
+from domain.projects import ProjectSettings
+from domain.providers import AccountKind, Provider
+from domain.workspace import Repository
+from store.tables.columns import choice, random_id, value
+
+
+class Project(SQLModel, table=True):
+    id: str = random_id("prj")
+    name: str
+    repositories: list[Repository] = value(list[Repository], default=[])
+    image: str | None = None
+    setup_command: str | None = None
+    variables: dict[str, str] = value(dict[str, str], default={})
+    settings: ProjectSettings = value(ProjectSettings, default=ProjectSettings())
+    demo: bool = False
+    version: int = 1
+    created_at: datetime
+
+
+class SecretUse(StrEnum):
+    VARIABLE = "variable"
+    REPOSITORY = "repository"
+    ACCOUNT = "account"
+
+
+class Secret(SQLModel, table=True):
+    """A replaced or removed secret is retired, not deleted: old files and output must still be redacted."""
+
+    id: str = random_id("sec")
+    project_id: str | None = Field(default=None, foreign_key="project.id", ondelete="CASCADE", index=True)
+    use: SecretUse = choice(SecretUse)
+    name: str
+    sealed: bytes
+    created_at: datetime
+    retired_at: datetime | None = None
+
+
+class Account(SQLModel, table=True):
+    id: str = random_id("acc")
+    name: str
+    kind: AccountKind = choice(AccountKind)
+    secret_id: str = Field(foreign_key="secret.id")
+    base_url: str | None = None
+    # With no owner it is a server account, which serves only the projects that it is granted to.
+    owner_id: str | None = Field(default=None, foreign_key="user.id")
+    project_ids: list[str] = value(list[str], default=[])
+    version: int = 1
+    created_at: datetime
+
+
+class Agent(SQLModel, table=True):
+    id: str = random_id("agt")
+    name: str
+    role: str = ""
+    expertise: str = ""
+    job_description: str = ""
+    provider: Provider = choice(Provider)
+    model: str | None = None
+    command: str | None = None
+    account_id: str | None = Field(default=None, foreign_key="account.id")
+    require_approval: bool = False
+    max_parallel: int = 1
+    time_limit_seconds: int
+    stall_limit_seconds: int
+    demo: bool = False
+    version: int = 1
+    created_at: datetime
+    # Kept, because its runs name it.
+    deleted_at: datetime | None = None
+
+
+class Membership(SQLModel, table=True):
+    project_id: str = Field(primary_key=True, foreign_key="project.id", ondelete="CASCADE")
+    agent_id: str = Field(primary_key=True, foreign_key="agent.id", index=True)

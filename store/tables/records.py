@@ -1,0 +1,108 @@
+"""What came of a task."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Index, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+from domain.commands import CommandKind
+from domain.events import EventType
+from domain.outcomes import Outcome, Usage
+from domain.workspace import Change
+from store.tables.columns import choice, partial_index, random_id, task_id, value
+
+
+class Command(SQLModel, table=True):
+    __table_args__ = (
+        UniqueConstraint("task_id", "signal_id"),
+        partial_index("ix_command_pending", "task_id", where="applied_at IS NULL"),
+    )
+
+    task_id: int = task_id(primary_key=True)
+    number: int = Field(primary_key=True)
+    kind: CommandKind = choice(CommandKind)
+    # Set when it came from the Temporal UI.
+    signal_id: str | None = None
+    created_at: datetime
+    signalled_at: datetime | None = None
+    applied_at: datetime | None = None
+
+
+class Run(SQLModel, table=True):
+    id: str = random_id("run")
+    task_id: int = task_id(index=True)
+    number: int
+    agent_id: str | None = Field(default=None, foreign_key="agent.id")
+    usage: Usage = value(Usage, default=Usage())
+    result: str | None = None
+    started_at: datetime
+    ended_at: datetime | None = None
+
+
+class Turn(SQLModel, table=True):
+    """An open turn is a slot of its agent."""
+
+    __table_args__ = (partial_index("ix_turn_open", "task_id", where="ended_at IS NULL", unique=True),)
+
+    task_id: int = task_id(primary_key=True)
+    number: int = Field(primary_key=True)
+    run_id: str
+    agent_id: str = Field(foreign_key="agent.id")
+    model: str | None = None
+    prompt: str
+    briefing: bool
+    # The turn before it left its agent warm.
+    inherits_processes: bool
+    # The latest earlier turn whose prompt reached an agent, or -1.
+    last_delivered: int
+    # Every commit names the revision that it builds on, which shuts out a stale worker.
+    revision: int = 0
+    # The driver's own record of where it is: launch, journal cursor, conversation. Each turn inherits the last one's.
+    bookmark: dict[str, Any] = value(dict[str, Any], default={})
+    delivered: bool = False
+    recoveries: int = 0
+    active_seconds: float = 0
+    usage: Usage = value(Usage, default=Usage())
+    outcome: Outcome | None = value(Outcome, default=None)
+    checkpoint: str | None = None
+    started_at: datetime
+    ended_at: datetime | None = None
+
+
+class Message(SQLModel, table=True):
+    """The conversation of an agent whose loop runs in the worker. Sealed, not redacted: the model needs it whole."""
+
+    task_id: int = task_id(primary_key=True)
+    number: int = Field(primary_key=True)
+    turn: int
+    sealed: bytes
+
+
+class Result(SQLModel, table=True):
+    """What the latest checkpoint holds."""
+
+    task_id: int = task_id(primary_key=True)
+    summary: str | None = None
+    commit_message: str | None = None
+    changes: list[Change] = value(list[Change], default=[])
+
+
+class EventRow(SQLModel, table=True):
+    __tablename__ = "event"
+    __table_args__ = (
+        UniqueConstraint("task_id", "seq"),
+        Index(None, "project_id", "id"),
+        {"sqlite_autoincrement": True},
+    )
+
+    id: int = Field(default=None, primary_key=True)
+    project_id: str
+    # No foreign key: the event that announces a deletion outlives its task.
+    task_id: int
+    seq: int
+    turn: int | None = None
+    type: EventType = choice(EventType)
+    text: str | None = None
+    data: dict[str, Any] | None = value(dict[str, Any], default=None)
+    at: datetime

@@ -1,0 +1,115 @@
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Index
+from sqlmodel import Field, SQLModel
+
+from domain.keys import task_key
+from domain.outcomes import Usage
+from domain.projects import Priority, SandboxKind
+from domain.status import Column, State, Status
+from domain.workspace import Base
+from store.tables.columns import choice, partial_index, random_id, task_id, value
+
+
+class Task(SQLModel, table=True):
+    __table_args__ = (
+        Index(None, "project_id", "position"),
+        Index(None, "project_id", "id"),
+        Index(None, "project_id", "column", "position"),
+        Index(None, "column", "position"),
+        Index(None, "state", "position"),
+        Index(None, "agent_id", "position"),
+        partial_index("ix_task_line", "agent_id", "project_id", "rank", "position", where="in_line_since IS NOT NULL"),
+        partial_index("ix_task_tended", "id", where="tended_since IS NOT NULL"),
+        # A deleted task's key is never given to another.
+        {"sqlite_autoincrement": True},
+    )
+
+    id: int = Field(default=None, primary_key=True)
+    project_id: str = Field(foreign_key="project.id")
+    owner_id: str = Field(foreign_key="user.id")
+    agent_id: str | None = Field(default=None, foreign_key="agent.id")
+
+    title: str
+    description: str = ""
+    priority: Priority = choice(Priority, default=Priority.NORMAL)
+    position: float = Field(index=True)
+    base_branches: dict[str, str] = value(dict[str, str], default={})
+    variables: dict[str, str] = value(dict[str, str], default={})
+    model: str | None = None
+    effort: str | None = None
+    details: dict[str, Any] = value(dict[str, Any], default={})
+    links: list[str] = value(list[str], default=[])
+    version: int = 1
+
+    status: Status = value(Status, default=Status())
+    # Copies, for filters and their indexes.
+    column: Column = choice(Column, default=Column.TODO)
+    state: State = choice(State, default=State.IDLE)
+    rank: int = 0
+    folded_title: str = ""
+
+    run_id: str | None = None
+    runs: int = 0
+    turns: int = 0
+    events: int = 0
+    commands: int = 0
+    needs_briefing: bool = True
+    # Set while it waits for a slot, and while it has a workflow.
+    in_line_since: datetime | None = None
+    tended_since: datetime | None = None
+    idle_since: datetime | None = None
+
+    sandbox: SandboxKind | None = choice(SandboxKind, default=None)
+    # The sandbox in which the project's set-up command has succeeded.
+    set_up_in: str | None = None
+    bases: list[Base] | None = value(list[Base], default=None)
+    checkpoint: str | None = None
+    changed_files: int = 0
+
+    usage: Usage = value(Usage, default=Usage())
+    latest_update: str | None = None
+    last_activity_at: datetime | None = None
+    created_at: datetime
+    deleted_at: datetime | None = None
+
+    @property
+    def key(self) -> str:
+        return task_key(self.id)
+
+
+class FollowUp(SQLModel, table=True):
+    __table_args__ = (Index(None, "task_id", "turn", "position"),)
+
+    id: str = random_id("fup")
+    task_id: int = task_id()
+    author_id: str | None = Field(default=None, foreign_key="user.id")
+    text: str
+    model: str | None = None
+    position: int
+    # It goes into the very next turn, past the queue and any hold on it.
+    immediate: bool = False
+    # The turn that took it. None while it waits.
+    turn: int | None = None
+    version: int = 1
+    created_at: datetime
+
+
+class Note(SQLModel, table=True):
+    id: int = Field(default=None, primary_key=True)
+    task_id: int = task_id(index=True)
+    text: str
+    turn: int | None = None
+
+
+class Attachment(SQLModel, table=True):
+    id: str = random_id("att")
+    owner_id: str = Field(foreign_key="user.id")
+    # None between the upload and its use.
+    task_id: int | None = task_id(default=None, index=True)
+    follow_up_id: str | None = Field(default=None, foreign_key="followup.id", ondelete="SET NULL", index=True)
+    name: str
+    size: int
+    turn: int | None = None
+    created_at: datetime

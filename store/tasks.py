@@ -1,0 +1,111 @@
+"""Making, editing and deleting tasks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlmodel import col, func, select, update
+
+from domain.access import Person
+from domain.commands import CommandKind
+from domain.errors import Conflict, Invalid, NotFound
+from domain.events import Event, EventType
+from domain.keys import task_key, task_number
+from domain.status import Hold
+from store import attachments, commands, controls, events, projects, slots
+from store.database import Tx
+from store.rows import Page, Window, check_version, find, page_by_number, revise
+from store.tables import Membership, Project, Run, Task
+
+
+def get(tx: Tx, key: str) -> Task:
+    number = task_number(key)
+    task = tx.get(Task, number)
+    if task is None or task.deleted_at:
+        raise NotFound(f"There is no task {task_key(number)}. `stoker list` shows those that exist.")
+    return task
+
+
+def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Sequence[str], *, start: bool) -> Task:
+    position = (tx.exec(select(func.max(Task.position))).one() or 0) + 1
+    task = Task(**fields, owner_id=person.id, position=position, created_at=tx.now)
+    _check(tx, task)
+    tx.add(task)
+    tx.flush()
+    attachments.give(tx, person, task, attachment_ids)
+    events.append(tx, task, [Event(EventType.CREATED, None, {"by": person.name})])
+    if start:
+        controls.start(tx, task, person.name)
+    return task
+
+
+def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version: int | None) -> None:
+    check_version(task, version)
+    plain = dict(changes)
+    column = plain.pop("column", task.column)
+    if plain.get("agent_id", task.agent_id) != task.agent_id and task.status.turn_open:
+        raise Conflict("A turn is running. Stop or interrupt it before you change the assignee.")
+    if plain.get("base_branches", task.base_branches) != task.base_branches and task.bases is not None:
+        raise Conflict("The task's workspace is already made, so its base branches are fixed.")
+    if "before" in plain:
+        plain["position"] = _position_before(tx, task, plain.pop("before"))
+    with tx.no_autoflush:
+        revise(task, plain, None)
+        _check(tx, task)
+    if plain:
+        events.append(tx, task, [Event(EventType.EDITED, None, {"by": person.name, "fields": sorted(changes)})])
+    if "agent_id" in plain and task.status.wants_turn:
+        slots.wake(tx, task)
+    controls.move(tx, task, person.name, column)
+
+
+def delete(tx: Tx, person: Person, task: Task, version: int | None, *, force: bool) -> None:
+    """The task is gone at once. Its workflow then ends its agent, and erases its sandbox and its record."""
+    check_version(task, version)
+    if task.changed_files and not force:
+        raise Conflict(
+            f"{task.key} has work that is not landed, in {task.changed_files} files, and deleting it destroys that. "
+            f"Save it with `stoker diff {task.key}`, then delete with force=true."
+        )
+    controls.hold(tx, task, Hold.STOPPED, f"Deleted by {person.name}.")
+    task.deleted_at = tx.now
+    events.append(tx, task, [Event(EventType.DELETED, None, {"by": person.name})])
+    commands.issue(tx, task, CommandKind.DELETE)
+
+
+def erase(tx: Tx, task_id: int) -> None:
+    events.erase(tx, task_id)
+    if task := tx.get(Task, task_id):
+        tx.delete(task)
+
+
+def runs(tx: Tx, task: Task, window: Window) -> Page[Run]:
+    return page_by_number(tx, select(Run).where(Run.task_id == task.id), Run.number, window)
+
+
+def _check(tx: Tx, task: Task) -> None:
+    project = find(tx, Project, task.project_id, Invalid)
+    if task.agent_id and not tx.get(Membership, (project.id, task.agent_id)):
+        raise Invalid("agent_id: only a member of the project can be its assignee. Add the project to the agent first.")
+    names = [repository.name for repository in project.repositories]
+    if task.bases is None and not task.base_branches.keys() <= set(names):
+        raise Invalid(f"base_branches: the project's repositories are named {', '.join(names) or '(it has none)'}.")
+    if task.variables:
+        projects.refuse_if_demo(project, "variables")
+    task.rank, task.folded_title = task.priority.rank, task.title.casefold()
+
+
+def _position_before(tx: Tx, task: Task, key: str | None) -> float:
+    if key is None:
+        return tx.exec(select(func.max(Task.position))).one() + 1
+    try:
+        upper = get(tx, key).position
+    except NotFound as error:
+        raise Invalid(f"before: {error}") from None
+    lower = tx.exec(select(func.max(Task.position)).where(Task.position < upper, Task.id != task.id)).one()
+    if lower is None:
+        return upper - 1
+    if upper - lower < 1e-6:
+        # Halving has used up the room between the two, so make more.
+        tx.exec(update(Task).where(col(Task.position) >= upper).values(position=Task.position + 1))
+        upper += 1
+    return (lower + upper) / 2

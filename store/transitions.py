@@ -1,0 +1,45 @@
+"""The one place where a task's status is written."""
+
+from domain.events import Event, EventType
+from domain.status import State, Status
+from store import events
+from store.database import Tx
+from store.tables import Run, Task
+
+
+def control_topic(task_id: int) -> str:
+    return f"control:{task_id}"
+
+
+def set_status(tx: Tx, task: Task, status: Status) -> None:
+    before = task.status
+    if status == before:
+        return
+    task.status, task.column, task.state = status, status.column, status.state
+    if status.state is not State.QUEUED:
+        task.in_line_since = None
+    if status.in_progress and not before.in_progress:
+        _begin_run(tx, task)
+    elif before.in_progress and not status.in_progress:
+        _end_run(tx, task)
+    if (shown := _shown(status)) != _shown(before):
+        events.append(tx, task, [Event(EventType.STATUS, status.reason, shown)])
+    if (status.halt, status.pausers, status.owed) != (before.halt, before.pausers, before.owed):
+        tx.topics.add(control_topic(task.id))
+
+
+def _shown(status: Status) -> dict[str, str | None]:
+    return {"column": status.column, "state": status.state, "hold": status.hold, "reason": status.reason}
+
+
+def _begin_run(tx: Tx, task: Task) -> None:
+    task.runs += 1
+    run = Run(task_id=task.id, number=task.runs, agent_id=task.agent_id, started_at=tx.now)
+    tx.add(run)
+    task.run_id = run.id
+
+
+def _end_run(tx: Tx, task: Task) -> None:
+    run = tx.get_one(Run, task.run_id)
+    run.ended_at = tx.now
+    run.result = task.status.phase if task.status.phase is not State.INTERRUPTED else task.status.hold or "stopped"

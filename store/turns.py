@@ -1,0 +1,155 @@
+"""Opening a turn, recording its progress, and closing it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlmodel import col, select
+
+from domain import lifecycle
+from domain.events import UPDATES, Event, EventType, fit_to_store
+from domain.limits import MAX_UPDATE_CHARS, cut
+from domain.outcomes import Ending, Outcome, Usage
+from domain.projects import SandboxKind
+from domain.providers import TRAITS
+from domain.redaction import Redactor
+from domain.status import State, Status
+from domain.workspace import Base
+from store import events, queue
+from store.database import Tx
+from store.tables import Agent, FollowUp, Message, Result, Run, Task, Turn
+from store.transitions import set_status
+
+
+class Superseded(Exception):
+    """Another worker has moved this turn on."""
+
+
+@dataclass
+class Progress:
+    """What a turn has done since its last commit. All of it is stored, or none."""
+
+    events: list[Event] = field(default_factory=list)
+    messages: dict[int, str] = field(default_factory=dict)
+    usage: Usage = field(default_factory=Usage)
+    bookmark: dict[str, Any] | None = None
+    delivered: bool = False
+    recoveries: int = 0
+    active_seconds: float = 0
+    phase: tuple[State, str | None] | None = None
+    outcome: Outcome | None = None
+    sandbox: SandboxKind | None = None
+    set_up_in: str | None = None
+    bases: list[Base] | None = None
+    checkpoint: str | None = None
+    result: Result | None = None
+
+
+def latest(tx: Tx, task: Task) -> Turn | None:
+    return tx.get(Turn, (task.id, task.turns - 1)) if task.turns else None
+
+
+def begin(tx: Tx, task: Task, agent: Agent, follow_ups: Sequence[FollowUp], status: Status) -> None:
+    previous = latest(tx, task)
+    briefing = task.needs_briefing
+    prompt = queue.take(tx, task, follow_ups, task.turns, briefed_before=briefing and _was_briefed(tx, task))
+    run = tx.get_one(Run, task.run_id)
+    run.agent_id = agent.id
+    chosen = [follow_up.model for follow_up in reversed(follow_ups)] + [task.model, agent.model]
+    turn = Turn(
+        task_id=task.id,
+        number=task.turns,
+        run_id=run.id,
+        agent_id=agent.id,
+        model=next(filter(None, chosen), None),
+        prompt=prompt,
+        briefing=briefing,
+        inherits_processes=task.status.occupied,
+        last_delivered=(previous.number if previous.delivered else previous.last_delivered) if previous else -1,
+        bookmark=previous.bookmark if previous else {},
+        started_at=tx.now,
+    )
+    tx.add(turn)
+    task.turns += 1
+    set_status(tx, task, status)
+    events.record(tx, task, Event(EventType.PROMPT, prompt, {"run_id": run.id, "agent": agent.name}))
+
+
+def commit(tx: Tx, task_id: int, number: int, revision: int, progress: Progress, redactor: Redactor) -> Status:
+    turn = tx.get(Turn, (task_id, number))
+    if turn is None or turn.revision != revision or turn.ended_at:
+        raise Superseded
+    task = tx.get_one(Task, task_id)
+    if progress.usage != Usage():
+        for spender in (tx.get_one(Run, turn.run_id), task, turn):
+            spender.usage += progress.usage
+    if progress.result:
+        tx.merge(progress.result)
+        task.changed_files = len(progress.result.changes)
+    turn.revision += 1
+    turn.delivered |= progress.delivered
+    turn.recoveries += progress.recoveries
+    turn.active_seconds = max(turn.active_seconds, progress.active_seconds)
+    _set_given(turn, progress, "bookmark", "outcome", "checkpoint")
+    _set_given(task, progress, "sandbox", "set_up_in", "bases", "checkpoint")
+    for position, body in progress.messages.items():
+        tx.add(Message(task_id=task_id, number=position, turn=number, sealed=tx.vault.seal(body)))
+    _record_output(tx, task, list(fit_to_store(progress.events, redactor)))
+    if progress.phase:
+        set_status(tx, task, lifecycle.report(task.status, *progress.phase))
+    return task.status
+
+
+def close(tx: Tx, task: Task) -> None:
+    turn = tx.get_one(Turn, (task.id, task.turns - 1))
+    if turn.outcome is None:
+        return
+    warm = stays_warm(tx.get_one(Agent, turn.agent_id), turn.outcome)
+    status = lifecycle.settle(task.status, turn.outcome, more=bool(queue.due(tx, task)), warm=warm)
+    if status.state is State.COMPLETED:
+        result = tx.get(Result, task.id)
+        events.append(tx, task, [Event(EventType.REPORT, (result and result.summary) or turn.outcome.text)])
+    elif turn.outcome.ending is not Ending.COMPLETED and not task.status.halt:
+        events.append(tx, task, [Event(EventType.ERROR, turn.outcome.text, {"kind": turn.outcome.ending})])
+    turn.ended_at = task.idle_since = tx.now
+    set_status(tx, task, status)
+    if not turn.delivered:
+        queue.give_back(tx, task, turn)
+
+
+def stays_warm(agent: Agent, outcome: Outcome) -> bool:
+    return outcome.ending is Ending.COMPLETED and TRAITS[agent.provider].converses
+
+
+def exchanges(tx: Tx, task_id: int, before: int) -> list[tuple[str, str]]:
+    """What was asked and answered in the earlier turns."""
+    query = select(Turn.prompt, col(Turn.outcome)).where(Turn.task_id == task_id, Turn.number < before, Turn.delivered)
+    return [
+        (prompt, outcome.text if outcome and outcome.ending is Ending.COMPLETED else "[This turn was cut short.]")
+        for prompt, outcome in tx.exec(query.order_by(col(Turn.number)))
+    ]
+
+
+def messages(tx: Tx, task_id: int, first: int) -> list[str]:
+    query = select(Message.sealed).where(Message.task_id == task_id, Message.number >= first)
+    return [tx.vault.unseal(sealed) for sealed in tx.exec(query.order_by(col(Message.number)))]
+
+
+def _was_briefed(tx: Tx, task: Task) -> bool:
+    query = select(Turn.number).where(Turn.task_id == task.id, Turn.briefing, Turn.delivered)
+    return bool(task.turns) and tx.exec(query.limit(1)).first() is not None
+
+
+def _set_given(row: Task | Turn, progress: Progress, *names: str) -> None:
+    for name in names:
+        if (given := getattr(progress, name)) is not None:
+            setattr(row, name, given)
+
+
+def _record_output(tx: Tx, task: Task, output: Sequence[Event]) -> None:
+    if not output:
+        return
+    events.append(tx, task, output)
+    task.last_activity_at = tx.now
+    if update := next((event.text for event in reversed(output) if event.type in UPDATES and event.text), None):
+        task.latest_update = cut(update, MAX_UPDATE_CHARS)

@@ -1,0 +1,73 @@
+"""The connection to Temporal, embedded or not, and whether it is up."""
+
+import asyncio
+from contextlib import suppress
+from datetime import timedelta
+
+import structlog
+from temporalio.api.enums.v1 import IndexedValueType
+from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
+from temporalio.client import Client
+from temporalio.runtime import LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
+from temporalio.service import GrpcCompression, RPCError
+
+from domain.errors import Unavailable
+from store.settings import Settings
+from worker.temporal_options import SEARCH_ATTRIBUTES
+from worker.temporal_server import EmbeddedTemporal
+
+_WATCH_SECONDS = 0.5
+
+log = structlog.get_logger()
+
+
+async def connect(settings: Settings, embedded: EmbeddedTemporal | None) -> Client:
+    if embedded:
+        await asyncio.to_thread(embedded.wait_ready)
+    address = embedded.address if embedded else str(settings.temporal_address)
+    # The SDK's core warns of every failed poll, which the outbox and the reconciler already report in words.
+    runtime = Runtime(telemetry=TelemetryConfig(logging=LoggingConfig(filter=TelemetryFilter("ERROR", "ERROR"))))
+    try:
+        client = await Client.connect(
+            address, namespace=settings.temporal_namespace, runtime=runtime, grpc_compression=GrpcCompression.NONE
+        )
+    except RuntimeError:
+        raise Unavailable(
+            f"Temporal does not answer at {address}. Start it, or unset STOKER_TEMPORAL_ADDRESS."
+        ) from None
+    if not embedded:
+        await _register_search_attributes(client)
+    return client
+
+
+async def is_up(client: Client) -> bool:
+    try:
+        return await client.service_client.check_health(timeout=timedelta(seconds=2))
+    except RPCError:
+        return False
+
+
+async def keep_running(embedded: EmbeddedTemporal) -> None:
+    address = embedded.address
+    while True:
+        await asyncio.sleep(_WATCH_SECONDS)
+        if not embedded.running():
+            log.warning("the Temporal server has died; starting it again")
+            try:
+                await asyncio.to_thread(embedded.start)
+                await asyncio.to_thread(embedded.wait_ready)
+            except Unavailable as error:
+                log.error("the Temporal server does not start", cause=str(error))
+                continue
+        if embedded.address != address:
+            raise Unavailable(f"Another program has taken Temporal's address, {address}. Start Stoker again.")
+
+
+async def _register_search_attributes(client: Client) -> None:
+    for name in SEARCH_ATTRIBUTES:
+        request = AddSearchAttributesRequest(
+            namespace=client.namespace, search_attributes={name: IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD}
+        )
+        # It may exist already, or the cluster's operators may keep this to themselves.
+        with suppress(RPCError):
+            await client.operator_service.add_search_attributes(request)

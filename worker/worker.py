@@ -1,0 +1,43 @@
+"""The Temporal worker, with the reconciler beside it."""
+
+import asyncio
+from datetime import timedelta
+
+from temporalio.client import Client
+from temporalio.worker import Worker
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner
+
+from activities.machine import Machine
+from activities.task_activities import HEARTBEAT_SECONDS, TaskActivities
+from store.database import Database
+from worker.reconciler import Reconciler
+from workflows.task import TaskWorkflow
+
+WORKFLOWS = (TaskWorkflow,)
+# Slots in SQL limit the turns. With this many of Temporal's own, a stop never waits behind them.
+_ACTIVITY_SLOTS = 100_000
+
+
+async def run_worker(database: Database, client: Client, started: asyncio.Event) -> None:
+    """Runs until cancelled. Agents are left as they are, for the next worker to find."""
+    machine = Machine(database)
+    reconciler = Reconciler(database, client)
+    tasks = TaskActivities(machine, reconciler.suspect)
+    worker = Worker(
+        client,
+        task_queue=machine.task_queue,
+        workflows=WORKFLOWS,
+        activities=[tasks.advance, tasks.run_turn, tasks.apply_control, tasks.remove_sandbox, tasks.erase_task],
+        workflow_runner=SandboxedWorkflowRunner(),
+        max_concurrent_activities=_ACTIVITY_SLOTS,
+        max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
+        # After a crash, this is how long a workflow waits for the dead worker that had it cached.
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+    )
+    try:
+        async with worker:
+            started.set()
+            await reconciler.run()
+    finally:
+        await tasks.close()
+        machine.notifications.close()
