@@ -1,4 +1,3 @@
-import random
 import signal
 import subprocess
 import sys
@@ -32,7 +31,7 @@ def work(root, source):
     return task
 
 
-@pytest.mark.parametrize("step", sorted(random.Random(0).sample(range(1, 90), 10)))
+@pytest.mark.parametrize("step", range(2, 70, 7))
 def test_work_killed_at_any_step_can_be_repeated(tmp_path, source, home, step):
     write(home, {".gitconfig": "[user]\nname = Test\nemail = test@example.com\n"})
     doomed = subprocess.run([sys.executable, "-c", DOOMED, tmp_path, source, str(step)], cwd=Path(__file__).parents[2])
