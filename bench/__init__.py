@@ -1,0 +1,1 @@
+"""Stoker's benchmark: `python -m bench --help`."""

@@ -1,0 +1,33 @@
+"""Every row, in the order they run. A row takes a `Rig` and yields figures, and its docstring states its method."""
+
+from collections.abc import Callable, Iterator
+
+from bench import board, floors, load, output, service, turns, workspaces
+from bench.figures import Figure
+from bench.rig import Rig
+
+Row = Callable[[Rig], Iterator[Figure]]
+
+ROWS: dict[str, Row] = {
+    row.__name__.replace("_", "-"): row
+    for row in (
+        floors.floors,
+        turns.new_task,
+        turns.new_task_docker,
+        turns.follow_up_command,
+        turns.follow_up_claude,
+        turns.follow_up_loop,
+        turns.stop,
+        output.line_latency,
+        output.lines_stored,
+        load.burst,
+        board.board,
+        service.start_up,
+        service.idle,
+        service.crash,
+        load.held,
+        workspaces.workspace,
+        output.redaction,
+        board.command_line,
+    )
+}

@@ -1,0 +1,117 @@
+"""How soon an agent starts, hears a follow-up, and stops."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+
+from activities.agents import binaries
+from bench import floors
+from bench.figures import Figure
+from bench.rig import PRINT_CLOCK, Rig, Team, poll
+from tests.support.environment import prefetch_tool
+from tests.support.model_server import ModelServer, Request, Text
+from tests.support.processes import alive
+
+
+def new_task(rig: Rig) -> Iterator[Figure]:
+    """From sending `POST /tasks` to the agent's own clock, which a `command` agent prints as its first act, on the
+    host with no repository. The second figure runs on until that line reaches a subscriber."""
+    floor = floors.of_workflows(rig).start
+    team = Team(rig, rig.service().start(), PRINT_CLOCK)
+    yield from _signs_of_life(rig, team, None, "New task", floor, at_most=55)
+
+
+def new_task_docker(rig: Rig) -> Iterator[Figure]:
+    """As `new-task`, in a container, on a repository of 5,000 files whose mirror is already made. The floor is
+    creating and starting a container of the same image on the same engine."""
+    engine, files = rig.engine(), rig.scaled(5000)
+    floor = floors.of_container(rig, engine)
+    team = Team(rig, rig.service(engine).start(), PRINT_CLOCK, rig.repository(files))
+    yield from _signs_of_life(rig, team, None, f"New task in Docker ({files:,} files)", floor, at_most=700)
+
+
+def follow_up_command(rig: Rig) -> Iterator[Figure]:
+    """From sending a follow-up to a finished task to the clock of the `command` agent's new process."""
+    floor = floors.of_workflows(rig).signal
+    team = Team(rig, rig.service().start(), PRINT_CLOCK)
+    yield from _signs_of_life(rig, team, team.finish_task(), "Follow-up", floor, at_most=40)
+
+
+def follow_up_claude(rig: Rig) -> Iterator[Figure]:
+    """From sending a follow-up to the request that the real Claude Code CLI, still alive from the turn before, makes
+    of a scripted model on loopback."""
+    floor = floors.of_workflows(rig).signal
+    prefetch_tool(binaries.CLAUDE)
+    asked_at: list[float] = []
+
+    def answer(_: Request) -> Text:
+        asked_at.append(time.time())
+        return Text("Done.")
+
+    model = rig.enter_context(closing(ModelServer()))
+    model.default = answer
+    service = rig.service().start()
+    service.post("/accounts", name="bench", kind="anthropic_api_key", secret="sk-ant-made-up", base_url=model.url)
+    team = Team(rig, service, None, provider="claude-code")
+    key = team.finish_task()
+
+    def measure() -> float:
+        asked_at.clear()
+        began = time.time()
+        team.follow_up(key)
+        team.events.next("report")
+        return asked_at[0] - began
+
+    yield Figure.latency("Follow-up to warm Claude Code's request", rig.sample(measure), floor=floor, at_most=40)
+
+
+def follow_up_loop(rig: Rig) -> Iterator[Figure]:
+    """From sending a follow-up to the first message of `demo`, whose loop runs in the worker, reaching a subscriber.
+    That includes storing the message."""
+    floor = floors.of_workflows(rig).signal
+    team = Team(rig, rig.service().start(), None)
+    key = team.finish_task()
+
+    def measure() -> float:
+        began = time.time()
+        team.follow_up(key)
+        return team.events.rest_of_turn("message")[0].at - began
+
+    yield Figure.latency("Follow-up to demo's first message", rig.sample(measure), floor=floor, at_most=24)
+
+
+def stop(rig: Rig) -> Iterator[Figure]:
+    """From sending `stop` until a host agent and its child are both gone, looking every half millisecond."""
+    floor = floors.of_workflows(rig).signal
+    service = rig.service().start()
+    team = Team(rig, service, "sleep 600 & echo $$ $!; wait")
+
+    def measure() -> float:
+        key = team.start_task()
+        pids = [int(pid) for pid in team.events.next("output").text.split()]
+        time.sleep(0.1)
+        began = time.perf_counter()
+        team.http.post(f"/tasks/{key}/stop")
+        poll(lambda: not any(map(alive, pids)), 0.0005, "the agent's processes to end")
+        seconds = time.perf_counter() - began
+        service.wait_for(key, state="interrupted")
+        return seconds
+
+    yield Figure.latency("Stop to processes gone", rig.sample(measure), floor=floor, at_most=30)
+
+
+def _signs_of_life(
+    rig: Rig, team: Team, idle_task: str | None, name: str, floor: Figure, at_most: float
+) -> Iterator[Figure]:
+    def measure() -> tuple[float, float]:
+        began = time.time()
+        if idle_task:
+            team.follow_up(idle_task)
+        else:
+            team.start_task()
+        (line,) = team.events.rest_of_turn("output")
+        return float(line.text) - began, line.at - began
+
+    by_its_clock, at_subscriber = zip(*rig.sample(measure), strict=True)
+    yield Figure.latency(f"{name} to the agent's clock", by_its_clock, floor=floor, at_most=at_most)
+    yield Figure.latency(f"{name} to its line at a subscriber", at_subscriber)
