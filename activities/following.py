@@ -19,6 +19,8 @@ from store.doorbell import rung
 # The wrapper's pulse comes every second. Only when it stays away is the sandbox asked, which costs far more.
 _SUSPICION_SECONDS = 1.7
 _DRAIN_SECONDS = 5
+# A silent process gives empty batches, so that its launch, its state and its time are stored all the same.
+_FIRST_SILENCE_SECONDS, _SILENCE_SECONDS = 0.9, 30
 
 
 class Fate(Enum):
@@ -42,6 +44,7 @@ async def follow(turn: LiveTurn, journal: Journal, cursor: int, *, plain_text: b
     """The last batch, and only that one, has an end. In plain text, lines that may begin a secret are held back."""
     reader = Lines(journal, cursor, turn.redactor.settled if plain_text else len)
     give_up_at: float | None = None
+    batch_due_at = time.monotonic() + _FIRST_SILENCE_SECONDS
     async with aclosing(_watch(turn, journal, cursor)) as changes:
         async for end, size in changes:
             while reader.read_to < size and (end is not None or not turn.halted.is_set()):
@@ -55,6 +58,7 @@ async def follow(turn: LiveTurn, journal: Journal, cursor: int, *, plain_text: b
                 before = reader.read_to
                 if lines := reader.next(size, final=False):
                     turn.heard_at = time.monotonic()
+                    batch_due_at = turn.heard_at + _SILENCE_SECONDS
                     yield Batch(lines, reader.cursor, None)
                 elif reader.read_to == before:
                     break
@@ -63,6 +67,9 @@ async def follow(turn: LiveTurn, journal: Journal, cursor: int, *, plain_text: b
                 await _check_size(turn, journal.size() - cursor)
             if end is not None:
                 yield Batch(reader.next(size, final=True), reader.cursor, end)
+            elif time.monotonic() > batch_due_at:
+                batch_due_at = time.monotonic() + _SILENCE_SECONDS
+                yield Batch([], reader.cursor, None)
 
 
 async def wait_for_end(turn: LiveTurn, journal: Journal) -> End:

@@ -73,5 +73,5 @@ async def _apply(effect: Effect, sandbox: Sandbox, standing: briefs.Standing) ->
         case Effect.KILL:
             journal.close_turn(sandbox, standing.turn)
             await sandbox.kill()
-            if not standing.status.turn_open:
-                await asyncio.to_thread(journal.delete_journals, sandbox)
+            if standing.all_stored:
+                await asyncio.to_thread(lambda: journal.delete_journals(journal.list_journals(sandbox)))

@@ -13,11 +13,12 @@ from activities.sandbox.journal import Journal
 from activities.sandbox.lines import text_of
 from domain.errors import SetupFailed
 from domain.events import EventType
+from domain.limits import cut
 from domain.projects import SandboxKind
 from store import attachments, projects
 from store.tables.projects import SecretUse
 
-_LOG_LINES_IN_CAUSE = 10
+_LOG_LINES_IN_CAUSE, _LOG_LINE_CHARS = 10, 150
 
 
 class SetupMark(BaseModel):
@@ -29,7 +30,7 @@ async def prepare(turn: LiveTurn) -> None:
     """Does only what is still missing, so it is safe to repeat after a crash at any point."""
     if turn.status.halt:
         raise Halted
-    if turn.prepared:
+    if turn.prepared and turn.sandbox.has_workspace():
         return
     turn.timed = False
     sandbox = turn.sandbox
@@ -41,7 +42,7 @@ async def prepare(turn: LiveTurn) -> None:
         if turn.brief.sandbox is SandboxKind.DOCKER:
             # On record before it exists, so that no container is ever an orphan.
             await turn.commit()
-    if not sandbox.has_workspace():
+    if turn.bases is not None and not sandbox.has_workspace():
         await _rebuild(turn)
     sandbox.make_folders()
     # A container's start is never abandoned half-way, or it could come up after the stop that should end it.
@@ -57,21 +58,22 @@ async def prepare(turn: LiveTurn) -> None:
 
 
 async def _rebuild(turn: LiveTurn) -> None:
-    """The sandbox's folder is new, or has been lost."""
-    task = turn.brief.task
-    if turn.bases is None:
-        return
-    await turn.sandbox.remove()
-    turn.brief.task.set_up_in = None
+    """The sandbox's folder has been lost."""
+    task, sandbox = turn.brief.task, turn.sandbox
+    await sandbox.remove()
+    sandbox.folder.mkdir(exist_ok=True)
+    sandbox.rebuilding.touch()
+    sandbox.make_folders()
     if task.checkpoint is None:
         turn.bases = None
-        return
-    turn.emit(EventType.WARNING, "The workspace was gone, so it is rebuilt from the last checkpoint.")
-    turn.sandbox.make_folders()
-    workspaces = turn.machine.workspaces
-    await workspaces.restore(
-        task.key, turn.sandbox.folder, task.checkpoint, turn.brief.project.repositories, turn.bases
-    )
+        turn.emit(EventType.WARNING, "The workspace was gone before its first checkpoint, so it is made afresh.")
+        await _fill_workspace(turn)
+    else:
+        turn.emit(EventType.WARNING, "The workspace was gone, so it is rebuilt from the last checkpoint.")
+        repositories, bases = turn.brief.project.repositories, turn.bases or []
+        await turn.machine.workspaces.restore(task.key, sandbox.folder, task.checkpoint, repositories, bases)
+    await turn.commit()
+    sandbox.rebuilding.unlink()
 
 
 async def _fill_workspace(turn: LiveTurn) -> None:
@@ -122,9 +124,13 @@ async def _set_up(turn: LiveTurn, incarnation: str) -> None:
     tail: deque[str] = deque(maxlen=_LOG_LINES_IN_CAUSE)
     async with aclosing(follow(turn, journal, mark.cursor, plain_text=True)) as batches:
         async for batch in batches:
-            for line in map(text_of, batch.lines):
+            lines = list(map(text_of, batch.lines))
+            for line in lines:
                 turn.emit(EventType.LOG, line)
-                tail.append(line)
+            if lines:
+                # Redacted first, since the tail may begin in the middle of a secret.
+                redacted = turn.redactor.redact("\n".join(lines)).split("\n")
+                tail.extend(cut(line, _LOG_LINE_CHARS) for line in redacted[-_LOG_LINES_IN_CAUSE:])
             mark.cursor = batch.cursor
             turn.set_mark("setup", mark)
             if batch.end is None:

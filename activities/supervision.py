@@ -32,7 +32,7 @@ async def supervise(turn: LiveTurn) -> None:
                     stale, looked_at = False, ticked_at
                 if met := _limit_met(turn):
                     await turn.database.write(briefs.hold_turn, turn.task_id, turn.number, *met)
-            except Unavailable as error:
+            except (Unavailable, OSError) as error:
                 log.warning("cannot apply a control yet", cause=str(error))
             stale |= await rung(bell, _TICK_SECONDS)
             now = time.monotonic()

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+from contextlib import suppress
 from dataclasses import replace
 
 import structlog
@@ -36,11 +37,13 @@ async def run_turn(machine: Machine, ref: TurnRef) -> None:
         except Superseded:
             log.info("another worker has moved the turn on")
             await asyncio.sleep(_RETRY_SECONDS)
-        except (Unavailable, OSError) as error:
+        except Exception as error:
             cause = _trouble(machine, error)
-            log.warning("the turn waits", cause=cause)
+            log.warning("the turn waits", cause=cause, exc_info=not isinstance(error, Unavailable | OSError))
             with machine.database.doorbell.listen(control_topic(ref.task_id)) as bell:
-                await machine.database.write(briefs.report_trouble, ref.task_id, cause)
+                # A full disk has no room for the cause either.
+                with suppress(Unavailable):
+                    await machine.database.write(briefs.report_trouble, ref.task_id, cause)
                 await rung(bell, _RETRY_SECONDS)
 
 
@@ -86,4 +89,6 @@ _PASSING = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN
 def _trouble(machine: Machine, error: Exception) -> str:
     if isinstance(error, OSError):
         return f"The machine refused a file or process under {machine.home.root}: {error.strerror}. Free what it lacks."
-    return str(error)
+    if isinstance(error, Unavailable):
+        return str(error)
+    return f"Stoker could not finish the turn ({type(error).__name__}). The service's log has more."

@@ -1,6 +1,8 @@
 """What follows every turn, however it ended: clear the sandbox, checkpoint it, and delete the journals."""
 
 import asyncio
+import errno
+import os
 from pathlib import Path
 
 import structlog
@@ -12,8 +14,12 @@ from activities.workspace.workspaces import Checkpoint
 from domain.events import EventType, fit_to_show
 from domain.limits import MAX_REPORT_BYTES
 from domain.outcomes import Outcome
+from store import briefs
 from store.tables import Result
 from store.turns import stays_warm
+
+# Git says it in words only.
+_NO_SPACE = os.strerror(errno.ENOSPC)
 
 log = structlog.get_logger()
 
@@ -22,14 +28,17 @@ async def wrap_up(turn: LiveTurn, outcome: Outcome) -> None:
     """Safe to repeat."""
     if not turn.has_sandbox:
         return
-    warm = stays_warm(turn.brief.agent, outcome)
+    warm = stays_warm(turn.brief.agent, outcome) and not turn.status.halt
     async with turn.machine.lock(turn.task_id):
         journal.close_turn(turn.sandbox, turn.number)
         if not warm:
             await turn.sandbox.kill()
     if turn.bases is not None and turn.sandbox.has_workspace():
         await _checkpoint(turn)
-    await asyncio.to_thread(journal.delete_journals, turn.sandbox, warm_launch(turn) if warm else None)
+    # Listed before the check, so that a worker that has fallen behind never deletes a later turn's.
+    stored = await asyncio.to_thread(journal.list_journals, turn.sandbox, warm_launch(turn) if warm else None)
+    if await turn.database.read(briefs.is_open, turn.task_id, turn.number):
+        await asyncio.to_thread(journal.delete_journals, stored)
 
 
 async def _checkpoint(turn: LiveTurn) -> None:
@@ -39,6 +48,8 @@ async def _checkpoint(turn: LiveTurn) -> None:
             task.key, turn.sandbox.folder, turn.bases or [], task.checkpoint
         )
     except Exception as error:
+        if _NO_SPACE in str(error) and not turn.status.halt:
+            raise OSError(errno.ENOSPC, _NO_SPACE) from error
         log.exception("checkpoint failed")
         cause = f"No checkpoint was saved, so the diff is out of date. The files are in {turn.sandbox.folder}. {error}"
         turn.emit(EventType.WARNING, cause)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from domain import lifecycle
 from domain.projects import SandboxKind
 from domain.status import Hold, State, Status
-from store import accounts, attachments, controls
+from store import accounts, attachments, controls, turns
 from store.database import Tx
 from store.secrets import Keyring
 from store.tables import Account, Agent, Attachment, Project, Task, Turn
@@ -32,6 +32,8 @@ class Standing:
     status: Status
     sandbox: SandboxKind | None
     turn: int
+    # The last turn's outcome is stored, so nothing more will be read from its journals.
+    all_stored: bool
 
 
 def load(tx: Tx, task_id: int, number: int) -> Brief | None:
@@ -49,7 +51,15 @@ def load(tx: Tx, task_id: int, number: int) -> Brief | None:
 
 def standing(tx: Tx, task_id: int) -> Standing | None:
     task = tx.get(Task, task_id)
-    return Standing(task.status, task.sandbox, task.turns - 1) if task else None
+    if task is None:
+        return None
+    last = turns.latest(tx, task)
+    return Standing(task.status, task.sandbox, task.turns - 1, all_stored=not last or last.outcome is not None)
+
+
+def is_open(tx: Tx, task_id: int, number: int) -> bool:
+    turn = tx.get(Turn, (task_id, number))
+    return turn is not None and turn.ended_at is None
 
 
 def forget_sandbox(tx: Tx, task_id: int) -> None:

@@ -1,7 +1,7 @@
 """Which tasks should have a workflow, and what becomes of one whose workflow is gone."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlmodel import col, or_, select
 
@@ -10,11 +10,19 @@ from store import controls, slots
 from store.database import Tx
 from store.tables import Command, Run, Task, Turn
 
+_LATELY = timedelta(minutes=10)
+
 
 def unfinished(tx: Tx) -> Sequence[int]:
     pending = select(Command.task_id).where(col(Command.applied_at).is_(None))
     moving = or_(Task.column == Column.IN_PROGRESS, Task.state == State.STOPPING, col(Task.id).in_(pending))
-    return tx.exec(select(Task.id).where(moving)).all()
+    # An agent that is kept warm needs its workflow too, to be ended.
+    lately = tx.now - timedelta(seconds=tx.settings.warm_seconds) - _LATELY
+    resting = select(Task.id, col(Task.status)).where(
+        col(Task.tended_since).is_not(None), col(Task.idle_since) > lately
+    )
+    warm = [task_id for task_id, status in tx.exec(resting) if status.occupied]
+    return sorted({*tx.exec(select(Task.id).where(moving)), *warm})
 
 
 def tended(tx: Tx) -> Sequence[int]:

@@ -51,7 +51,7 @@ class Reconciler:
                 if time.monotonic() >= thorough_at:
                     await self._tidy()
                     thorough_at = time.monotonic() + _THOROUGH_SECONDS
-            except (RPCError, Unavailable) as error:
+            except (RPCError, Unavailable, OSError) as error:
                 log.warning("the reconciler waits", cause=str(error))
                 await asyncio.sleep(_RETRY_SECONDS)
             else:
@@ -69,7 +69,12 @@ class Reconciler:
 
     async def _check_suspects(self) -> None:
         while self._suspects:
-            await self._check_one(self._suspects.pop())
+            task_id = self._suspects.pop()
+            try:
+                await self._check_one(task_id)
+            except Exception:
+                self._suspects.add(task_id)
+                raise
 
     async def _check_one(self, task_id: int) -> None:
         try:

@@ -29,8 +29,10 @@ class TaskWorkflow:
     async def run(self, given: TaskInput) -> str:
         task = TaskRef(given.task_id)
         while True:
+            # Every run takes at least one step, however low the limit.
+            has_acted = self._step is not None
             step = await self._next_step(task)
-            if self._history_is_long(given.history_limit) and not self._operator_signals:
+            if has_acted and self._history_is_long(given.history_limit) and not self._operator_signals:
                 workflow.continue_as_new(given)
             match step.action:
                 case Action.RUN_TURN:

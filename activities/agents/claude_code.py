@@ -1,6 +1,8 @@
 """The `claude-code` provider: the real CLI, kept alive between turns and spoken to in stream-json."""
 
 import json
+import math
+import re
 import uuid
 from typing import Any
 
@@ -12,6 +14,7 @@ from activities.agents.prices import priced
 from activities.sandbox.lines import text_of
 from domain.errors import SetupFailed
 from domain.events import EventType
+from domain.limits import MAX_NAME_CHARS, storable
 from domain.outcomes import Ending, Outcome, Usage
 from domain.providers import AccountKind
 from store.tables.projects import SecretUse
@@ -31,6 +34,9 @@ _SWITCHES = {
 }
 _DEFAULTS = {"CLAUDE_CODE_MAX_RETRIES": "4"}
 _KILLED_BY_A_SIGNAL = 128
+_IMPLAUSIBLE = 10**12
+_SESSION_ID = re.compile(r"[\w-]{1,100}", re.ASCII)
+_DEEPEST = 30
 
 
 class Memory(BaseModel):
@@ -92,13 +98,13 @@ class ClaudeCode(Dialect[Memory]):
 
     async def read(self, line: bytes) -> Verdict | None:
         try:
-            report = json.loads(line)
+            report = _plain(json.loads(text_of(line)))
         except (ValueError, RecursionError):
             report = None
         match report:
             case {"type": "command_lifecycle", "command_uuid": self.memory.message, "state": "started"}:
                 self.memory.started = True
-            case {"type": "result", "startup_failure_reason": "resume_target_not_found"}:
+            case {"type": "result", "startup_failure_reason": "resume_target_not_found"} if self.memory.session:
                 return Mishap.FORGOTTEN
             case {"type": "result"} if self.memory.started or "startup_failure_reason" in report:
                 return self._finish(report)
@@ -107,7 +113,8 @@ class ClaudeCode(Dialect[Memory]):
             case {"type": "assistant", "message": {"model": "<synthetic>"}}:
                 """The CLI's words for an error, which the result repeats."""
             case {"type": "assistant" | "user", "message": {"content": list(blocks)}, "session_id": str(session)}:
-                self.memory.session = session
+                if _SESSION_ID.fullmatch(session):
+                    self.memory.session = session
                 for block in blocks:
                     self._show(block, from_model=report["type"] == "assistant")
             case {"type": "system", "subtype": "api_retry"}:
@@ -131,21 +138,22 @@ class ClaudeCode(Dialect[Memory]):
             case {"type": "tool_use", "id": str(call), "name": str(name), "input": arguments}:
                 self.turn.emit(EventType.TOOL_CALL, name, {"id": call, "input": arguments})
             case {"type": "tool_result", "tool_use_id": str(call)}:
-                content = block.get("content") or ""
-                text = content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
+                text = _text_in(block.get("content"))
                 self.turn.emit(EventType.TOOL_RESULT, text, {"id": call, "failed": bool(block.get("is_error"))})
 
     async def _count(self, event: dict[str, Any]) -> None:
         """Counted as each call streams, so that a turn that is stopped still shows what it used."""
         match event:
             case {"type": "message_start", "message": {"model": str(model), "usage": dict(usage)}}:
-                self.memory.model, self.memory.call_output_tokens = model, 0
+                self.memory.model, self.memory.call_output_tokens = storable(model[:MAX_NAME_CHARS]), 0
                 tokens = Usage(
-                    input_tokens=usage.get("input_tokens") or 0,
-                    cache_read_tokens=usage.get("cache_read_input_tokens") or 0,
-                    cache_write_tokens=usage.get("cache_creation_input_tokens") or 0,
+                    input_tokens=int(_amount(usage.get("input_tokens"))),
+                    cache_read_tokens=int(_amount(usage.get("cache_read_input_tokens"))),
+                    cache_write_tokens=int(_amount(usage.get("cache_creation_input_tokens"))),
                 )
-            case {"type": "message_delta", "usage": {"output_tokens": int(so_far)}}:
+            case {"type": "message_delta", "usage": {"output_tokens": int(so_far)}} if (
+                _amount(so_far) > self.memory.call_output_tokens
+            ):
                 tokens = Usage(output_tokens=so_far - self.memory.call_output_tokens)
                 self.memory.call_output_tokens = so_far
             case _:
@@ -156,16 +164,43 @@ class ClaudeCode(Dialect[Memory]):
         self.turn.spend(spent)
 
     def _finish(self, result: dict[str, Any]) -> Outcome:
-        total = result.get("total_cost_usd") or 0
+        total = _amount(result.get("total_cost_usd"))
         if total > self.memory.cost_counted:
             self.turn.spend(
                 Usage(known_cost_usd=total - self.memory.cost_counted, unpriced_calls=-self.memory.unpriced_calls)
             )
         self.memory.cost_counted, self.memory.unpriced_calls = total, 0
-        text = str(result.get("result") or " ".join(map(str, result.get("errors") or ())))
+        text = _text_in(result.get("result") or result.get("errors"))
         # An API failure is reported with the subtype "success".
         if not result.get("is_error"):
             return Outcome(Ending.COMPLETED, text)
         if result.get("api_error_status") in (401, 403):
             return Outcome(Ending.FAILED, f"The provider refused the account ({text}). Run `stoker login` to renew it.")
         return Outcome(Ending.FAILED, f"Claude Code failed: {text or result.get('terminal_reason')}.")
+
+
+def _plain(value: Any, depth: int = _DEEPEST) -> Any:
+    """Python reads more than can be stored and served as JSON: NaN, and very deep nesting."""
+    match value:
+        case dict() | list() if not depth:
+            return "[cut: nested too deeply]"
+        case dict():
+            return {key: _plain(item, depth - 1) for key, item in value.items()}
+        case list():
+            return [_plain(item, depth - 1) for item in value]
+        case float() if not math.isfinite(value):
+            return None
+    return value
+
+
+def _amount(value: Any) -> float:
+    return value if isinstance(value, int | float) and 0 <= value < _IMPLAUSIBLE else 0
+
+
+def _text_in(content: Any) -> str:
+    match content:
+        case str(text) | {"text": str(text)}:
+            return text
+        case list():
+            return "\n".join(map(_text_in, content))
+    return ""

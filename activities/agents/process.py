@@ -80,7 +80,8 @@ class ProcessDriver:
                 and mark.turn == turn.number - 1
                 and mark.fingerprint == self._fingerprint(await self._launch())
             ):
-                warm = await Journal(turn.sandbox, mark.launch).is_alive()
+                journal = Journal(turn.sandbox, mark.launch)
+                warm = journal.exit_status() is None and await journal.is_alive()
             if not warm:
                 await turn.empty_sandbox()
         if mark.told != turn.brief.turn.last_delivered:

@@ -81,6 +81,8 @@ class ToolLoop:
         self._turn.emit(EventType.TOOL_RESULT, result.text, {"id": call.id, "failed": result.failed})
         if result.halted:
             raise Halted
+        # The sandbox may have been lost during the call.
+        await prepare(self._turn)
 
     def _add(self, entry: Entry) -> None:
         self._conversation.append(entry)

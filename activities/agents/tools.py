@@ -1,6 +1,7 @@
 """The tools of the worker-side loop. Each runs inside the sandbox, as a journaled command."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -17,12 +18,14 @@ _NO_NUL = r"^[^\x00]*$"
 # The command comes on standard input, which has no size limit, and then gets an empty one.
 _SHELL = 'exec "$(command -v bash || echo sh)" -c \'eval "$(cat)" </dev/null\''
 _WRITE = 'mkdir -p -- "$(dirname -- "$1")" && cat >"$1"'
+# With a constraint, pydantic refuses half of a surrogate pair, which could not be encoded.
+Text = Annotated[str, Field(min_length=0)]
 
 
 class Shell(BaseModel):
     """Run a shell command in the workspace, and get its output and exit status."""
 
-    command: str
+    command: Text
     timeout_seconds: int = Field(default=600, ge=1)
 
 
@@ -40,14 +43,14 @@ class Read(FileTool):
 class Write(FileTool):
     """Create or replace a file."""
 
-    content: str
+    content: Text
 
 
 class Edit(FileTool):
     """Replace a text that occurs exactly once in a file."""
 
     old: str = Field(min_length=1)
-    new: str
+    new: Text
 
 
 TOOLS: dict[str, type[BaseModel]] = {"shell": Shell, "read": Read, "write": Write, "edit": Edit}
@@ -116,7 +119,8 @@ class Tools:
     ) -> Journal:
         turn = self._turn
         journal = Journal(turn.sandbox, f"{self._name}-{step}")
-        if not await journal.was_launched():
+        # Without the sandbox's folder, nothing tells whether this has run, so it counts as lost.
+        if turn.sandbox.has_workspace() and not await journal.was_launched():
             await prepare(turn)
             async with turn.gate():
                 journal.give_input(data)

@@ -40,13 +40,15 @@ class Sandbox(ABC):
         self.outside = Places.under(folder)
         self.inbox = Path(self.outside.inbox)
         self.outbox = Path(self.outside.outbox)
+        # While this file exists, the workspace is half made.
+        self.rebuilding = folder / "rebuilding"
 
     def make_folders(self) -> None:
         for place in vars(self.outside).values():
             Path(place).mkdir(parents=True, exist_ok=True)
 
     def has_workspace(self) -> bool:
-        return os.path.lexists(self.outside.workspace)
+        return os.path.lexists(self.outside.workspace) and not self.rebuilding.exists()
 
     @abstractmethod
     async def provide(self, image: str, announce: Announce) -> None:

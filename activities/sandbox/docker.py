@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
@@ -63,7 +64,8 @@ class DockerSandbox(Sandbox):
             await self.remove()
             raise SetupFailed(f"Cannot start a container from {image}. {refusal}") from None
         container = await self._inspect()
-        if not container or not container["State"]["Running"]:
+        # The engine's init starts even where there is no shell for it to run.
+        if not container or not container["State"]["Running"] or not await self._has_shell(container["Image"]):
             await self.remove()
             raise SetupFailed(f"A container from {image} ends at once. Use an image with glibc, sh and git.")
         return str(container["Id"])
@@ -115,6 +117,16 @@ class DockerSandbox(Sandbox):
     async def _status(self) -> str | None:
         container = await self._inspect()
         return container["State"]["Status"] if container else None
+
+    async def _has_shell(self, image_id: str) -> bool:
+        if (image_id, "sh") not in self._engine.programs:
+            with suppress(EngineRefused):
+                await self._find_in_image("sh")
+        if self._engine.programs.get((image_id, "sh")):
+            return True
+        # Asked again next time: this container may have been killed at that moment.
+        self._engine.programs.pop((image_id, "sh"), None)
+        return False
 
     async def _find_in_image(self, program: str) -> str:
         def look(api: "APIClient") -> bytes:

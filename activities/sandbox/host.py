@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import secrets
 import signal
 import subprocess
 import threading
@@ -24,23 +25,27 @@ _census = Census()
 
 
 class HostSandbox(Sandbox):
-    # The wrapper kills its own process group. This finds the group's descendants that have left it.
-    end_all = """kill -KILL $(command -p ps -A -o pid= -o ppid= -o pgid= | command -p awk -v ours=$$ '
-        { pids[NR] = $1; parent[$1] = $2; group[$1] = $3 }
-        END { for (n in pids) if (group[pids[n]] != ours)
-            for (p = parent[pids[n]]; p > 1; p = parent[p]) if (group[p] == ours) { print pids[n]; break } }')"""
+    # The wrapper kills its own process group. This finds the others that carry the marker, and their descendants.
+    end_all = """kill -KILL $(command -p ps axeww -o pid= -o ppid= -o pgid= -o command= | command -p awk -v ours=$$ '
+        { parent[$1] = $2; marked[$1] = index($0 " ", " STOKER_SANDBOX=" ENVIRON["STOKER_SANDBOX"] " ") }
+        $3 != ours { others[$1] }
+        END { for (pid in others) for (p = pid; p + 0 > 1; p = parent[p]) if (marked[p]) { print pid; break } }')"""
 
     def __init__(self, name: str, folder: Path, settings: Settings) -> None:
         super().__init__(name, folder)
         self.inside = self.outside
         self._settings = settings
+        # A link, because one is made whole or not at all.
+        self._incarnation = folder / "incarnation"
 
     async def provide(self, image: str, announce: Announce) -> None:
         """The host needs nothing fetched."""
 
     async def start(self, image: str) -> str:
         (self.folder / "tmp").mkdir(exist_ok=True)
-        return "host"
+        with suppress(FileExistsError):
+            self._incarnation.symlink_to(secrets.token_hex(6))
+        return self._incarnation.readlink().name
 
     async def locate(self, tool: Tool, announce: Announce) -> str:
         if named := getattr(self._settings, f"{Path(tool.executable).name}_binary"):
@@ -82,6 +87,7 @@ class HostSandbox(Sandbox):
 
     async def remove(self) -> None:
         await self.kill()
+        self._incarnation.unlink(missing_ok=True)
 
     def _runs(self, arguments: list[str]) -> bool:
         for pid in _census.members(self.name):

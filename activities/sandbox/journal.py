@@ -95,16 +95,27 @@ def close_turn(sandbox: Sandbox, turn: int) -> None:
         (sandbox.inbox / f"{turn}.closed").touch()
 
 
-def delete_journals(sandbox: Sandbox, but: str | None = None) -> None:
+def list_journals(sandbox: Sandbox, but: str | None = None) -> list[Path]:
+    """The files of every launch, and whatever else an agent has put among them."""
+    found = []
+    for folder in (sandbox.outbox, sandbox.inbox):
+        if folder.is_dir() and not folder.is_symlink():
+            # An agent may have taken the owner's permissions away.
+            folder.chmod(0o755)
+            for entry in folder.iterdir():
+                lasting = folder == sandbox.inbox and entry.name.endswith((".closed", "wrapper.sh", "attachments"))
+                if not lasting and entry.name.partition(".")[0] != but:
+                    found.append(entry)
+    return found
+
+
+def delete_journals(paths: Sequence[Path]) -> None:
     """Journals hold output before redaction, so they go as soon as they are stored."""
-    for folder in filter(Path.exists, (sandbox.outbox, sandbox.inbox)):
-        for entry in os.scandir(folder):
-            lasting = folder == sandbox.inbox and entry.name.endswith((".closed", "wrapper.sh", "attachments"))
-            if not lasting and entry.name.partition(".")[0] != but:
-                if entry.is_dir(follow_symlinks=False):
-                    discard(Path(entry))
-                else:
-                    Path(entry).unlink(missing_ok=True)
+    for path in paths:
+        if not path.is_symlink() and path.is_dir():
+            discard(path)
+        else:
+            path.unlink(missing_ok=True)
 
 
 def _publish(path: Path, data: bytes) -> None:

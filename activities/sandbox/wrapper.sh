@@ -49,8 +49,15 @@ feed() {
 run() {
     trap : HUP INT TERM
     (exec "$@") >>"$out.journal" 2>&1
-    echo $? >"$out.exit"
-    [ -z "$end_all" ] || kill -KILL 0
+    status=$?
+    # The disk may be full for now.
+    until echo "$status" >"$out.exit"; do command -p sleep 1; done
+    if [ -n "$end_all" ]; then
+        # A service that is up empties the sandbox sooner, and more cheaply.
+        command -p sleep 1
+        eval "$end_all"
+        kill -KILL 0
+    fi
     kill -KILL "$watcher"
 }
 
