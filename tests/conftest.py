@@ -13,6 +13,7 @@ from tests.support import environment  # noqa: E402
 from tests.support.docker_engine import DockerEngine, why_unavailable  # noqa: E402
 from tests.support.model_server import ModelServer  # noqa: E402
 from tests.support.service import Service  # noqa: E402
+from tests.support.stage import install_fake_claude  # noqa: E402
 
 IN_CI = os.environ.get("CI") == "true"
 ENGINE = pytest.StashKey[DockerEngine]()
@@ -156,6 +157,28 @@ def shared_service(long_lived_service):
     earlier = len(long_lived_service.log())
     yield long_lived_service
     show_log(long_lived_service, earlier)
+
+
+@pytest.fixture(scope="session")
+def long_lived_fake_cli_service(tmp_path_factory, temporal):
+    root = tmp_path_factory.mktemp("fake-cli")
+    with closing(Service(root, claude_binary=install_fake_claude(root), warm_seconds=1)) as service:
+        service.start().post("/accounts", name="test", kind="anthropic_api_key", secret="sk-ant-made-up")
+        yield service
+
+
+@pytest.fixture
+def fake_cli_service(long_lived_fake_cli_service):
+    """A shared service whose Claude Code is `fake_claude.py`, and is kept warm for a second."""
+    earlier = len(long_lived_fake_cli_service.log())
+    yield long_lived_fake_cli_service
+    show_log(long_lived_fake_cli_service, earlier)
+
+
+@pytest.fixture(params=["host", "docker"])
+def each_service(request):
+    """A fresh service with each sandbox in turn."""
+    return request.getfixturevalue("service" if request.param == "host" else "docker_service")
 
 
 def show_log(service, start=0):

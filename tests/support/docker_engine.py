@@ -21,7 +21,7 @@ from tests.support.waiting import eventually
 
 IMAGE = "stoker-test:latest"
 IMAGE_PACKAGES = ("git", "procps", "ca-certificates")
-PROGRAMS = ("dockerd", "mmdebstrap", "unshare", "flock", "ip")
+PROGRAMS = ("dockerd", "mmdebstrap", "unshare", "flock", "ip", "iptables")
 BRIDGE = "172.17.0.1"
 CLONE_NEWNET = 0x40000000
 
@@ -33,7 +33,7 @@ for folder in /run/docker /run/containerd; do mkdir -p $folder; mount -t tmpfs t
 ip link set lo up
 echo '{{}}' > config.json
 dockerd --config-file config.json --host "unix://$PWD/socket" --data-root "$PWD/data" --exec-root "$PWD/run" \\
-    --pidfile "$PWD/dockerd.pid" --bip {BRIDGE}/16 --iptables=false --ip-forward=false --ip-masq=false &
+    --pidfile "$PWD/dockerd.pid" --bip {BRIDGE}/16 --ip-masq=false &
 flock --shared owner true
 exit
 """
