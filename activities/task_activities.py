@@ -7,6 +7,7 @@ from typing import Any
 
 import structlog
 from temporalio import activity
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from activities.machine import Machine
 from activities.turn import run_turn
@@ -63,5 +64,6 @@ class TaskActivities:
         except asyncio.CancelledError:
             if not activity.is_worker_shutdown():
                 self._on_abandoned(task_id)
-            raise
+            # The SDK would log a cancellation that no workflow asked for as a fault, with a traceback.
+            raise ApplicationError("The next attempt takes over.", category=ApplicationErrorCategory.BENIGN) from None
         job.result()

@@ -45,7 +45,8 @@ class Journal:
         await self.sandbox.spawn([*self._wrapper, str(turn), str(directory), end_all, *argv], environment)
 
     async def is_alive(self) -> bool:
-        return await self.sandbox.runs(self._wrapper)
+        """A process whose folder is gone can never be heard from again, so it does not count."""
+        return self.sandbox.outbox.exists() and await self.sandbox.runs(self._wrapper)
 
     async def was_launched(self) -> bool:
         """An agent can delete its claim, but cannot hide its wrapper."""

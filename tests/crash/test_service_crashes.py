@@ -99,6 +99,7 @@ def test_a_frozen_worker_that_thaws_after_a_takeover_spoils_nothing(start_servic
 
     service.wait_for(key, state="completed", turns=2, timeout=60)
     assert (service.output(key), launches(service, key)) == (["first", "second"] * 2, 2)
+    assert "Traceback" not in service.log()
 
 
 def test_an_agent_that_finishes_while_the_worker_is_down_is_read_to_its_end(start_service):
@@ -224,7 +225,7 @@ def test_ctrl_c_leaves_the_agent_working_and_says_so(each_service):
 
     assert service.stop() == [0]
 
-    assert f"stoker stop {key}" in service.log()
+    assert f"stoker stop {key}" in service.log() and "Traceback" not in service.log()
     assert not home_file(service, key, "finished").exists()
     release(service, key, "go")
     reached(service, key, "finished")

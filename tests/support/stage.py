@@ -39,6 +39,12 @@ def journals(service, key):
     return sorted(path.name for path in (folder(service, key) / "out").iterdir())
 
 
+def seconds_counted(service, key):
+    """How long the first turn's agent has run, by its wrapper's count."""
+    pulse = folder(service, key) / "out" / "agent-0-0.pulse"
+    return int(pulse.read_text() or 0) if pulse.exists() else 0
+
+
 def run_command(service, command, project=None, **agent):
     project = project or service.project()
     return service.task(project, service.agent(project, command, **agent))["key"]

@@ -1,0 +1,76 @@
+import os
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from tests.support.stage import LAUNCHED, folder, launches, run_command
+from tests.support.waiting import eventually
+
+
+@pytest.fixture
+def mount_small_disk():
+    if sys.platform != "linux" or os.geteuid() != 0:
+        pytest.skip("mounting a small disk needs root on Linux")
+    mounted = []
+
+    def mount(path):
+        path.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", path], check=True)
+        mounted.append(path)
+
+    yield mount
+    for path in mounted:
+        subprocess.run(["umount", "--lazy", path], check=True)
+
+
+def fill(path):
+    with suppress(OSError), path.open("wb", buffering=0) as ballast:
+        while True:
+            ballast.write(bytes(1 << 16))
+    return path
+
+
+def start_waiting_agent(service, go):
+    key = run_command(service, f"{LAUNCHED}; echo kept > kept.txt; echo first; until [ -e {go} ]; do sleep 0.05; done")
+    service.wait_for_output(key, "first")
+    return key
+
+
+def assert_nothing_lost(service, key):
+    service.wait_for(key, state="completed", timeout=90)
+    assert (service.output(key), launches(service, key)) == (["first"], 1)
+    assert service.http.get(f"/tasks/{key}/diff").text.endswith("+kept\n")
+
+
+def test_a_full_home_refuses_with_the_cause_and_loses_nothing(mount_small_disk, make_service, tmp_path):
+    service = make_service()
+    mount_small_disk(service.home)
+    service.start()
+    key = start_waiting_agent(service, tmp_path / "go")
+    project = service.project()
+    ballast = fill(service.home / "ballast")
+
+    refusal = service.http.post("/tasks", json={"project_id": project["id"], "title": "x", "description": "x" * 10**6})
+    (tmp_path / "go").touch()
+    eventually((folder(service, key) / "out" / "agent-0-0.exit").exists)
+
+    assert (refusal.status_code, "is full" in refusal.json()["detail"]) == (503, True)
+    assert service.items("/tasks", project_id=project["id"]) == []
+    ballast.unlink()
+    assert_nothing_lost(service, key)
+
+
+def test_a_checkpoint_with_no_room_waits_and_says_why(mount_small_disk, make_service, tmp_path):
+    service = make_service()
+    mount_small_disk(service.home / "git")
+    service.start()
+    key = start_waiting_agent(service, tmp_path / "go")
+    ballast = fill(service.home / "git" / "ballast")
+
+    (tmp_path / "go").touch()
+
+    assert "No space left" in service.wait_for(key, state="waiting")["reason"]
+    ballast.unlink()
+    assert_nothing_lost(service, key)
