@@ -11,7 +11,7 @@ from api.guard import Guard
 from api.routers import accounts, agents, attachments, changes, controls, events, follow_ups, projects, service, tasks
 
 PREFIX = "/api/v1"
-_ROUTERS = (tasks, controls, events, follow_ups, changes, attachments, projects, agents, accounts, service)
+ROUTERS = (tasks, controls, events, follow_ups, changes, attachments, projects, agents, accounts, service)
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",
@@ -44,7 +44,7 @@ def create_app(backend: Backend) -> FastAPI:
         responses=problems.RESPONSES,
     )
     app.state.backend = backend
-    for module in _ROUTERS:
+    for module in ROUTERS:
         app.include_router(module.router, prefix=PREFIX)
     app.include_router(service.public)
     problems.handle_errors(app)

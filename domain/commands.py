@@ -27,3 +27,19 @@ class Notice:
     project_id: str
     number: int
     kind: CommandKind
+
+
+class Errand(StrEnum):
+    """The workflows other than a task's own. The value is the workflow's type, and the start of its id."""
+
+    LAND = "land"
+    AUTOPILOT = "autopilot"
+
+
+@dataclass(frozen=True, slots=True)
+class Wakeup:
+    """Something that an errand's workflow looks after has changed. It reads what from SQL."""
+
+    errand: Errand
+    subject: str = ""
+    task_id: int | None = None

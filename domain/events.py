@@ -26,9 +26,10 @@ class EventType(StrEnum):
     ERROR = "error"
     CHECKPOINT = "checkpoint"
     REPORT = "report"
+    LANDING = "landing"
 
 
-THREAD = (EventType.NOTE, EventType.CONTROL, EventType.REPORT, EventType.WARNING, EventType.ERROR)
+THREAD = (EventType.NOTE, EventType.CONTROL, EventType.REPORT, EventType.LANDING, EventType.WARNING, EventType.ERROR)
 LOGS = (EventType.OUTPUT, EventType.LOG, EventType.TOOL_CALL, EventType.TOOL_RESULT, EventType.WARNING, EventType.ERROR)
 # What the agent says, as opposed to what it does.
 UPDATES = (EventType.MESSAGE, EventType.OUTPUT)

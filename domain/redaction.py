@@ -66,6 +66,10 @@ class Redactor:
             done = end
         return b"".join([*pieces, data[done:]])
 
+    def holds_known_secret(self, data: bytes) -> bool:
+        """Leaves aside what only has the shape of a credential, such as a key made for a test."""
+        return any(self._known_secrets_in(data, _blank_escapes(data)))
+
     def settled(self, data: bytes) -> int:
         """How much of `data`, whole lines of a stream that goes on, can be redacted without seeing what follows.
 

@@ -95,6 +95,16 @@ class Status:
         return self.column is Column.IN_PROGRESS
 
     @property
+    def ready(self) -> bool:
+        """Autopilot may start it."""
+        return self.column is Column.TODO and not self.hold and not self.halt
+
+    @property
+    def occupies_agent(self) -> bool:
+        """Autopilot gives its agent nothing in its place."""
+        return self.turn_open or (self.in_progress and self.phase is not State.INTERRUPTED)
+
+    @property
     def wants_turn(self) -> bool:
         return not self.turn_open and self.state in (State.QUEUED, State.AWAITING_APPROVAL, State.WAITING)
 

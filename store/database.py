@@ -12,7 +12,7 @@ from sqlalchemy import URL, Engine, event
 from sqlalchemy.exc import OperationalError
 from sqlmodel import Session, create_engine
 
-from domain.commands import Notice
+from domain.commands import Notice, Wakeup
 from domain.errors import Unavailable
 from store.doorbell import Doorbell
 from store.home import Home
@@ -38,7 +38,7 @@ class Tx(Session):
         self.now = datetime.now(UTC)
         # Both go out only once the transaction has committed.
         self.topics: set[str] = set()
-        self.notices: list[Notice] = []
+        self.notices: list[Notice | Wakeup] = []
 
 
 class Database:
@@ -48,7 +48,7 @@ class Database:
         self.vault = Vault(home.key)
         self.engine = open_engine(home)
         self.doorbell = Doorbell(home.doorbells)
-        self.notices: asyncio.Queue[Notice] = asyncio.Queue()
+        self.notices: asyncio.Queue[Notice | Wakeup] = asyncio.Queue()
         self._loop = asyncio.get_running_loop()
         # SQLite has one writer at a time. Queueing here is quicker and fairer than its busy-wait.
         self._writer = ThreadPoolExecutor(1, "sql-write")
@@ -82,9 +82,9 @@ class Database:
             self._loop.call_soon_threadsafe(self._announce, tx.topics, tx.notices)
         return result
 
-    def _announce(self, topics: set[str], notices: list[Notice]) -> None:
+    def _announce(self, topics: set[str], notices: list[Notice | Wakeup]) -> None:
         self.doorbell.ring(topics)
-        for notice in notices:
+        for notice in dict.fromkeys(notices):
             self.notices.put_nowait(notice)
 
 

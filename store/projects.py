@@ -9,7 +9,7 @@ from sqlmodel import col, func, select
 from domain.errors import Conflict, NotFound
 from domain.projects import check_variable_name
 from domain.workspace import Repository
-from store import events, secrets
+from store import events, secrets, slots
 from store.database import Tx
 from store.rows import find, revise
 from store.tables import Project, Secret, Task
@@ -18,6 +18,7 @@ from store.tables.projects import SecretUse
 
 def create(tx: Tx, fields: Mapping[str, Any], tokens: Mapping[str, str]) -> Project:
     project = Project(**fields, created_at=tx.now)
+    project.autopilot = project.settings.autopilot
     tx.add(project)
     tx.flush()
     _keep_tokens(tx, project, tokens)
@@ -31,6 +32,8 @@ def edit(
     refuse_if_demo(project, "changes")
     changes = {**changes, "settings": replace(project.settings, **changes.get("settings", {}))}
     revise(project, changes, version)
+    project.autopilot = project.settings.autopilot
+    slots.wake_autopilot(tx)
     _keep_tokens(tx, project, tokens)
     return project
 

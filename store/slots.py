@@ -1,25 +1,28 @@
 """Which agent may take a turn now, and who is woken when that changes."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from sqlalchemy import ColumnElement
 from sqlmodel import col, select
 
-from domain.commands import CommandKind
+from domain.commands import CommandKind, Errand, Wakeup
 from domain.status import State
 from store import commands
 from store.database import Tx
-from store.tables import Agent, Membership, Task, Turn
+from store.tables import Agent, Membership, Project, Task, Turn
 
 _IN_LINE = col(Task.in_line_since).is_not(None)
 
 
 class Slots:
-    """The open turns, counted once."""
-
-    def __init__(self, tx: Tx) -> None:
+    def __init__(self, tx: Tx, holders: Iterable[str | None]) -> None:
         self._limit = tx.settings.max_turns
-        self._taken = Counter(tx.exec(select(Turn.agent_id).where(col(Turn.ended_at).is_(None))))
+        self._taken = Counter(holders)
+
+    @staticmethod
+    def of_open_turns(tx: Tx) -> "Slots":
+        return Slots(tx, tx.exec(select(Turn.agent_id).where(col(Turn.ended_at).is_(None))))
 
     def free(self, agent: Agent) -> int:
         return max(0, min(agent.max_parallel - self._taken[agent.id], self._limit - self._taken.total()))
@@ -45,22 +48,35 @@ def candidates(tx: Tx, project_id: str, agent_id: str | None) -> Sequence[Agent]
     return tx.exec(members.order_by(col(Agent.created_at))).all()
 
 
-def wake_next(tx: Tx) -> None:
-    """Wake as many tasks as there are free slots for: assigned ones first, then by priority and board order."""
-    lines = tx.exec(select(Task.agent_id, Task.project_id).where(_IN_LINE).distinct()).all()
-    if not lines:
-        return
-    slots = Slots(tx)
+def match(
+    tx: Tx, lines: Iterable[tuple[str | None, str]], waiting: ColumnElement[bool], slots: Slots
+) -> Iterator[tuple[Task, Agent]]:
+    """Pair waiting tasks with free slots: assigned tasks first, then by priority, then in board order.
+
+    A line is an assignee, or None, and a project. Only as much of each is read as could be served.
+    """
     heads: list[tuple[Task, Sequence[Agent]]] = []
     for agent_id, project_id in lines:
         agents = candidates(tx, project_id, agent_id)
         if room := sum(map(slots.free, agents)):
-            line = select(Task).where(_IN_LINE, Task.agent_id == agent_id, Task.project_id == project_id)
+            line = select(Task).where(waiting, Task.agent_id == agent_id, Task.project_id == project_id)
             heads += [(task, agents) for task in tx.exec(line.order_by(col(Task.rank), col(Task.position)).limit(room))]
     for task, agents in sorted(heads, key=lambda head: (not head[0].agent_id, head[0].rank, head[0].position)):
         if agent := next(filter(slots.free, agents), None):
             slots.take(agent)
+            yield task, agent
+
+
+def wake_next(tx: Tx) -> None:
+    """Wake as many of the tasks in line as there are free slots for."""
+    if lines := tx.exec(select(Task.agent_id, Task.project_id).where(_IN_LINE).distinct()).all():
+        for task, _ in match(tx, lines, _IN_LINE, Slots.of_open_turns(tx)):
             wake(tx, task)
+
+
+def wake_autopilot(tx: Tx) -> None:
+    if tx.exec(select(Project.id).where(Project.autopilot).limit(1)).first():
+        tx.notices.append(Wakeup(Errand.AUTOPILOT))
 
 
 def wake_blocked(tx: Tx) -> None:
@@ -68,6 +84,7 @@ def wake_blocked(tx: Tx) -> None:
     for task in tx.exec(select(Task).where(col(Task.state).in_((State.WAITING, State.AWAITING_APPROVAL)))).all():
         wake(tx, task)
     wake_next(tx)
+    wake_autopilot(tx)
 
 
 def wake(tx: Tx, task: Task) -> None:

@@ -41,7 +41,7 @@ def _try_next_turn(tx: Tx, task: Task) -> None:
         last = turns.latest(tx, task)
         set_status(tx, task, lifecycle.withdraw(task.status, last.outcome if last else None))
         return
-    room = slots.Slots(tx)
+    room = slots.Slots.of_open_turns(tx)
     candidates = slots.candidates(tx, task.project_id, task.agent_id)
     agent = candidates[0] if task.agent_id else next(filter(room.free, candidates), None)
     admission = Admission(

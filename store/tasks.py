@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlmodel import col, func, select, update
 
+from domain import landing
 from domain.access import Person
 from domain.commands import CommandKind
 from domain.errors import Conflict, Invalid, NotFound
@@ -27,7 +28,7 @@ def get(tx: Tx, key: str) -> Task:
 
 def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Sequence[str], *, start: bool) -> Task:
     position = (tx.exec(select(func.max(Task.position))).one() or 0) + 1
-    task = Task(**fields, owner_id=person.id, position=position, created_at=tx.now)
+    task = Task(**fields, owner_id=person.id, position=position, ready_since=tx.now, created_at=tx.now)
     _check(tx, task)
     tx.add(task)
     tx.flush()
@@ -35,6 +36,8 @@ def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Se
     events.append(tx, task, [Event(EventType.CREATED, None, {"by": person.name})])
     if start:
         controls.start(tx, task, person.name)
+    else:
+        slots.wake_autopilot(tx)
     return task
 
 
@@ -53,21 +56,25 @@ def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version
         _check(tx, task)
     if plain:
         events.append(tx, task, [Event(EventType.EDITED, None, {"by": person.name, "fields": sorted(changes)})])
-    if "agent_id" in plain and task.status.wants_turn:
-        slots.wake(tx, task)
+    if "agent_id" in plain:
+        slots.wake_autopilot(tx)
+        if task.status.wants_turn:
+            slots.wake(tx, task)
     controls.move(tx, task, person.name, column)
 
 
 def delete(tx: Tx, person: Person, task: Task, version: int | None, *, force: bool) -> None:
     """The task is gone at once. Its workflow then ends its agent, and erases its sandbox and its record."""
     check_version(task, version)
-    if task.changed_files and not force:
+    if landing.is_pending(task.landing):
+        raise Conflict(f"{task.key} is being landed. Delete it once that has ended.")
+    if task.changed_files and task.checkpoint != task.landed_checkpoint and not force:
         raise Conflict(
             f"{task.key} has work that is not landed, in {task.changed_files} files, and deleting it destroys that. "
             f"Save it with `stoker diff {task.key}`, then delete with force=true."
         )
     controls.hold(tx, task, Hold.STOPPED, f"Deleted by {person.name}.")
-    task.deleted_at = tx.now
+    task.deleted_at, task.ready_since = tx.now, None
     events.append(tx, task, [Event(EventType.DELETED, None, {"by": person.name})])
     commands.issue(tx, task, CommandKind.DELETE)
 

@@ -2,7 +2,7 @@
 
 from domain.events import Event, EventType
 from domain.status import State, Status
-from store import events
+from store import events, slots
 from store.database import Tx
 from store.tables import Run, Task
 
@@ -18,6 +18,9 @@ def set_status(tx: Tx, task: Task, status: Status) -> None:
     task.status, task.column, task.state = status, status.column, status.state
     if status.state is not State.QUEUED:
         task.in_line_since = None
+    task.ready_since = (task.ready_since or tx.now) if status.ready and not task.deleted_at else None
+    if (status.ready and not before.ready) or (before.occupies_agent and not status.occupies_agent):
+        slots.wake_autopilot(tx)
     if status.in_progress and not before.in_progress:
         _begin_run(tx, task)
     elif before.in_progress and not status.in_progress:

@@ -1,22 +1,23 @@
 """Tells workflows of the commands that have been stored for them."""
 
 import asyncio
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
 import structlog
 from temporalio.client import Client
-from temporalio.common import SearchAttributePair, TypedSearchAttributes
+from temporalio.common import SearchAttributeKey, SearchAttributePair, TypedSearchAttributes
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 
-from domain.commands import Notice
+from domain.commands import Notice, Wakeup
 from domain.errors import Unavailable
 from domain.keys import task_key, task_queue
 from domain.steps import TaskInput
-from store import commands
-from store.database import Database
+from store import commands, errands
+from store.database import Database, Tx
 from store.doorbell import rung
 from workflows import conventions
 from workflows.task import TaskWorkflow
@@ -33,7 +34,12 @@ class Outbox:
 
     def __init__(self, database: Database, client: Client) -> None:
         self._database = database
-        self._client = client
+        self._start: Callable[..., Awaitable[object]] = partial(
+            client.start_workflow,
+            task_queue=task_queue(database.home.installation),
+            task_timeout=conventions.WORKFLOW_TASK_TIMEOUT,
+            rpc_timeout=_CALL_TIMEOUT,
+        )
         self._failed = asyncio.Event()
 
     async def run(self) -> None:
@@ -50,10 +56,11 @@ class Outbox:
         while True:
             try:
                 accepted = []
-                for notice in await self._database.read(commands.unheard):
+                for notice in await self._database.read(_owed):
                     if not await self._send(notice):
                         break
-                    accepted.append(notice)
+                    if isinstance(notice, Notice):
+                        accepted.append(notice)
                 if accepted:
                     await self._database.write(commands.mark_signalled, accepted)
             except Unavailable as error:
@@ -61,32 +68,46 @@ class Outbox:
             if await rung(self._failed, self._database.settings.sweep_seconds):
                 await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _send(self, notice: Notice) -> bool:
-        key = task_key(notice.task_id)
-        attributes = [
-            SearchAttributePair(conventions.PROJECT, notice.project_id),
-            SearchAttributePair(conventions.TASK, key),
-        ]
-        start = partial(
-            self._client.start_workflow,
-            TaskWorkflow.run,
-            TaskInput(notice.task_id, self._database.settings.history_limit),
-            id=conventions.task_workflow_id(notice.task_id),
-            task_queue=task_queue(self._database.home.installation),
-            task_timeout=conventions.WORKFLOW_TASK_TIMEOUT,
-            search_attributes=TypedSearchAttributes(attributes),
-            static_summary=f"Task {key}",
-            rpc_timeout=_CALL_TIMEOUT,
-        )
+    async def _send(self, notice: Notice | Wakeup) -> bool:
         try:
-            if notice.number == 1:
-                # An eager start saves a round trip, but cannot carry a signal.
-                with suppress(WorkflowAlreadyStartedError):
-                    await start(request_eager_start=True)
-                    return True
-            await start(start_signal=notice.kind.value, start_signal_args=[notice.number])
+            await (self._signal_task(notice) if isinstance(notice, Notice) else self._wake_errand(notice))
         except RPCError as error:
-            log.warning("Temporal did not take a signal; it will be sent again", task=key, cause=error.message)
+            task = task_key(notice.task_id) if notice.task_id else None
+            log.warning("Temporal did not take a signal; it will be sent again", task=task, cause=error.message)
             self._failed.set()
             return False
         return True
+
+    async def _signal_task(self, notice: Notice) -> None:
+        key = task_key(notice.task_id)
+        start = partial(
+            self._start,
+            TaskWorkflow.run,
+            TaskInput(notice.task_id, self._database.settings.history_limit),
+            id=conventions.task_workflow_id(notice.task_id),
+            search_attributes=_attributes({conventions.PROJECT: notice.project_id, conventions.TASK: key}),
+            static_summary=f"Task {key}",
+        )
+        if notice.number == 1:
+            # An eager start saves a round trip, but cannot carry a signal.
+            with suppress(WorkflowAlreadyStartedError):
+                await start(request_eager_start=True)
+                return
+        await start(start_signal=notice.kind.value, start_signal_args=[notice.number])
+
+    async def _wake_errand(self, wakeup: Wakeup) -> None:
+        await self._start(
+            wakeup.errand.value,
+            wakeup.subject,
+            id=f"{wakeup.errand}/{wakeup.subject}".removesuffix("/"),
+            search_attributes=_attributes({conventions.TASK: task_key(wakeup.task_id)} if wakeup.task_id else {}),
+            start_signal="changed",
+        )
+
+
+def _owed(tx: Tx) -> list[Notice | Wakeup]:
+    return [*commands.unheard(tx), *errands.unfinished(tx)]
+
+
+def _attributes(values: Mapping[SearchAttributeKey[str], str]) -> TypedSearchAttributes:
+    return TypedSearchAttributes([SearchAttributePair(key, value) for key, value in values.items()])

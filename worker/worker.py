@@ -1,19 +1,24 @@
 """The Temporal worker, with the reconciler beside it."""
 
 import asyncio
+from collections.abc import Callable
 from datetime import timedelta
 
 from temporalio.client import Client
 from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner
 
+from activities.errand_activities import ErrandActivities
+from activities.jobs import Jobs
 from activities.machine import Machine
 from activities.task_activities import HEARTBEAT_SECONDS, TaskActivities
 from store.database import Database
 from worker.reconciler import Reconciler
+from workflows.autopilot import AutopilotWorkflow
+from workflows.land import LandWorkflow
 from workflows.task import TaskWorkflow
 
-WORKFLOWS = (TaskWorkflow,)
+WORKFLOWS = (TaskWorkflow, LandWorkflow, AutopilotWorkflow)
 # Slots in SQL limit the turns. With this many of Temporal's own, a stop never waits behind them.
 _ACTIVITY_SLOTS = 100_000
 
@@ -23,11 +28,12 @@ async def run_worker(database: Database, client: Client, started: asyncio.Event)
     machine = Machine(database)
     reconciler = Reconciler(database, client)
     tasks = TaskActivities(machine, reconciler.suspect)
+    jobs = Jobs()
     worker = Worker(
         client,
         task_queue=machine.task_queue,
         workflows=WORKFLOWS,
-        activities=[tasks.advance, tasks.run_turn, tasks.apply_control, tasks.remove_sandbox, tasks.erase_task],
+        activities=_activities_of(tasks, ErrandActivities(machine, jobs)),
         workflow_runner=SandboxedWorkflowRunner(),
         max_concurrent_activities=_ACTIVITY_SLOTS,
         max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
@@ -40,4 +46,15 @@ async def run_worker(database: Database, client: Client, started: asyncio.Event)
             await reconciler.run()
     finally:
         await tasks.close()
+        await jobs.close()
         machine.notifications.close()
+
+
+def _activities_of(*groups: object) -> list[Callable[..., object]]:
+    """Every public method of a group is an activity."""
+    return [
+        getattr(group, name)
+        for group in groups
+        for name in vars(type(group))
+        if not name.startswith("_") and name != "close"
+    ]

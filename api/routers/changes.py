@@ -1,20 +1,20 @@
 """What a task changed, read from its latest checkpoint."""
 
-import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing
 from dataclasses import replace
-from typing import Annotated, cast
+from typing import Annotated
 
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
-from api.calls import MayView, Paging
+from activities import patches
+from api.calls import MayApprove, MayView, Paging
+from api.routers.controls import control
 from api.schemas.common import Items
+from api.schemas.tasks import LandingRequest, TaskView
 from domain.errors import NotFound
 from domain.redaction import Redactor
 from domain.workspace import Change
-from store import tasks
+from store import landings, tasks
 from store.database import Tx
 from store.rows import page_of_list
 from store.secrets import Keyring
@@ -57,22 +57,20 @@ async def get_diff(
     if not task.checkpoint:
         return DiffResponse((), headers=headers)
     patch = call.backend.workspaces.diff(task.key, task.checkpoint, task.bases or (), repository, path)
-    return DiffResponse(_redacted(cast(AsyncGenerator[bytes], patch), redactor), headers=headers)
+    return DiffResponse(patches.redacted(patch, redactor), headers=headers)
+
+
+@router.post("/land", status_code=202, summary="Commit a task's work to its repositories")
+async def land_task(call: MayApprove, key: str, body: LandingRequest | None = None) -> TaskView:
+    """A local repository gets the commit on its base branch, and a remote one on the branch `stoker/KEY`.
+
+    The task's `landing.state` ends as `landed`, which makes it Done, or as `refused`.
+    """
+    message = body.message if body else None
+    return await control(call, key, lambda tx, task, actor: landings.request(tx, task, actor, message))
 
 
 def _result(tx: Tx, key: str) -> tuple[Task, list[Change], Redactor]:
     task = tasks.get(tx, key)
     result = tx.get(Result, task.id)
     return task, result.changes if result else [], Keyring(tx, task).redactor
-
-
-async def _redacted(patch: AsyncGenerator[bytes], redactor: Redactor) -> AsyncIterator[bytes]:
-    pending = bytearray()
-    async with aclosing(patch):
-        async for chunk in patch:
-            pending += chunk
-            if b"\n" in chunk:
-                ready = bytes(pending[: redactor.settled(bytes(pending[: pending.rfind(b"\n") + 1]))])
-                del pending[: len(ready)]
-                yield await asyncio.to_thread(redactor.redact_bytes, ready)
-    yield redactor.redact_bytes(bytes(pending))

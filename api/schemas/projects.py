@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from api.schemas.common import Body, Branch, Line, Name, Script, Value, Variables, View, optional, rule
 from domain.limits import MAX_REPOSITORIES
@@ -19,9 +19,15 @@ class NewRepository(Body):
 Repositories = Annotated[list[NewRepository], Field(max_length=MAX_REPOSITORIES)]
 
 
+def _refuse_lead_review(wanted: bool) -> bool:
+    if wanted:
+        raise ValueError("this version of Stoker has no leads, so a person reviews each task. Leave it off.")
+    return wanted
+
+
 class SettingsEdit(Body):
     autopilot: bool = optional()
-    lead_review: bool = optional()
+    lead_review: Annotated[bool, AfterValidator(_refuse_lead_review)] = optional()
     hold_when_lost: bool = optional()
 
 

@@ -12,6 +12,7 @@ from api.schemas.common import (
     Id,
     Line,
     Name,
+    Prompt,
     Prose,
     UsageView,
     Variables,
@@ -19,6 +20,7 @@ from api.schemas.common import (
     optional,
 )
 from domain.keys import task_key
+from domain.landing import LandingStatus
 from domain.limits import KIB, MAX_REPOSITORIES, MAX_TITLE_CHARS
 from domain.projects import Priority, SandboxKind
 from domain.status import Column, Hold, State
@@ -86,6 +88,12 @@ def as_columns(fields: dict[str, Any]) -> dict[str, Any]:
     return {"details" if name == "metadata" else name: value for name, value in fields.items()}
 
 
+class LandingRequest(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"message": "Retry the upload once"}]})
+
+    message: Prompt | None = Field(None, description="By default the agent's proposal, or else the task's title.")
+
+
 class Card(View):
     key: str = Field(examples=["TA-12"])
     project_id: str
@@ -133,6 +141,7 @@ class TaskView(Card):
     sandbox: SandboxKind | None
     summary: str | None
     commit_message: str | None
+    landing: LandingStatus | None = Field(description="The latest landing.")
     workflow_url: str | None
 
 

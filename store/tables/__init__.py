@@ -2,7 +2,7 @@
 
 from store.tables.people import Receipt, Token, User
 from store.tables.projects import Account, Agent, Membership, Project, Secret
-from store.tables.records import Command, EventRow, Message, Result, Run, Turn
+from store.tables.records import Command, EventRow, Landing, Message, Result, Run, Turn
 from store.tables.tasks import Attachment, FollowUp, Note, Task
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Command",
     "EventRow",
     "FollowUp",
+    "Landing",
     "Membership",
     "Message",
     "Note",

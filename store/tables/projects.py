@@ -17,6 +17,8 @@ class Project(SQLModel, table=True):
     setup_command: str | None = None
     variables: dict[str, str] = value(dict[str, str], default={})
     settings: ProjectSettings = value(ProjectSettings, default=ProjectSettings())
+    # A copy of the setting, since every finished run asks for it.
+    autopilot: bool = Field(default=False, index=True)
     demo: bool = False
     version: int = 1
     created_at: datetime

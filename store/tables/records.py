@@ -88,6 +88,16 @@ class Result(SQLModel, table=True):
     changes: list[Change] = value(list[Change], default=[])
 
 
+class Landing(SQLModel, table=True):
+    """A landing that has been asked for and has not ended."""
+
+    id: str = random_id("lnd")
+    task_id: int = task_id(unique=True)
+    checkpoint: str
+    message: str
+    actor: str
+
+
 class EventRow(SQLModel, table=True):
     __tablename__ = "event"
     __table_args__ = (

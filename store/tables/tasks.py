@@ -5,6 +5,7 @@ from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from domain.keys import task_key
+from domain.landing import LandingStatus
 from domain.outcomes import Usage
 from domain.projects import Priority, SandboxKind
 from domain.status import Column, State, Status
@@ -21,6 +22,7 @@ class Task(SQLModel, table=True):
         Index(None, "state", "position"),
         Index(None, "agent_id", "position"),
         partial_index("ix_task_line", "agent_id", "project_id", "rank", "position", where="in_line_since IS NOT NULL"),
+        partial_index("ix_task_ready", "agent_id", "project_id", "rank", "position", where="ready_since IS NOT NULL"),
         partial_index("ix_task_tended", "id", where="tended_since IS NOT NULL"),
         # A deleted task's key is never given to another.
         {"sqlite_autoincrement": True},
@@ -56,7 +58,8 @@ class Task(SQLModel, table=True):
     events: int = 0
     commands: int = 0
     needs_briefing: bool = True
-    # Set while it waits for a slot, and while it has a workflow.
+    # Set while autopilot may take it, while it waits for a slot, and while it has a workflow.
+    ready_since: datetime | None = None
     in_line_since: datetime | None = None
     tended_since: datetime | None = None
     idle_since: datetime | None = None
@@ -67,6 +70,8 @@ class Task(SQLModel, table=True):
     bases: list[Base] | None = value(list[Base], default=None)
     checkpoint: str | None = None
     changed_files: int = 0
+    landing: LandingStatus | None = value(LandingStatus, default=None)
+    landed_checkpoint: str | None = None
 
     usage: Usage = value(Usage, default=Usage())
     latest_update: str | None = None

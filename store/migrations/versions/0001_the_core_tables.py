@@ -33,11 +33,13 @@ def upgrade() -> None:
         sa.Column("setup_command", sa.String(), nullable=True),
         sa.Column("variables", sa.Text(), nullable=False),
         sa.Column("settings", sa.Text(), nullable=False),
+        sa.Column("autopilot", sa.Boolean(), nullable=False),
         sa.Column("demo", sa.Boolean(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_project")),
     )
+    op.create_index(op.f("ix_project_autopilot"), "project", ["autopilot"], unique=False)
     op.create_table(
         "user",
         sa.Column("id", sa.String(), nullable=False),
@@ -158,6 +160,7 @@ def upgrade() -> None:
         sa.Column("events", sa.Integer(), nullable=False),
         sa.Column("commands", sa.Integer(), nullable=False),
         sa.Column("needs_briefing", sa.Boolean(), nullable=False),
+        sa.Column("ready_since", sa.DateTime(timezone=True), nullable=True),
         sa.Column("in_line_since", sa.DateTime(timezone=True), nullable=True),
         sa.Column("tended_since", sa.DateTime(timezone=True), nullable=True),
         sa.Column("idle_since", sa.DateTime(timezone=True), nullable=True),
@@ -166,6 +169,8 @@ def upgrade() -> None:
         sa.Column("bases", sa.Text(), nullable=True),
         sa.Column("checkpoint", sa.String(), nullable=True),
         sa.Column("changed_files", sa.Integer(), nullable=False),
+        sa.Column("landing", sa.Text(), nullable=True),
+        sa.Column("landed_checkpoint", sa.String(), nullable=True),
         sa.Column("usage", sa.Text(), nullable=False),
         sa.Column("latest_update", sa.String(), nullable=True),
         sa.Column("last_activity_at", sa.DateTime(timezone=True), nullable=True),
@@ -193,6 +198,14 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_task_project_id_id"), "task", ["project_id", "id"], unique=False)
     op.create_index(op.f("ix_task_project_id_position"), "task", ["project_id", "position"], unique=False)
+    op.create_index(
+        "ix_task_ready",
+        "task",
+        ["agent_id", "project_id", "rank", "position"],
+        unique=False,
+        sqlite_where=sa.text("ready_since IS NOT NULL"),
+        postgresql_where=sa.text("ready_since IS NOT NULL"),
+    )
     op.create_index(op.f("ix_task_state_position"), "task", ["state", "position"], unique=False)
     op.create_index(
         "ix_task_tended",
@@ -241,6 +254,17 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_followup_task_id_turn_position"), "followup", ["task_id", "turn", "position"], unique=False
+    )
+    op.create_table(
+        "landing",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("checkpoint", sa.String(), nullable=False),
+        sa.Column("message", sa.String(), nullable=False),
+        sa.Column("actor", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["task_id"], ["task.id"], name=op.f("fk_landing_task_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_landing")),
+        sa.UniqueConstraint("task_id", name=op.f("uq_landing_task_id")),
     )
     op.create_table(
         "message",

@@ -1,0 +1,22 @@
+"""The activities of the workflows other than a task's own. Their names are part of stored histories."""
+
+from temporalio import activity
+
+from activities.jobs import Jobs
+from activities.landing import land_task
+from activities.machine import Machine
+from store import autopilot
+
+
+class ErrandActivities:
+    def __init__(self, machine: Machine, jobs: Jobs) -> None:
+        self._machine = machine
+        self._jobs = jobs
+
+    @activity.defn
+    async def land(self, landing_id: str) -> None:
+        await self._jobs.join(landing_id, lambda: land_task(self._machine, landing_id))
+
+    @activity.defn
+    async def start_next_tasks(self) -> list[str]:
+        return await self._machine.database.write(autopilot.start_next)
