@@ -50,7 +50,7 @@ async def follow(turn: LiveTurn, journal: Journal, cursor: int, *, plain_text: b
             while reader.read_to < size and (end is not None or not turn.halted.is_set()):
                 if turn.halted.is_set():
                     give_up_at = give_up_at or time.monotonic() + _DRAIN_SECONDS
-                    if time.monotonic() > give_up_at:
+                    if time.monotonic() > give_up_at or turn.status.hold is Hold.OUTPUT_LIMIT:
                         unread = size - reader.cursor
                         turn.emit(EventType.WARNING, f"The last {unread:,} bytes of output were not stored.")
                         yield Batch([], size, Fate.HALTED)

@@ -60,6 +60,7 @@ async def prepare(turn: LiveTurn) -> None:
 async def _rebuild(turn: LiveTurn) -> None:
     """The sandbox's folder has been lost."""
     task, sandbox = turn.brief.task, turn.sandbox
+    await turn.commit()
     await sandbox.remove()
     sandbox.folder.mkdir(exist_ok=True)
     sandbox.rebuilding.touch()
@@ -83,6 +84,9 @@ async def _fill_workspace(turn: LiveTurn) -> None:
     repositories = projects.repositories_for(turn.brief.project, task.base_branches)
     by_url = turn.brief.keyring.values(SecretUse.REPOSITORY)
     tokens = {each.name: by_url[each.url] for each in repositories if each.url in by_url}
+    if repositories:
+        # This shuts out another worker that is cloning too, whose agent would have its files replaced.
+        await turn.commit()
     created = await turn.unless_halted(
         turn.machine.workspaces.create(task.key, turn.sandbox.folder, repositories, tokens)
     )

@@ -27,16 +27,17 @@ _RETRY_SECONDS = 2
 log = structlog.get_logger()
 
 
-async def run_turn(machine: Machine, ref: TurnRef) -> None:
-    """Cancelling this leaves the agent alone: it is what a worker's shutdown does."""
+async def run_turn(machine: Machine, ref: TurnRef) -> bool:
+    """False if another worker got in the way. Cancelling this, as a worker's shutdown does, leaves the agent alone."""
     while brief := await machine.database.read(briefs.load, ref.task_id, ref.turn):
         structlog.contextvars.bind_contextvars(task=brief.task.key, run=brief.turn.run_id, turn=ref.turn)
         try:
             await _attempt(LiveTurn(machine, brief))
-            return
+            break
         except Superseded:
             log.info("another worker has moved the turn on")
             await asyncio.sleep(_RETRY_SECONDS)
+            return False
         except Exception as error:
             cause = _trouble(machine, error)
             log.warning("the turn waits", cause=cause, exc_info=not isinstance(error, Unavailable | OSError))
@@ -45,6 +46,7 @@ async def run_turn(machine: Machine, ref: TurnRef) -> None:
                 with suppress(Unavailable):
                     await machine.database.write(briefs.report_trouble, ref.task_id, cause)
                 await rung(bell, _RETRY_SECONDS)
+    return True
 
 
 async def _attempt(turn: LiveTurn) -> None:

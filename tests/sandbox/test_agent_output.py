@@ -118,7 +118,8 @@ def test_endless_output_meets_the_limit(start_service):
     # Many lines, one line without end, and a journal that only claims to be long.
     commands = ("yes", "cat /dev/zero", 'truncate -s 1T "$HOME"/../out/*.journal; sleep 600')
 
-    for key in [run_command(service, command) for command in commands]:
+    for command in commands:
+        key = run_command(service, command)
         task = service.wait_for(key, state="interrupted", hold="output_limit", timeout=90)
         assert "STOKER_TURN_OUTPUT_LIMIT" in task["reason"]
         assert is_empty(service, key)
