@@ -14,7 +14,7 @@ from domain.errors import Invalid, Unauthenticated
 from domain.limits import MAX_PAGE
 from store import people, receipts
 from store.database import Database, Tx
-from store.rows import Window
+from store.rows import Page, Window
 
 T = TypeVar("T")
 
@@ -116,6 +116,11 @@ def tagged(response: Response, view: T) -> T:
     versioned: Any = view
     response.headers["ETag"] = f'"{versioned.version}"'
     return view
+
+
+def plain_page(page: Page[Any]) -> Response:
+    """For the lists whose speed matters: their items are plain values, and are not validated again."""
+    return Response(to_json({"items": page.items, "next": page.next}), media_type="application/json")
 
 
 async def repeat_answer(request: Request, answered: Exception) -> Response:

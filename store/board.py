@@ -1,36 +1,42 @@
 """Lists of tasks: filtered, and paged by keyset."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import NamedTuple
 
-from sqlalchemy import Row, or_, select
+from sqlalchemy import or_, select
 from sqlmodel import SQLModel
 
 from domain.keys import number_in
+from domain.outcomes import Usage
 from domain.projects import Priority
-from domain.status import Column, State
+from domain.status import Column, State, Status
 from store.database import Tx
 from store.rows import Page, Window, page_of, whole_number
+from store.tables import Task
 
-_TASK = SQLModel.metadata.tables["task"].c
-_CARDS = select(
-    _TASK.id,
-    _TASK.project_id,
-    _TASK.agent_id,
-    _TASK.title,
-    _TASK.priority,
-    _TASK.position,
-    _TASK.status,
-    _TASK.usage,
-    _TASK.changed_files,
-    _TASK.latest_update,
-    _TASK.last_activity_at,
-    _TASK.created_at,
-    _TASK.version,
-).where(_TASK.deleted_at.is_(None))
 
-Card = Row[*tuple[Any, ...]]
+class CardRow(NamedTuple):
+    """The columns of a task that its card shows."""
+
+    id: int
+    project_id: str
+    agent_id: str | None
+    title: str
+    priority: Priority
+    position: float
+    status: Status
+    usage: Usage
+    changed_files: int
+    latest_update: str | None
+    last_activity_at: datetime | None
+    created_at: datetime
+    version: int
+
+
+_TASK = SQLModel.metadata.tables[Task.__name__.lower()].c
+_CARDS = select(*(_TASK[name] for name in CardRow._fields)).where(_TASK.deleted_at.is_(None))
 
 
 class Order(StrEnum):
@@ -47,7 +53,7 @@ class Filter:
     priority: Priority | None = None
 
 
-def cards(tx: Tx, wanted: Filter, search: str | None, order: Order, window: Window) -> Page[Card]:
+def cards(tx: Tx, wanted: Filter, search: str | None, order: Order, window: Window) -> Page[CardRow]:
     query = _CARDS.where(*(_TASK[name] == value for name, value in vars(wanted).items() if value is not None))
     if search := (search or "").strip():
         in_title = _TASK.folded_title.contains(search.casefold(), autoescape=True)
@@ -58,5 +64,5 @@ def cards(tx: Tx, wanted: Filter, search: str | None, order: Order, window: Wind
     else:
         key, before = _TASK.id, window.after(whole_number)
         query = query.order_by(key.desc()) if before is None else query.order_by(key.desc()).where(key < before)
-    rows = tx.connection().execute(query.limit(window.limit + 1)).all()
+    rows = [*map(CardRow._make, tx.connection().execute(query.limit(window.limit + 1)).all())]
     return page_of(rows, window, lambda row: getattr(row, key.name))

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Header, Query, Response
 from fastapi.sse import EventSourceResponse
 from pydantic_core import to_json
 
-from api.calls import Call, MayView, Paging
+from api.calls import Call, MayView, Paging, plain_page
 from api.schemas.common import Items
 from api.schemas.events import EventView, event_view
 from domain.errors import Unauthenticated
@@ -19,7 +19,7 @@ from store import events, people, tasks
 from store.database import Tx
 from store.doorbell import rung
 from store.events import StoredEvent
-from store.rows import Window, find, whole_number
+from store.rows import Page, Window, find, whole_number
 from store.tables import Project
 
 _KEEP_ALIVE_SECONDS = 15
@@ -85,8 +85,7 @@ async def _answer(call: Call, source: Source, window: Window, last_event_id: str
         headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
         return EventSourceResponse(_stream(call, source, after), headers=headers)
     found, more = await call.read(lambda tx: source.read(tx, after, window.limit))
-    page = {"items": [*map(event_view, found)], "next": str(getattr(found[-1], source.position)) if more else None}
-    return Response(to_json(page), media_type="application/json")
+    return plain_page(Page(found, str(getattr(found[-1], source.position)) if more else None).map(event_view))
 
 
 async def _stream(call: Call, source: Source, after: int) -> AsyncIterator[bytes]:

@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 
-from api.calls import Call, IfMatch, MayChange, MayCreate, MayDelete, MayView, Paging, tagged
+from api.calls import Call, IfMatch, MayChange, MayCreate, MayDelete, MayView, Paging, plain_page, tagged
 from api.schemas.common import Id, Items
 from api.schemas.tasks import Card, NewTask, RunView, TaskEdit, TaskView, as_columns, card_fields
 from domain.errors import Invalid
@@ -44,7 +44,7 @@ async def create_task(call: MayCreate, body: NewTask) -> TaskView:
     )
 
 
-@router.get("", summary="List, filter and search tasks")
+@router.get("", summary="List, filter and search tasks", response_model=Items[Card])
 async def list_tasks(
     call: MayView,
     window: Paging,
@@ -55,10 +55,10 @@ async def list_tasks(
     priority: Priority | None = None,
     q: Annotated[str | None, Query(max_length=500, description="Part of a title, or a key.")] = None,
     order: board.Order = board.Order.BOARD,
-) -> Items[Card]:
+) -> Response:
     wanted = board.Filter(project_id, agent_id, column, state, priority)
     page = await call.read(lambda tx: board.cards(tx, wanted, q, order, window))
-    return Items[Card].of(page.map(lambda row: Card.of(row, **card_fields(row))))
+    return plain_page(page.map(card_fields))
 
 
 @router.get("/{key}", summary="Read a task")

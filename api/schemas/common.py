@@ -77,7 +77,7 @@ class View(BaseModel):
 
     @classmethod
     def of(cls, row: object, **derived: Any) -> Self:
-        return cls(**{name: getattr(row, name) for name in cls.model_fields if name not in derived}, **derived)
+        return cls(**{name: getattr(row, name) for name in cls.__pydantic_fields__ if name not in derived}, **derived)
 
 
 class Items(BaseModel, Generic[T]):

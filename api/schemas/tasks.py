@@ -25,8 +25,11 @@ from domain.limits import KIB, MAX_REPOSITORIES, MAX_TITLE_CHARS
 from domain.projects import Priority, SandboxKind
 from domain.status import Column, Hold, State
 from domain.workspace import Base
+from store.board import CardRow
+from store.tables import Task
 
 _MAX_METADATA_BYTES = 64 * KIB
+_USAGE_FIELDS = tuple(UsageView.model_fields)
 
 
 def _check_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
@@ -113,14 +116,26 @@ class Card(View):
     version: int
 
 
-def card_fields(task: Any) -> dict[str, Any]:
+def card_fields(task: Task | CardRow) -> dict[str, Any]:
+    """A Card as plain values. Building a hundred models would take most of the time that the board's page takes."""
     status = task.status
     return {
         "key": task_key(task.id),
+        "project_id": task.project_id,
+        "agent_id": task.agent_id,
+        "title": task.title,
+        "priority": task.priority,
+        "position": task.position,
         "column": status.column,
         "state": status.state,
         "hold": status.hold,
         "reason": status.reason,
+        "usage": {name: getattr(task.usage, name) for name in _USAGE_FIELDS},
+        "changed_files": task.changed_files,
+        "latest_update": task.latest_update,
+        "last_activity_at": task.last_activity_at,
+        "created_at": task.created_at,
+        "version": task.version,
     }
 
 
