@@ -1,50 +1,118 @@
-"""The stoker command. Each subcommand imports what it needs when it runs, so that the others start quickly."""
+"""The stoker command. It builds only the subcommand that is asked for, so that it starts quickly."""
 
+import os
 import sys
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple
 
 import typer
+from typer.core import TyperGroup
+from typer.main import get_group
 
+from cli import options
+from cli.exits import Exit, code_for
+from cli.terminal import Styled, out, say
 from domain.errors import StokerError
-from domain.projects import SandboxKind
+
+_GROUPS = "Manage"
+# Any other heading follows these.
+_HEADINGS = ("Start here", "Look at tasks", "Steer a task", "Change a task", _GROUPS, "The service")
+
+
+class Entry(NamedTuple):
+    heading: str
+    summary: str
+    owner: typer.Typer
+
+
+@cache
+def _entries() -> dict[str, Entry]:
+    entries = {}
+    for file in sorted(Path(__file__).with_name("commands").glob("[a-z]*.py")):
+        owner: typer.Typer = import_module(f"cli.commands.{file.stem}").app
+        if isinstance(owner.info.name, str):
+            entries[owner.info.name] = Entry(_GROUPS, str(owner.info.help), owner)
+            continue
+        for command in owner.registered_commands:
+            assert command.callback
+            name = command.name or command.callback.__name__
+            entries[name] = Entry(str(owner.info.help), str(command.callback.__doc__), owner)
+    return entries
+
+
+class Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_entries())
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in self.commands:
+            # A mistyped name builds them all, for the suggestion of a close one.
+            entry = _entries().get(cmd_name)
+            parent = typer.Typer(rich_markup_mode=None)
+            for owner in {each.owner for each in ([entry] if entry else _entries().values())}:
+                parent.add_typer(owner, no_args_is_help=True)
+            self.commands.update(get_group(parent).commands)
+        return self.commands.get(cmd_name)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in _HEADINGS}
+        for name, (heading, summary, _) in _entries().items():
+            sentence = summary.partition("\n")[0].partition(". ")[0].removesuffix(".")
+            sections.setdefault(heading, []).append((name.ljust(10), sentence))
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            # Python flushes again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise typer.Exit(Exit.PIPE_CLOSED) from None
+
 
 app = typer.Typer(
-    help="Crash-proof orchestration for coding agents.", no_args_is_help=True, pretty_exceptions_enable=False
+    cls=Commands,
+    help='Crash-proof orchestration for coding agents. Try `stoker demo`, then `stoker run "..."` in a repository.',
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 
 
-HomeOption = Annotated[Path | None, typer.Option(help="Where Stoker keeps everything.")]
-PortOption = Annotated[int | None, typer.Option(help="The API's port.")]
-SandboxOption = Annotated[SandboxKind | None, typer.Option(help="Where agents run. The host isolates nothing.")]
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        out(f"stoker {version('stoker')}")
+        raise typer.Exit
 
 
-@app.command()
-def up(home: HomeOption = None, port: PortOption = None, sandbox: SandboxOption = None) -> None:
-    """Run the API, the worker and Temporal."""
-    from cli.service.boot import serve
-
-    serve(api=True, worker=True, home=home, port=port, sandbox=sandbox)
-
-
-@app.command()
-def api(home: HomeOption = None, port: PortOption = None, sandbox: SandboxOption = None) -> None:
-    """Run only the API."""
-    from cli.service.boot import serve
-
-    serve(api=True, worker=False, home=home, port=port, sandbox=sandbox)
-
-
-@app.command()
-def worker(home: HomeOption = None, port: PortOption = None, sandbox: SandboxOption = None) -> None:
-    """Run only the worker."""
-    from cli.service.boot import serve
-
-    serve(api=False, worker=True, home=home, port=port, sandbox=sandbox)
+@app.callback()
+def _common(
+    home: options.Home = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    if home:
+        os.environ["STOKER_HOME"] = str(home)
 
 
 def main() -> None:
+    # A terminal that cannot show a character gets its escape.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app()
+        app(prog_name="stoker")
     except StokerError as error:
-        sys.exit(f"stoker: {error}")
+        say(Styled("stoker: ", "red"), str(error))
+        sys.exit(code_for(error))
+    except OSError as error:
+        say(
+            Styled("stoker: ", "red"), ": ".join(map(str, filter(None, (error.filename, error.strerror or error)))), "."
+        )
+        sys.exit(Exit.FAILED)

@@ -3,8 +3,14 @@
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
-from api.calls import Backend, MayView
+from activities.demo_repository import ensure_demo_repository
+from activities.diagnosis import Check, Verdict, diagnose
+from api.calls import Backend, MayAdminister, MayView
+from api.schemas.agents import NewAgent
 from domain.errors import Unavailable
+from domain.providers import Provider
+from store import accounts, demo
+from store.database import Tx
 
 router = APIRouter(tags=["service"])
 public = APIRouter(tags=["service"])
@@ -20,6 +26,15 @@ class ServiceView(BaseModel):
     sandbox: str
     temporal_ui: str | None
     user: str
+
+
+class Diagnosis(BaseModel):
+    checks: list[Check]
+
+
+class DemoView(BaseModel):
+    project_id: str
+    agent_id: str
 
 
 @public.get("/healthz", summary="Whether tasks can run")
@@ -40,3 +55,31 @@ async def get_service(call: MayView) -> ServiceView:
         temporal_ui=call.backend.temporal_ui,
         user=call.person.name,
     )
+
+
+@router.get("/doctor", summary="Check that the service's machine has what tasks need")
+async def get_diagnosis(call: MayAdminister) -> Diagnosis:
+    """With the Docker sandbox, this starts a throwaway container, to see whether it can reach Temporal."""
+    database = call.backend.database
+    temporal = Check("temporal", Verdict.OK, call.backend.temporal_ui or str(database.settings.temporal_address))
+    if not await call.backend.can_run_tasks():
+        fix = "See the service's log. Beside `stoker api`, run `stoker worker`."
+        temporal = Check("temporal", Verdict.FAILED, "Temporal or the worker does not answer.", fix)
+    account = Check("account", Verdict.WARNING, "No key is stored, and Claude Code needs one.", "stoker login")
+    if names := await call.read(lambda tx: [each.name for each in accounts.visible_to(tx, call.person.id)]):
+        account = Check("account", Verdict.OK, ", ".join(names))
+    port = call.request.app.state.embedded_temporal_port()
+    return Diagnosis(checks=[temporal, account, *await diagnose(database.settings, database.home.installation, port)])
+
+
+@router.post("/demo", summary="Make the built-in demo project and its agent, unless they exist")
+async def make_demo(call: MayAdminister) -> DemoView:
+    """Its scripted agent needs no key, and runs on the host whatever the sandbox setting."""
+    repository = await ensure_demo_repository(call.backend.database.home.demo_repository)
+
+    def ensure(tx: Tx) -> DemoView:
+        fields = NewAgent(name="Demo", provider=Provider.DEMO).everything("project_ids")
+        project, agent = demo.ensure(tx, repository, fields)
+        return DemoView(project_id=project.id, agent_id=agent.id)
+
+    return await call.write(ensure)

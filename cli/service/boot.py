@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_settings import SettingsError
 
+from cli.presence import present
 from domain.errors import Invalid, Unavailable
 from store.home import Home
 from store.settings import Settings
@@ -29,7 +30,8 @@ def serve(*, api: bool, worker: bool, **options: Any) -> None:
             raise Unavailable(
                 f"Cannot use {settings.home} as the home: {error.strerror}. Mend that, or pass --home."
             ) from None
-        listener = stack.enter_context(_listen(settings)) if api else None
+        listener = stack.enter_context(listen(settings)) if api else None
+        stack.enter_context(present(home.root, url_of(listener) if listener else ""))
         embedded = None if settings.temporal_address else EmbeddedTemporal(settings)
         if embedded:
             stack.callback(embedded.stop)
@@ -57,7 +59,7 @@ def read_settings(**options: Any) -> Settings:
         raise Invalid(f'{error}. Write a list as JSON, such as ["stoker.example.com"].') from None
 
 
-def _listen(settings: Settings) -> socket.socket:
+def listen(settings: Settings) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
@@ -67,6 +69,12 @@ def _listen(settings: Settings) -> socket.socket:
                 f"Port {settings.port} is taken, perhaps by a running Stoker. Choose another with --port."
             ) from None
         raise Unavailable(f"Cannot listen on {settings.host}:{settings.port}: {error.strerror}.") from None
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _tune_process() -> None:

@@ -13,6 +13,7 @@ from temporalio.client import Client
 from activities.workspace.workspaces import Workspaces
 from api.app import PREFIX, create_app
 from api.calls import Backend
+from cli.service.boot import url_of
 from cli.service.logs import configure_logging
 from domain.errors import StokerError
 from store import people, tending
@@ -81,12 +82,14 @@ async def _serve_http(
     home = database.home
     ui = embedded.ui_url if embedded else None
     backend = Backend(database, Workspaces(home.git), ui, lambda: temporal_client.is_up(client))
+    app = create_app(backend)
+    app.state.embedded_temporal_port = lambda: int(embedded.address.rpartition(":")[2]) if embedded else None
     config = uvicorn.Config(
-        create_app(backend), log_config=None, access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=2
+        app, log_config=None, access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=2
     )
     server = HttpServer(config)
     serving = asyncio.create_task(server.serve([listener]))
-    url = _url_of(listener)
+    url = url_of(listener)
     home.url.write_text(f"{url}\n")
     print(f"Stoker is ready.\n  API          {url}{PREFIX}\n  Token        {home.token}", flush=True)
     if ui:
@@ -97,12 +100,6 @@ async def _serve_http(
         server.should_exit = backend.closing = True
         database.doorbell.ring_all_here()
         await serving
-
-
-def _url_of(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 async def _say_who_works_on(database: Database) -> None:

@@ -1,0 +1,172 @@
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from cli import following, options, wording
+from cli.client import Client
+from cli.names import id_of, names_by_id, task_path
+from cli.patches import print_patch
+from cli.terminal import Styled, facts, out, out_json, say, table, uncoloured
+from domain.status import Column, State
+
+app = typer.Typer(help="Look at tasks")
+
+
+@app.command("list")
+def list_tasks(
+    search: Annotated[str | None, typer.Argument(help="Part of a title, or a key.", show_default=False)] = None,
+    project: options.Project = None,
+    agent: options.Agent = None,
+    column: Annotated[Column | None, typer.Option(help="Only this column.")] = None,
+    state: Annotated[State | None, typer.Option(metavar="STATE", help="Only this state, such as running.")] = None,
+    priority: options.Urgency = None,
+    board: Annotated[bool, typer.Option("--board", help="In the board's order, not the newest first.")] = False,
+    limit: Annotated[int, typer.Option("--limit", "-n", min=0, max=10**9, help="At most this many; 0 is all.")] = 50,
+    as_json: options.AsJson = False,
+) -> None:
+    """List, filter and search tasks."""
+    client = Client()
+    query = {"project_id": id_of(client, "project", project), "agent_id": id_of(client, "agent", agent)}
+    query |= {"q": search, "column": column, "state": state, "priority": priority}
+    found = client.items("/tasks", limit + 1 if limit else 10**9, order="board" if board else "newest", **query)
+    tasks = list(islice(found, limit or None))
+    if as_json:
+        out_json(tasks)
+    else:
+        projects, agents = names_by_id(client, "project"), names_by_id(client, "agent")
+        rows = [
+            {
+                "key": task["key"],
+                "column": wording.words(task["column"]),
+                "state": wording.state(task),
+                "project": projects.get(task["project_id"]),
+                "agent": agents.get(task["agent_id"]),
+                "active": wording.ago(task["last_activity_at"]),
+                "title": task["title"],
+            }
+            for task in tasks
+        ]
+        table(rows, 'No tasks. Start one with `stoker run "..."`.')
+    if next(found, None):
+        say(f"There are more than these {limit}. `--limit 0` lists them all.")
+
+
+@app.command()
+def show(key: options.Key, as_json: options.AsJson = False) -> None:
+    """Show a task: where it stands, why, and what it changed."""
+    client, path = Client(), task_path(key)
+    task = client.get(path)
+    if as_json:
+        return out_json(task)
+    bases = (
+        f"{each['repository']} {each['branch'] or ''} {(each['commit'] or '')[:10]}" for each in task["bases"] or ()
+    )
+    landing = task.get("landing") or {}
+    out(Styled(f"{task['key']}  {task['title']}", "bold"))
+    facts(
+        {
+            "Column": wording.words(task["column"]),
+            "State": wording.state(task),
+            "Why": task["reason"],
+            "Project": names_by_id(client, "project").get(task["project_id"]),
+            "Agent": names_by_id(client, "agent").get(task["agent_id"]),
+            "Priority": task["priority"],
+            "Model": task["model"],
+            "Base": "; ".join(bases),
+            "Used": wording.usage(task["usage"]),
+            "Active": wording.ago(task["last_activity_at"]),
+            "Attached": ", ".join(each["name"] for each in client.items(f"{path}/attachments")),
+            "Landing": " ".join(filter(None, (landing.get("state"), landing.get("reason")))),
+            "Workflow": task["workflow_url"],
+        }
+    )
+    sections = {
+        "Description": task["description"],
+        "Latest update": task["latest_update"] != task["summary"] and task["latest_update"],
+        "Summary": task["summary"],
+        "Commit message": task["commit_message"],
+        "Queued follow-ups": "\n".join(f"- {each['text']}" for each in client.items(f"{path}/follow-ups")),
+    }
+    for heading, text in sections.items():
+        if text:
+            out("\n", Styled(heading, "bold"), "\n", uncoloured(text))
+    if task["changed_files"]:
+        out()
+        _list_changes(client, path)
+    return None
+
+
+@app.command()
+def logs(key: options.Key, follow: options.Follow = False, as_json: options.AsJson = False) -> None:
+    """Print all that happened in a task. With --json, one event a line."""
+    client, path = Client(), task_path(key)
+    if not follow:
+        return following.tell(client.items(f"{path}/events"), as_json)
+    task = client.get(path)
+    with following.detachable(task["key"]):
+        following.tell(following.events_of_run(client, task, 0), as_json)
+    return following.exit_unless_completed(client.get(path))
+
+
+@app.command()
+def diff(
+    key: options.Key,
+    path: Annotated[str | None, typer.Argument(help="Only this file.", show_default=False)] = None,
+    repository: Annotated[str | None, typer.Option(help="Only this repository.")] = None,
+    stat: Annotated[bool, typer.Option("--stat", help="List the changed files instead.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Print a task's changes as a patch for `git apply`."""
+    client, task = Client(), task_path(key)
+    if as_json:
+        out_json(list(client.items(f"{task}/changes")))
+    elif stat:
+        _list_changes(client, task)
+    else:
+        # Rides out a restart, which a download that is half printed cannot.
+        if not client.get(task)["changed_files"]:
+            say("No changes so far. They are recorded at the end of each turn.")
+        print_patch(client.download(f"{task}/diff", path=path, repository=repository))
+
+
+@app.command()
+def thread(key: options.Key, as_json: options.AsJson = False) -> None:
+    """Print a task's reports, notes and controls. With --json, one a line."""
+    following.tell(Client().items(f"{task_path(key)}/thread"), as_json)
+
+
+@app.command()
+def runs(key: options.Key, as_json: options.AsJson = False) -> None:
+    """List a task's runs, with their tokens and cost."""
+    client = Client()
+    found = list(client.items(f"{task_path(key)}/runs"))
+    if as_json:
+        return out_json(found)
+    agents = names_by_id(client, "agent")
+    rows = [
+        {
+            "run": str(run["number"]),
+            "agent": agents.get(run["agent_id"]),
+            "started": wording.ago(run["started_at"]),
+            "took": wording.span(run["started_at"], run["ended_at"]),
+            "tokens": f"{run['usage']['tokens']:,}",
+            "cost": wording.cost(run["usage"]),
+            "result": wording.words(run["result"] or "in_progress"),
+        }
+        for run in found
+    ]
+    return table(rows, "It has not run yet.")
+
+
+def _list_changes(client: Client, task: str) -> None:
+    rows = [
+        {
+            "change": change["status"],
+            "lines": "binary" if change["additions"] is None else f"+{change['additions']} -{change['deletions']}",
+            "repository": change["repository"],
+            "file": " → ".join(filter(None, (change["old_path"], change["path"]))),
+        }
+        for change in client.items(f"{task}/changes")
+    ]
+    table(rows, "No changes so far.")

@@ -1,0 +1,125 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli import following, inputs, options, presence, repository
+from cli.client import Client, Json
+from cli.exits import Exit
+from cli.names import find, id_of, unused_name
+from cli.terminal import Styled, report, say
+from domain.errors import Invalid
+
+app = typer.Typer(help="Start here")
+
+_TASKS_AT_ONCE = 4
+
+
+@app.command()
+def run(
+    prompt: options.Text = None,
+    file: options.File = None,
+    repo: options.Repo = None,
+    project: options.Project = None,
+    agent: options.Agent = None,
+    provider: options.Provider = None,
+    command: options.Command = None,
+    model: options.Model = None,
+    effort: options.Effort = None,
+    base: options.Bases = None,
+    attach: options.Attachments = None,
+    var: options.Variables = None,
+    priority: options.Urgency = None,
+    detach: Annotated[bool, typer.Option("--detach", "-d", help="Print the task's key, and do not follow it.")] = False,
+    sandbox: options.Sandbox = None,
+    home: options.Home = None,
+    port: options.Port = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Give an agent a task in this repository, and follow it to its diff.
+
+    Starts the service, and makes the project and a Claude Code agent, if need be. Ctrl-C leaves the task running.
+    """
+    from cli.service.background import ensure_running
+    from cli.signing_in import can_sign_in
+
+    if agent and (provider or command):
+        raise Invalid("--agent names an agent that exists. Leave out --provider and --command.")
+    fields = inputs.title_and_description(inputs.text_from(prompt, file))
+    fields |= inputs.given(model=model, effort=effort, priority=priority, variables=inputs.pairs("--var", var))
+    url = repository.chosen_url(repo, project)
+    client = Client.of(home)
+    ensure_running(client.locator, port, sandbox)
+    place = repository.project_for(client, url, project)
+    worker = _named_agent(client, place, agent) if agent else _fitting_agent(client, place, provider, command)
+    signed_in = can_sign_in(client, worker, place)
+
+    task = _create(client, place, url, base, attach, {**fields, "agent_id": worker["id"], "start": True})
+    key = task["key"]
+    with following.detachable(key):
+        repository.say_where_work_starts(place, task["base_branches"])
+        say(Styled(f"{key} goes to {worker['name']}: ", "bold"), task["title"], "\n")
+    if not signed_in:
+        report(task, as_json, key)
+        say(f"{key} waits for a key. Run `stoker login`, and it starts by itself.")
+        following.say_how_to_return(key)
+        raise typer.Exit(Exit.WAITING)
+    if detach:
+        report(task, as_json, key)
+        following.say_how_to_return(key)
+    else:
+        following.follow_to_result(client, task, 0, as_json)
+
+
+@app.command()
+def create(
+    prompt: options.Text = None,
+    file: options.File = None,
+    repo: options.Repo = None,
+    project: options.Project = None,
+    agent: options.Agent = None,
+    model: options.Model = None,
+    effort: options.Effort = None,
+    base: options.Bases = None,
+    attach: options.Attachments = None,
+    var: options.Variables = None,
+    priority: options.Urgency = None,
+    start: Annotated[bool, typer.Option("--start", help="Start it too.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Put a task in To do, and print its key. The text's first line is its title."""
+    fields = inputs.title_and_description(inputs.text_from(prompt, file))
+    fields |= inputs.given(model=model, effort=effort, priority=priority, variables=inputs.pairs("--var", var))
+    client, url = Client(), repository.chosen_url(repo, project)
+    fields |= {"agent_id": id_of(client, "agent", agent), "start": start}
+    task = _create(client, repository.project_for(client, url, project), url, base, attach, fields)
+    report(task, as_json, task["key"])
+
+
+def _create(
+    client: Client, project: Json, url: str | None, bases: list[str] | None, files: list[Path] | None, fields: Json
+) -> Json:
+    branches, attached = repository.base_branches(project, url, bases), inputs.attachment_ids(client, files)
+    body = {**fields, "project_id": project["id"], "base_branches": branches, "attachment_ids": attached}
+    return client.post("/tasks", body)
+
+
+def _named_agent(client: Client, project: Json, name: str) -> Json:
+    agent = find(client, "agent", name)
+    if project["id"] not in agent["project_ids"]:
+        client.call("PATCH", f"/agents/{agent['id']}", {"project_ids": [*agent["project_ids"], project["id"]]})
+        say(f"{agent['name']} has joined the project {project['name']}.")
+    return agent
+
+
+def _fitting_agent(client: Client, project: Json, provider: str | None, command: str | None) -> Json:
+    provider = provider or ("command" if command else "demo" if project["demo"] else "claude-code")
+    with presence.one_at_a_time(Path.home()):
+        for agent in client.items("/agents", project_id=project["id"]):
+            if (agent["provider"], agent["command"]) == (provider, command):
+                return agent
+        name = unused_name(client, "agent", f"{provider.removesuffix('-code')[:20]}-{project['name'][:60]}")
+        body = {"name": name, "provider": provider, "command": command, "max_parallel": _TASKS_AT_ONCE}
+        agent = client.post("/agents", {**body, "project_ids": [project["id"]]})
+    say(f"Made the agent {name}, which takes {_TASKS_AT_ONCE} tasks at once.")
+    return agent

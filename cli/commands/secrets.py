@@ -1,0 +1,52 @@
+from typing import Annotated
+
+import typer
+
+from cli import options, wording
+from cli.client import Client, segment
+from cli.inputs import read_secret
+from cli.names import path_of
+from cli.terminal import Styled, out, out_json, report, say, table
+from domain.errors import Invalid
+
+app = typer.Typer(name="secret", help="A project's secrets, which reach its sandboxes as variables.")
+
+Name = Annotated[str, typer.Argument(help="The variable's name.")]
+
+
+@app.command("list")
+def list_secrets(project: options.ProjectName, as_json: options.AsJson = False) -> None:
+    """List the names of a project's secrets."""
+    client = Client()
+    secrets = list(client.items(f"{path_of(client, 'project', project)}/secrets"))
+    if as_json:
+        return out_json(secrets)
+    return table([{"name": each["name"], "stored": wording.ago(each["created_at"])} for each in secrets], "No secrets.")
+
+
+# The parser's own refusal of an extra argument would repeat the value.
+@app.command("set", context_settings={"allow_extra_args": True})
+def set_secret(
+    context: typer.Context,
+    project: options.ProjectName,
+    name: Name,
+    file: options.File = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Store a secret, from a hidden prompt, standard input or --file."""
+    if context.args or "=" in name:
+        raise Invalid("A secret is never an argument, which the shell's history keeps. Pipe it in, or give --file.")
+    client = Client()
+    path = f"{path_of(client, 'project', project)}/secrets/{segment(name)}"
+    secret = client.call("PUT", path, {"value": read_secret("Value (hidden)", file)})
+    report(secret, as_json, f"Stored. Agents get it as ${name} from their next turn.")
+    if secret["warning"]:
+        say(Styled(secret["warning"], "yellow"))
+
+
+@app.command()
+def delete(project: options.ProjectName, name: Name) -> None:
+    """Remove a secret."""
+    client = Client()
+    client.call("DELETE", f"{path_of(client, 'project', project)}/secrets/{segment(name)}")
+    out(f"Removed {name}.")

@@ -1,0 +1,101 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli import inputs, options, wording
+from cli.client import Client
+from cli.names import id_of, task_path
+from cli.repository import named_branches
+from cli.terminal import interactive, out, report, say
+from domain.errors import Conflict
+from domain.status import Column
+
+app = typer.Typer(help="Change a task")
+
+
+@app.command()
+def edit(
+    key: options.Key,
+    title: Annotated[str | None, typer.Option(help="A new title.")] = None,
+    description: Annotated[str | None, typer.Option(help="A new description.")] = None,
+    file: Annotated[Path | None, typer.Option(help="Read the description from this file.")] = None,
+    agent: options.Agent = None,
+    priority: options.Urgency = None,
+    model: options.Model = None,
+    effort: options.Effort = None,
+    base: options.Bases = None,
+    var: options.Variables = None,
+    unset: options.Unset = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Edit a task. An empty value clears a field: --agent "" unassigns it."""
+    client, path = Client(), task_path(key)
+    task = client.get(path)
+    changes = inputs.given(
+        title=title,
+        agent_id=id_of(client, "agent", agent),
+        priority=priority,
+        model=model,
+        effort=effort,
+        variables=inputs.revised_variables(task["variables"], var, unset),
+    )
+    if file or description is not None:
+        changes["description"] = inputs.text_from(description, file) if file else description
+    if base:
+        project = client.get(f"/projects/{task['project_id']}")
+        changes["base_branches"] = task["base_branches"] | named_branches(project, base)
+    report(inputs.edit(client, path, changes), as_json, f"Edited {task['key']}.")
+
+
+@app.command()
+def move(
+    key: options.Key,
+    column: Annotated[Column | None, typer.Argument(help="The column.", show_default=False)] = None,
+    before: Annotated[str | None, typer.Option(metavar="KEY", help='Put it just before this task; "" is last.')] = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Move a card. Into in_progress starts the task, and out of it stops it."""
+    before = before and task_path(before).removeprefix("/tasks/")
+    task = inputs.edit(Client(), task_path(key), inputs.given(column=column, before=before))
+    report(task, as_json, f"{task['key']}: {wording.words(task['column'])}, ", wording.state(task), ".")
+
+
+@app.command()
+def note(
+    key: options.Key, text: options.Text = None, file: options.File = None, as_json: options.AsJson = False
+) -> None:
+    """Leave a note in the thread, for the agent's next turn."""
+    noted = Client().post(f"{task_path(key)}/notes", {"text": inputs.text_from(text, file)})
+    report(noted, as_json, f"Noted. The agent of {noted['task']} reads it in its next turn.")
+
+
+@app.command()
+def attach(
+    key: options.Key,
+    files: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False, help="The files.")],
+    as_json: options.AsJson = False,
+) -> None:
+    """Attach files to a task, for the agent's next turn."""
+    attached = inputs.upload(Client(), files, f"{task_path(key)}/attachments")
+    report(attached, as_json, f"Attached {', '.join(each['name'] for each in attached)}.")
+
+
+@app.command()
+def delete(
+    key: options.Key,
+    force: Annotated[bool, typer.Option("--force", help="Delete it although it has work that is not landed.")] = False,
+) -> None:
+    """Stop a task's agent, and delete the task with its files."""
+    client, path = Client(), task_path(key)
+    key = client.get(path)["key"]
+    try:
+        client.call("DELETE", path, force=force)
+    except Conflict as refusal:
+        warning = str(refusal).replace("force=true", "--force")
+        if force or not interactive():
+            raise Conflict(warning) from None
+        say(warning)
+        typer.confirm("Delete it anyway?", abort=True, err=True)
+        client.call("DELETE", path, force=True)
+    out(f"Deleted {key}.")

@@ -1,0 +1,105 @@
+"""Reads what users hand over: prompts, secrets, variables and files."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from cli.client import Client, Json
+from domain.errors import Invalid, TooLarge
+from domain.limits import MAX_ATTACHMENT_BYTES, MAX_PROMPT_CHARS, MIB
+
+STDIN = Path("-")
+_TITLE_CHARS = 200
+
+
+def read_text(file: Path) -> str:
+    """With Unix line ends and no byte-order mark."""
+    source, name = (sys.stdin.fileno(), "Standard input") if file == STDIN else (file, str(file))
+    not_text = Invalid(f"{name} is not UTF-8 text. Save it as UTF-8.")
+    try:
+        with open(source, encoding="utf-8-sig", closefd=file != STDIN) as opened:
+            text = opened.read(MAX_PROMPT_CHARS + 1)
+    except UnicodeDecodeError:
+        raise not_text from None
+    except OSError as error:
+        raise Invalid(f"Cannot read {name}: {error.strerror}.") from None
+    if "\0" in text:
+        raise not_text
+    if len(text) > MAX_PROMPT_CHARS:
+        raise TooLarge(f"{name} has more than {MAX_PROMPT_CHARS:,} characters. Hand it over with --attach.")
+    return text
+
+
+def text_from(argument: str | None, file: Path | None) -> str:
+    if argument is not None and file is not None:
+        raise Invalid("Give the text as an argument or with --file, not both.")
+    file = STDIN if argument == "-" else file
+    text = read_text(file) if file else argument or ""
+    if not text.strip():
+        raise Invalid("The text is empty. Give it as an argument, or with --file; - reads standard input.")
+    return text
+
+
+def title_and_description(prompt: str) -> Json:
+    """The agent reads the title, then the description, so nothing is said twice unless the first line is no title."""
+    first, _, rest = prompt.strip().partition("\n")
+    if len(first) <= _TITLE_CHARS and first.strip().isprintable():
+        return {"title": first.strip(), "description": rest.lstrip("\n")}
+    words = "".join(each if each.isprintable() else " " for each in first[:_TITLE_CHARS]).split()
+    return {"title": " ".join(words) + "…", "description": prompt.strip()}
+
+
+def read_secret(question: str, file: Path | None) -> str:
+    """Never from an argument, which the shell's history and the process list would keep."""
+    if file is None and sys.stdin.isatty():
+        return str(typer.prompt(question, hide_input=True, err=True)).removeprefix("\ufeff")
+    secret = read_text(file or STDIN).rstrip("\n")
+    if not secret.strip():
+        raise Invalid("The value is empty. Pipe it in, give --file, or run this in a terminal to be asked for it.")
+    return secret
+
+
+def pairs(option: str, assignments: Iterable[str] | None) -> dict[str, str] | None:
+    if assignments is None:
+        return None
+    split = [each.partition("=") for each in assignments]
+    if not all(name and equals for name, equals, _ in split):
+        raise Invalid(f"{option} takes NAME=VALUE.")
+    return {name: value for name, _, value in split}
+
+
+def revised_variables(present: Json, assignments: list[str] | None, unset: list[str] | None) -> Json | None:
+    if not assignments and not unset:
+        return None
+    variables = present | (pairs("--var", assignments) or {})
+    return {name: value for name, value in variables.items() if name not in (unset or ())}
+
+
+def given(**options: Any) -> Json:
+    """The options that were given, as a request's fields. An empty one clears its field."""
+    return {name: None if value == "" else value for name, value in options.items() if value is not None}
+
+
+def edit(client: Client, path: str, changes: Json) -> Json:
+    if not changes:
+        raise Invalid("Nothing to change. The command's --help lists what can be.")
+    return client.call("PATCH", path, changes)
+
+
+def upload(client: Client, files: Iterable[Path] | None, path: str = "/attachments") -> list[Json]:
+    return [client.call("POST", path, _attachment(file), name=file.name) for file in files or ()]
+
+
+def attachment_ids(client: Client, files: Iterable[Path] | None) -> list[str]:
+    return [each["id"] for each in upload(client, files)]
+
+
+def _attachment(file: Path) -> bytes:
+    with file.open("rb") as opened:
+        content = opened.read(MAX_ATTACHMENT_BYTES + 1)
+    if len(content) > MAX_ATTACHMENT_BYTES:
+        raise TooLarge(f"{file} is over {MAX_ATTACHMENT_BYTES // MIB} MiB, the most that an attachment may be.")
+    return content
