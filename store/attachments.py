@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
+from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 
 from domain.access import Person
@@ -21,6 +22,7 @@ from store.rows import find
 from store.tables import Attachment, Task
 
 UNUSED_KEPT_FOR = timedelta(days=1)
+_OF_TASK = select(Attachment).where(Attachment.task_id == bindparam("task")).order_by(col(Attachment.created_at))
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ def give(tx: Tx, person: Person, task: Task, ids: Sequence[str], follow_up_id: s
 
 
 def of_task(tx: Tx, task_id: int) -> Sequence[Attachment]:
-    return tx.exec(select(Attachment).where(Attachment.task_id == task_id).order_by(col(Attachment.created_at))).all()
+    return tx.all(_OF_TASK, task=task_id)
 
 
 def remove(tx: Tx, attachment_id: str) -> None:

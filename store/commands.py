@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select, update
 
 from domain.commands import CommandKind, Notice
@@ -9,6 +10,7 @@ from store.database import Tx
 from store.tables import Command, Task
 
 _PENDING = col(Command.applied_at).is_(None)
+_MARK_APPLIED = update(Command).where(col(Command.task_id) == bindparam("task"), _PENDING)
 
 
 def issue(tx: Tx, task: Task, kind: CommandKind, signal_id: str | None = None) -> None:
@@ -25,7 +27,8 @@ def was_issued(tx: Tx, task: Task, signal_id: str) -> bool:
 
 
 def mark_applied(tx: Tx, task: Task) -> None:
-    tx.exec(update(Command).where(col(Command.task_id) == task.id, _PENDING).values(applied_at=tx.now))
+    tx.flush()
+    tx.connection().execute(_MARK_APPLIED, {"task": task.id, "applied_at": tx.now})
 
 
 def unheard(tx: Tx) -> list[Notice]:

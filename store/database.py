@@ -1,23 +1,25 @@
-"""Transactions. An operation is a plain function of a `Tx`, run off the event loop."""
+"""Runs transactions off the event loop. An operation is a plain function of a `Tx`."""
 
 import asyncio
 import sqlite3
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Engine, event
 from sqlalchemy.exc import OperationalError
-from sqlmodel import Session, create_engine
+from sqlmodel import create_engine
 
 from domain.commands import Notice, Wakeup
 from domain.errors import Unavailable
 from store.doorbell import Doorbell
 from store.home import Home
 from store.settings import Settings
+from store.transaction import Tx
 from store.vault import Vault
+
+__all__ = ["Database", "Tx", "open_engine"]
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -28,17 +30,6 @@ _TROUBLE = {
     sqlite3.SQLITE_IOERR: "The disk that holds {home} failed or is full. Check its free space and try again.",
     sqlite3.SQLITE_BUSY: "Another process keeps the database in {home} locked. Try again, or end that process.",
 }
-
-
-class Tx(Session):
-    def __init__(self, database: "Database") -> None:
-        super().__init__(database.engine, expire_on_commit=False)
-        self.settings = database.settings
-        self.vault = database.vault
-        self.now = datetime.now(UTC)
-        # Both go out only once the transaction has committed.
-        self.topics: set[str] = set()
-        self.notices: list[Notice | Wakeup] = []
 
 
 class Database:
@@ -70,7 +61,7 @@ class Database:
 
     def _transact(self, begin: str, operation: Callable[[Tx], T]) -> T:
         try:
-            with Tx(self) as tx:
+            with Tx(self.engine, self.settings, self.vault) as tx:
                 tx.connection().exec_driver_sql(begin)
                 result = operation(tx)
                 tx.commit()

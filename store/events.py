@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Row, insert, select
+from sqlalchemy import Row, Select, bindparam, insert, select
 from sqlmodel import SQLModel
 
 from domain.events import Event, EventType, fit_to_store
@@ -13,6 +13,13 @@ from store.tables import EventRow, Task
 
 _EVENTS = SQLModel.metadata.tables[EventRow.__tablename__]
 _INSERT = insert(_EVENTS)
+_OF_TASK, _OF_PROJECT = (
+    select(_EVENTS)
+    .where(owner == bindparam("owner"), order > bindparam("after"))
+    .order_by(order)
+    .limit(bindparam("limit"))
+    for owner, order in ((_EVENTS.c.task_id, _EVENTS.c.seq), (_EVENTS.c.project_id, _EVENTS.c.id))
+)
 # A page stops early once it holds this much text, so that its memory does not depend on how long the events are.
 _PAGE_CHARS = 4_000_000
 
@@ -42,7 +49,7 @@ def append(tx: Tx, task: Task, events: Sequence[Event]) -> None:
         {"seq": seq, "type": kind, "text": text, "data": data, **shared}
         for seq, (kind, text, data) in enumerate(events, task.events + 1)
     ]
-    tx.connection().execute(_INSERT, rows)
+    tx.insert_at_commit(_INSERT, rows)
     task.events += len(events)
     tx.topics |= {task_topic(task.id), project_topic(task.project_id)}
 
@@ -50,13 +57,13 @@ def append(tx: Tx, task: Task, events: Sequence[Event]) -> None:
 def of_task(
     tx: Tx, task_id: int, after: int, limit: int, types: Collection[EventType]
 ) -> tuple[list[StoredEvent], bool]:
-    return _read(tx, _EVENTS.c.task_id == task_id, _EVENTS.c.seq, after, limit, types)
+    return _read(tx, _OF_TASK, task_id, after, limit, types)
 
 
 def of_project(
     tx: Tx, project_id: str, after: int, limit: int, types: Collection[EventType]
 ) -> tuple[list[StoredEvent], bool]:
-    return _read(tx, _EVENTS.c.project_id == project_id, _EVENTS.c.id, after, limit, types)
+    return _read(tx, _OF_PROJECT, project_id, after, limit, types)
 
 
 def last_of_project(tx: Tx, project_id: str) -> int:
@@ -73,15 +80,15 @@ def erase_project(tx: Tx, project_id: str) -> None:
 
 
 def _read(
-    tx: Tx, scope: Any, order: Any, after: int, limit: int, types: Collection[EventType]
+    tx: Tx, query: Select[*tuple[Any, ...]], owner: int | str, after: int, limit: int, types: Collection[EventType]
 ) -> tuple[list[StoredEvent], bool]:
     """The events after a position, and whether more follow."""
-    query = select(_EVENTS).where(scope, order > after).order_by(order).limit(limit + 1)
+    tx.insert_deferred()
     if types:
         query = query.where(_EVENTS.c.type.in_(types))
     events: list[StoredEvent] = []
     room = _PAGE_CHARS
-    with tx.connection().execute(query) as rows:
+    with tx.connection().execute(query, {"owner": owner, "after": after, "limit": limit + 1}) as rows:
         for row in rows:
             if len(events) == limit or room < 0:
                 return events, True

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from sqlmodel import func, select
+from sqlalchemy import bindparam
+from sqlmodel import col, func, select
 
 from domain import lifecycle
 from domain.access import Person
@@ -15,6 +16,10 @@ from store import attachments, commands, events, queue
 from store.database import Tx
 from store.tables import FollowUp, Note, Task
 from store.transitions import set_status
+
+_LENGTH_AND_END = select(func.count(), func.max(FollowUp.position)).where(
+    FollowUp.task_id == bindparam("task"), col(FollowUp.turn).is_(None)
+)
 
 
 def send(tx: Tx, person: Person, task: Task, text: str, model: str | None, attachment_ids: Sequence[str]) -> FollowUp:
@@ -44,8 +49,7 @@ def add_note(tx: Tx, person: Person, task: Task, text: str) -> int:
 def _add(
     tx: Tx, person: Person, task: Task, text: str, model: str | None, attachment_ids: Sequence[str], *, immediate: bool
 ) -> FollowUp:
-    query = select(func.count(), func.max(FollowUp.position)).where(FollowUp.task_id == task.id, FollowUp.turn == None)  # noqa: E711
-    count, last = tx.exec(query).one()
+    count, last = tx.exec(_LENGTH_AND_END, params={"task": task.id}).one()
     if count >= MAX_QUEUED_FOLLOW_UPS:
         raise TooLarge(f"A task's queue holds at most {MAX_QUEUED_FOLLOW_UPS:,} follow-ups. Wait, or remove some.")
     follow_up = FollowUp(

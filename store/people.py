@@ -7,6 +7,7 @@ import secrets
 from collections.abc import Sequence
 from datetime import datetime
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from domain.access import Person, WorkingAgent
@@ -17,6 +18,11 @@ from store.tables import Task, Token, User
 from store.vault import Vault
 
 _AGENT_TOKEN = re.compile(r"stk_agent_([0-9]{1,15})_[0-9a-f]{40}")
+_BEARER = (
+    select(User.id, User.name, User.administrator, Token.expires_at)
+    .join(Token)
+    .where(Token.digest == bindparam("digest"))
+)
 
 
 def ensure_administrator(tx: Tx, home: Home) -> None:
@@ -66,11 +72,7 @@ def authenticate(tx: Tx, secret: str) -> Person | WorkingAgent:
         if task is None or not task.status.turn_open or task.status.halt:
             raise Unauthenticated("An agent's token works only while its turn is open.")
         return WorkingAgent(task.id)
-    found = tx.exec(
-        select(User.id, User.name, User.administrator, Token.expires_at)
-        .join(Token)
-        .where(Token.digest == _digest(secret))
-    ).first()
+    found = tx.connection().execute(_BEARER, {"digest": _digest(secret)}).first()
     if found is None:
         raise Unauthenticated("That token is unknown or was revoked. The first one is in the home's `token` file.")
     user_id, name, administrator, expires_at = found

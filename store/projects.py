@@ -33,6 +33,7 @@ def edit(
     changes = {**changes, "settings": replace(project.settings, **changes.get("settings", {}))}
     revise(project, changes, version)
     project.autopilot = project.settings.autopilot
+    tx.flush()
     slots.wake_autopilot(tx)
     _keep_tokens(tx, project, tokens)
     return project

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from sqlalchemy import Integer, bindparam
 from sqlmodel import col, select, update
 
 from domain import prompts
@@ -10,18 +11,29 @@ from domain.status import Status
 from store.database import Tx
 from store.tables import Attachment, FollowUp, Note, Task, Turn
 
+_TASK = bindparam("task", type_=Integer)
+_FOLLOW_UPS = (
+    select(FollowUp)
+    .where(FollowUp.task_id == _TASK, col(FollowUp.turn).is_(None))
+    .order_by(col(FollowUp.immediate).desc(), col(FollowUp.position))
+)
+_FIRST_TWO = _FOLLOW_UPS.limit(2)
+_NOTES = select(Note).where(Note.task_id == _TASK, col(Note.turn).is_(None)).order_by(col(Note.id))
+_FILES = select(Attachment).where(Attachment.task_id == _TASK, col(Attachment.turn).is_(None))
+
 
 def waiting(tx: Tx, task_id: int) -> Sequence[FollowUp]:
     """In the order of delivery."""
-    query = select(FollowUp).where(FollowUp.task_id == task_id, col(FollowUp.turn).is_(None))
-    return tx.exec(query.order_by(col(FollowUp.immediate).desc(), col(FollowUp.position))).all()
+    return tx.all(_FOLLOW_UPS, task=task_id)
 
 
 def due(tx: Tx, task: Task) -> Sequence[FollowUp]:
     """The follow-ups that the next turn takes."""
-    queued = waiting(tx, task.id)
-    immediate = [follow_up for follow_up in queued if follow_up.immediate]
-    return immediate or ([] if task.needs_briefing or task.status.queue_held else queued[:1])
+    first = tx.all(_FIRST_TWO, task=task.id)
+    if len(first) > 1 and first[1].immediate:
+        return [follow_up for follow_up in waiting(tx, task.id) if follow_up.immediate]
+    blocked = task.needs_briefing or task.status.queue_held
+    return [follow_up for follow_up in first[:1] if follow_up.immediate or not blocked]
 
 
 def lift_idle_hold(tx: Tx, task: Task, status: Status) -> Status:
@@ -40,9 +52,8 @@ def hold_immediate(tx: Tx, task: Task) -> None:
 def take(tx: Tx, task: Task, follow_ups: Sequence[FollowUp], turn: int, *, briefed_before: bool) -> str:
     """Mark what goes into a turn, and return its prompt."""
     briefing = prompts.instructions(task.title, task.description, again=briefed_before) if task.needs_briefing else ""
+    notes, files = tx.all(_NOTES, task=task.id), tx.all(_FILES, task=task.id)
     task.needs_briefing = False
-    notes = tx.exec(select(Note).where(Note.task_id == task.id, col(Note.turn).is_(None)).order_by(col(Note.id))).all()
-    files = tx.exec(select(Attachment).where(Attachment.task_id == task.id, col(Attachment.turn).is_(None))).all()
     senders = {None, *(follow_up.id for follow_up in follow_ups)}
     taken: list[FollowUp | Note | Attachment] = [*follow_ups, *notes]
     for row in taken + [file for file in files if file.follow_up_id in senders]:

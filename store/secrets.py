@@ -1,7 +1,9 @@
 """Secrets: sealed at rest, handed to sandboxes, and redacted from whatever comes back."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
+from sqlalchemy import bindparam
 from sqlmodel import col, or_, select
 
 from domain.redaction import Redactor
@@ -9,6 +11,9 @@ from store.database import Tx
 from store.people import agent_token
 from store.tables import Secret, Task
 from store.tables.projects import SecretUse
+
+_EVER_GIVEN = select(Secret).where(or_(Secret.project_id == bindparam("project_id"), col(Secret.project_id).is_(None)))
+_redactor = lru_cache(maxsize=64)(Redactor)
 
 
 def put(tx: Tx, project_id: str | None, use: SecretUse, name: str, value: str) -> Secret:
@@ -35,10 +40,10 @@ class Keyring:
     """Every secret that a task may ever have been given."""
 
     def __init__(self, tx: Tx, task: Task) -> None:
-        query = select(Secret).where(or_(Secret.project_id == task.project_id, col(Secret.project_id).is_(None)))
-        self._opened = [(secret, tx.vault.unseal(secret.sealed)) for secret in tx.exec(query)]
+        found = tx.all(_EVER_GIVEN, project_id=task.project_id)
+        self._opened = [(secret, tx.vault.unseal(secret.sealed)) for secret in found]
         self.agent_token = agent_token(tx.vault, task.id)
-        self.redactor = Redactor([self.agent_token, *(value for _, value in self._opened)])
+        self.redactor = _redactor((self.agent_token, *(value for _, value in self._opened)))
 
     def values(self, use: SecretUse) -> dict[str, str]:
         return {secret.name: value for secret, value in self._opened if secret.use is use and not secret.retired_at}

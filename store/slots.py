@@ -13,6 +13,9 @@ from store.database import Tx
 from store.tables import Agent, Membership, Project, Task, Turn
 
 _IN_LINE = col(Task.in_line_since).is_not(None)
+_LINES = select(Task.agent_id, Task.project_id).where(_IN_LINE).distinct()
+_HOLDERS = select(Turn.agent_id).where(col(Turn.ended_at).is_(None))
+_ANY_AUTOPILOT = select(Project.id).where(Project.autopilot).limit(1)
 
 
 class Slots:
@@ -22,7 +25,7 @@ class Slots:
 
     @staticmethod
     def of_open_turns(tx: Tx) -> "Slots":
-        return Slots(tx, tx.exec(select(Turn.agent_id).where(col(Turn.ended_at).is_(None))))
+        return Slots(tx, tx.all(_HOLDERS))
 
     def free(self, agent: Agent) -> int:
         return max(0, min(agent.max_parallel - self._taken[agent.id], self._limit - self._taken.total()))
@@ -69,13 +72,14 @@ def match(
 
 def wake_next(tx: Tx) -> None:
     """Wake as many of the tasks in line as there are free slots for."""
-    if lines := tx.exec(select(Task.agent_id, Task.project_id).where(_IN_LINE).distinct()).all():
+    if lines := tx.exec(_LINES).all():
         for task, _ in match(tx, lines, _IN_LINE, Slots.of_open_turns(tx)):
             wake(tx, task)
 
 
 def wake_autopilot(tx: Tx) -> None:
-    if tx.exec(select(Project.id).where(Project.autopilot).limit(1)).first():
+    """It does not flush, so a project that has just been edited must have been."""
+    if tx.connection().scalar(_ANY_AUTOPILOT):
         tx.notices.append(Wakeup(Errand.AUTOPILOT))
 
 

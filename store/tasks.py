@@ -17,6 +17,8 @@ from store.database import Tx
 from store.rows import Page, Window, check_version, find, page_by_number, revise
 from store.tables import Membership, Project, Run, Task
 
+_LAST_POSITION = select(func.max(Task.position))
+
 
 def get(tx: Tx, key: str) -> Task:
     number = task_number(key)
@@ -27,7 +29,7 @@ def get(tx: Tx, key: str) -> Task:
 
 
 def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Sequence[str], *, start: bool) -> Task:
-    position = (tx.exec(select(func.max(Task.position))).one() or 0) + 1
+    position = (tx.all(_LAST_POSITION)[0] or 0) + 1
     task = Task(**fields, owner_id=person.id, position=position, ready_since=tx.now, created_at=tx.now)
     _check(tx, task)
     tx.add(task)
@@ -103,7 +105,7 @@ def _check(tx: Tx, task: Task) -> None:
 
 def _position_before(tx: Tx, task: Task, key: str | None) -> float:
     if key is None:
-        return tx.exec(select(func.max(Task.position))).one() + 1
+        return tx.all(_LAST_POSITION)[0] + 1
     try:
         upper = get(tx, key).position
     except NotFound as error:

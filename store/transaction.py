@@ -1,0 +1,65 @@
+"""One transaction.
+
+Building a statement costs more than running it here, so the queries on a turn's path are built once, with `bindparam`,
+and run through `all`.
+"""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any, TypeVar
+
+from sqlalchemy import Engine, Insert, bindparam
+from sqlalchemy.orm import class_mapper
+from sqlmodel import Session, select
+from sqlmodel.sql.expression import SelectOfScalar
+
+from domain.commands import Notice, Wakeup
+from store.settings import Settings
+from store.vault import Vault
+
+T = TypeVar("T")
+
+
+class Tx(Session):
+    def __init__(self, engine: Engine, settings: Settings, vault: Vault) -> None:
+        super().__init__(engine, expire_on_commit=False)
+        self.settings = settings
+        self.vault = vault
+        self.now = datetime.now(UTC)
+        # Both go out only once the transaction has committed.
+        self.topics: set[str] = set()
+        self.notices: list[Notice | Wakeup] = []
+        self._deferred: dict[Insert, list[dict[str, Any]]] = {}
+        # The session holds its rows weakly, and would read one again each time that it is asked for.
+        self._rows: dict[tuple[type, Any], Any] = {}
+
+    def all(self, query: SelectOfScalar[T], **values: object) -> Sequence[T]:
+        return self.exec(query, params=values).all()
+
+    def get(self, entity: type[T], ident: Any, **_: Any) -> T | None:  # type: ignore[override]
+        row: T | None = self._rows.get((entity, ident))
+        if row is None or row in self.deleted or row not in self:
+            parts = ident if isinstance(ident, tuple) else (ident,)
+            table: Any = entity
+            found = self.all(_by_key(table), **{f"key{index}": part for index, part in enumerate(parts)})
+            row = self._rows[entity, ident] = found[0] if found else None
+        return row
+
+    def insert_at_commit(self, statement: Insert, rows: list[dict[str, Any]]) -> None:
+        self._deferred.setdefault(statement, []).extend(rows)
+
+    def insert_deferred(self) -> None:
+        while self._deferred:
+            self.connection().execute(*self._deferred.popitem())
+
+    def commit(self) -> None:
+        self.insert_deferred()
+        super().commit()
+
+
+@cache
+def _by_key(table: Any) -> SelectOfScalar[Any]:
+    keys = class_mapper(table).primary_key
+    query: SelectOfScalar[Any] = select(table)
+    return query.where(*(key == bindparam(f"key{index}") for index, key in enumerate(keys)))
