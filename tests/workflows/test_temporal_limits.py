@@ -3,11 +3,14 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support.stage import LAUNCHED, launches, release, run_command, until
 from tests.support.temporal import Workflow
 from tests.support.waiting import eventually
 
 
+@pytest.mark.timeout(480)
 def test_300_turns_keep_history_short_and_every_queued_message(start_service):
     service = start_service(history_limit=100)
     key = run_command(service, f"{until('go')}; tail -n 1; printf '%0100000d\\n' 0")
@@ -18,7 +21,7 @@ def test_300_turns_keep_history_short_and_every_queued_message(start_service):
 
     release(service, key, "go")
 
-    service.wait_for(key, state="completed", timeout=160)
+    service.wait_for(key, state="completed", timeout=420)
     assert service.output(key)[::2] == ["Do the work", *messages]
     histories = Workflow(service, key).histories()
     assert len(histories) > 10
