@@ -1,5 +1,6 @@
 """Reads what users hand over: prompts, secrets, variables and files."""
 
+import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,26 +9,27 @@ from typing import Any
 import typer
 
 from cli.client import Client, Json
+from cli.terminal import uncoloured
 from domain.errors import Invalid, TooLarge
 from domain.limits import MAX_ATTACHMENT_BYTES, MAX_PROMPT_CHARS, MIB
 
 STDIN = Path("-")
 _TITLE_CHARS = 200
+_CONTROL = re.compile(r"[\x00-\x1f]")
 
 
 def read_text(file: Path) -> str:
     """With Unix line ends and no byte-order mark."""
     source, name = (sys.stdin.fileno(), "Standard input") if file == STDIN else (file, str(file))
-    not_text = Invalid(f"{name} is not UTF-8 text. Save it as UTF-8.")
     try:
         with open(source, encoding="utf-8-sig", closefd=file != STDIN) as opened:
             text = opened.read(MAX_PROMPT_CHARS + 1)
     except UnicodeDecodeError:
-        raise not_text from None
+        raise Invalid(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise Invalid(f"Cannot read {name}: {error.strerror}.") from None
     if "\0" in text:
-        raise not_text
+        raise Invalid(f"{name} holds a NUL byte, as binary and UTF-16 files do. Save it as UTF-8 text.")
     if len(text) > MAX_PROMPT_CHARS:
         raise TooLarge(f"{name} has more than {MAX_PROMPT_CHARS:,} characters. Hand it over with --attach.")
     return text
@@ -46,9 +48,9 @@ def text_from(argument: str | None, file: Path | None) -> str:
 def title_and_description(prompt: str) -> Json:
     """The agent reads the title, then the description, so nothing is said twice unless the first line is no title."""
     first, _, rest = prompt.strip().partition("\n")
-    if len(first) <= _TITLE_CHARS and first.strip().isprintable():
+    if len(first) <= _TITLE_CHARS and not _CONTROL.search(first.strip()):
         return {"title": first.strip(), "description": rest.lstrip("\n")}
-    words = "".join(each if each.isprintable() else " " for each in first[:_TITLE_CHARS]).split()
+    words = _CONTROL.sub(" ", uncoloured(first)[:_TITLE_CHARS]).split()
     return {"title": " ".join(words) + "…", "description": prompt.strip()}
 
 

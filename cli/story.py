@@ -39,6 +39,8 @@ class Story:
                 out(Styled(_indented(self._shortened(text), "  │ "), "red" if data.get("failed") else "dim"))
             case "status" if not self._brief or (data["column"] == "in_progress" and text):
                 out(Styled("· ", "dim"), wording.state(data), f": {text}" if text else "")
+            case "control" if self._brief and data.get("control") == "start":
+                pass
             case "note" | "control":
                 what = wording.words(data.get("control", "note"))
                 out(Styled(f"· {what} by {data.get('by')}", "yellow"), f": {text}" if text else "")

@@ -38,8 +38,13 @@ def set_secret(
         raise Invalid("A secret is never an argument, which the shell's history keeps. Pipe it in, or give --file.")
     client = Client()
     path = f"{path_of(client, 'project', project)}/secrets/{segment(name)}"
-    secret = client.call("PUT", path, {"value": read_secret("Value (hidden)", file)})
+    value = read_secret("Value (hidden)", file)
+    secret = client.call("PUT", path, {"value": value})
     report(secret, as_json, f"Stored. Agents get it as ${name} from their next turn.")
+    if value != value.strip():
+        say(
+            Styled("The value begins or ends with white space, which was kept. If it is stray, set it again.", "yellow")
+        )
     if secret["warning"]:
         say(Styled(secret["warning"], "yellow"))
 
