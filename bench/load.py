@@ -106,7 +106,7 @@ def _drain(streams: Sequence[Subscriber], done: Event) -> int:
 def _sandboxes_mb(installation: str, since: float) -> float:
     """Counts unshared pages only: these are hundreds of copies of a few programs."""
     total, prefix = 0, f"stoker-{installation}-"
-    for process in find_processes(since, lambda variables: variables.get("STOKER_SANDBOX", "").startswith(prefix)):
+    for process in find_processes(since, lambda variables: variables.get("STOKER_SANDBOX_NAME", "").startswith(prefix)):
         with suppress(psutil.NoSuchProcess):
             total += process.memory_full_info().uss
     return total / 1e6

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from domain.limits import MAX_HISTORY_CHARS, cut
 
 RECOVERY = (
-    "Your process was lost in the middle of this turn and has been started again. Your files are intact, but every "
+    "Your process was lost in the middle of this turn and has been started again. Every "
     "process you started is gone. Your last action may or may not have finished: check before you repeat it, then "
     "carry on with the request below."
 )

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-MARKER = "STOKER_SANDBOX"
+MARKER = "STOKER_SANDBOX_NAME"
 # No system runs through all its process ids this fast, so an id seen twice within this time is one process.
 _MEMORY_SECONDS = 2
 _EXEC_WAIT_SECONDS = 0.5

@@ -27,7 +27,7 @@ _census = Census()
 class HostSandbox(Sandbox):
     # The wrapper kills its own process group. This finds the others that carry the marker, and their descendants.
     end_all = """kill -KILL $(command -p ps axeww -o pid= -o ppid= -o pgid= -o command= | command -p awk -v ours=$$ '
-        { parent[$1] = $2; marked[$1] = index($0 " ", " STOKER_SANDBOX=" ENVIRON["STOKER_SANDBOX"] " ") }
+        { parent[$1] = $2; marked[$1] = index($0 " ", " STOKER_SANDBOX_NAME=" ENVIRON["STOKER_SANDBOX_NAME"] " ") }
         $3 != ours { others[$1] }
         END { for (pid in others) for (p = pid; p + 0 > 1; p = parent[p]) if (marked[p]) { print pid; break } }')"""
 

@@ -131,7 +131,7 @@ class Service(Client):
     def agent_processes(self, key):
         """The live processes of a task's host sandbox."""
         name = f"stoker-{self.installation}-{key}"
-        return find_processes(self._created, lambda variables: variables.get("STOKER_SANDBOX") == name)
+        return find_processes(self._created, lambda variables: variables.get("STOKER_SANDBOX_NAME") == name)
 
     def containers(self, key):
         labels = [f"stoker.installation={self.installation}", f"stoker.task={key}"]
@@ -145,7 +145,7 @@ class Service(Client):
 
         def ours(variables):
             at_home = Path(variables.get("HOME", "/")).is_relative_to(self.root)
-            return at_home or variables.get("STOKER_SANDBOX", "").startswith(f"stoker-{installation}-")
+            return at_home or variables.get("STOKER_SANDBOX_NAME", "").startswith(f"stoker-{installation}-")
 
         end_processes(self._created, ours)
         if self.engine and installation:
