@@ -5,7 +5,7 @@ from temporalio import activity
 from activities.jobs import Jobs
 from activities.landing import land_task
 from activities.machine import Machine
-from store import autopilot
+from store import autopilot, follow_ups
 
 
 class ErrandActivities:
@@ -16,6 +16,10 @@ class ErrandActivities:
     @activity.defn
     async def land(self, landing_id: str) -> None:
         await self._jobs.join(landing_id, lambda: land_task(self._machine, landing_id))
+
+    @activity.defn
+    async def queue_if_due(self, follow_up_id: str) -> float | None:
+        return await self._machine.database.write(follow_ups.queue_if_due, follow_up_id)
 
     @activity.defn
     async def start_next_tasks(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Runs beside an open turn: applies controls as they are stored, and enforces the agent's time and stall limits."""
+"""Runs beside an open turn: applies controls as they are stored, and enforces the limits on its time."""
 
 import time
 
@@ -12,6 +12,7 @@ from store.doorbell import rung
 from store.transitions import control_topic
 
 _TICK_SECONDS = 1.0
+_CLOCK_IN_SECONDS = 30.0
 # A longer tick means that this process was frozen or its machine asleep, which is not the agent's time.
 _LONGEST_TICK_SECONDS = 5.0
 
@@ -23,13 +24,19 @@ async def supervise(turn: LiveTurn) -> None:
         # A control stored before this began to listen shows in the status that each commit returns.
         stale = False
         looked_at = ticked_at = time.monotonic()
+        # The turn's time at which it is next counted against the budgets.
+        clock_in_at = turn.active_seconds + (_CLOCK_IN_SECONDS if turn.brief.allowance.seconds is None else 0)
         while True:
             unsettled = turn.status.owed or (turn.status.halt and not turn.halted.is_set())
             try:
                 if stale or unsettled or ticked_at - looked_at > turn.machine.settings.sweep_seconds:
                     if status := await turn.machine.apply_control(turn.task_id):
                         turn.observe(status)
-                    stale, looked_at = False, ticked_at
+                    # What rang may have been a new budget.
+                    stale, looked_at, clock_in_at = False, ticked_at, 0
+                if turn.active_seconds >= clock_in_at and not turn.status.halt:
+                    sure = await turn.database.write(briefs.clock_in, turn.task_id, turn.number, turn.active_seconds)
+                    clock_in_at = turn.active_seconds + min(sure or _CLOCK_IN_SECONDS, _CLOCK_IN_SECONDS)
                 if met := _limit_met(turn):
                     await turn.database.write(briefs.hold_turn, turn.task_id, turn.number, *met)
             except (Unavailable, OSError) as error:

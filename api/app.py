@@ -8,10 +8,22 @@ from fastapi import FastAPI
 from api import problems
 from api.calls import Answered, Backend, repeat_answer
 from api.guard import Guard
-from api.routers import accounts, agents, attachments, changes, controls, events, follow_ups, projects, service, tasks
+from api.routers import (
+    accounts,
+    agents,
+    attachments,
+    changes,
+    controls,
+    events,
+    follow_ups,
+    projects,
+    service,
+    spending,
+    tasks,
+)
 
 PREFIX = "/api/v1"
-ROUTERS = (tasks, controls, events, follow_ups, changes, attachments, projects, agents, accounts, service)
+ROUTERS = (tasks, controls, events, follow_ups, changes, attachments, projects, agents, accounts, spending, service)
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",

@@ -32,6 +32,7 @@ class Notice:
 class Errand(StrEnum):
     """The workflows other than a task's own. The value is the workflow's type, and the start of its id."""
 
+    FOLLOW_UP = "follow-up"
     LAND = "land"
     AUTOPILOT = "autopilot"
 

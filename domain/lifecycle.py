@@ -1,16 +1,22 @@
 """Every move that a task can make. A move that is not allowed raises Conflict with the reason."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from domain.errors import Conflict
-from domain.outcomes import Ending, Outcome
+from domain.outcomes import PROVIDER_TROUBLE, Ending, Outcome
 from domain.status import Column, Effect, Halt, Hold, Pauser, State, Status
 
 MAX_FAILURES_IN_A_ROW = 2
 MAX_RECOVERIES = 2
+MAX_BACKOFF = timedelta(minutes=15)
 
-_HOLDS = {Ending.SETUP_FAILED: Hold.SETUP_FAILED, Ending.LOST: Hold.LOST, Ending.TIME_LIMIT: Hold.TIME_LIMIT}
+_HOLDS = {
+    Ending.SETUP_FAILED: Hold.SETUP_FAILED,
+    Ending.LOST: Hold.LOST,
+    Ending.TIME_LIMIT: Hold.TIME_LIMIT,
+    Ending.BUDGET: Hold.BUDGET,
+}
 
 
 def start(status: Status) -> Status:
@@ -64,6 +70,19 @@ def redirect(status: Status) -> Status:
     return _end_turn(status) if status.turn_open and not status.halt else follow_up(status)
 
 
+def hold_queue(status: Status) -> Status:
+    if status.queue_held:
+        raise Conflict("The queue is already on hold.")
+    return replace(status, queue_held=True)
+
+
+def send_queue(status: Status, *, empty: bool) -> Status:
+    if not status.queue_held:
+        raise Conflict("The queue is not on hold: its follow-ups go by themselves.")
+    released = replace(status, queue_held=False)
+    return released if empty else follow_up(released)
+
+
 def pause(status: Status, pauser: Pauser) -> Status:
     _require_run(status, "pause")
     if pauser in status.pausers:
@@ -90,26 +109,52 @@ def reject(status: Status, actor: str) -> Status:
     return stop(status, Hold.REJECTED, f"Rejected by {actor}.")
 
 
+def suspend(status: Status) -> Status:
+    """End the turn so that the task faces admission again, and goes on from there once it is let in."""
+    return _end_turn(status) if status.turn_open and not status.halt else status
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    cause: str
+    # When it ends by itself, if it does.
+    until: datetime | None = None
+    # It shows as a pause, not as a wait.
+    pauser: Pauser | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Admission:
     """What stands between a task and its next turn."""
 
-    obstacle: str | None = None
+    obstacle: Obstacle | None = None
     needs_approval: bool = False
     no_slot: str | None = None
 
 
 def admit(status: Status, admission: Admission, now: datetime) -> Status:
-    if status.wake_at and now < status.wake_at:
-        return status
-    status = replace(status, wake_at=None)
-    if admission.obstacle:
-        return replace(status, phase=State.WAITING, cause=admission.obstacle)
+    obstacle = admission.obstacle
+    if obstacle and obstacle.pauser:
+        return pause(replace(status, phase=State.QUEUED, cause=obstacle.cause, wake_at=None), obstacle.pauser)
+    if obstacle:
+        return replace(status, phase=State.WAITING, cause=obstacle.cause, wake_at=obstacle.until)
+    if status.retry_at and now < status.retry_at:
+        cause = (
+            f"The provider turned the last request away. The next try is at {status.retry_at:%Y-%m-%d %H:%M:%S} UTC."
+        )
+        return replace(status, phase=State.WAITING, cause=cause, wake_at=status.retry_at)
+    status = replace(status, retry_at=None, wake_at=None)
     if admission.needs_approval and not status.approved:
         return replace(status, phase=State.AWAITING_APPROVAL, cause=None)
     if admission.no_slot:
         return replace(status, phase=State.QUEUED, cause=admission.no_slot)
     return replace(status, phase=State.RUNNING, cause=None, turn_open=True, occupied=True)
+
+
+def back_off(status: Status, first_wait: timedelta, now: datetime, asked_for: datetime | None) -> Status:
+    """Wait twice as long each time, and never less than the provider asks."""
+    retry_at = now + min(first_wait * 2 ** min(status.backoffs, 20), MAX_BACKOFF)
+    return replace(status, backoffs=status.backoffs + 1, retry_at=max(retry_at, asked_for or retry_at))
 
 
 def withdraw(status: Status, last: Outcome | None) -> Status:
@@ -133,17 +178,17 @@ def settle(status: Status, outcome: Outcome, *, more: bool, warm: bool) -> Statu
     if halt is Halt.STOP:
         return status
     if outcome.ending is Ending.COMPLETED:
-        status = replace(status, failures=0, cause=None)
+        status = replace(status, failures=0, backoffs=0, cause=None)
         if more:
             return replace(status, phase=State.QUEUED)
         return _leave_progress(status, Column.IN_REVIEW, State.COMPLETED)
     if halt is Halt.INTERRUPT:
         return replace(status, phase=State.QUEUED, cause=None) if more else replace(status, phase=State.INTERRUPTED)
-    if outcome.retry_at:
-        return replace(status, phase=State.WAITING, cause=outcome.text, wake_at=outcome.retry_at)
+    if outcome.ending in PROVIDER_TROUBLE:
+        return replace(status, phase=State.QUEUED, cause=None)
     failures = status.failures + 1
     hold = _HOLDS.get(outcome.ending) or (Hold.FAILED_TWICE if failures >= MAX_FAILURES_IN_A_ROW else None)
-    phase = State.INTERRUPTED if hold in (Hold.LOST, Hold.TIME_LIMIT) else State.FAILED
+    phase = State.INTERRUPTED if hold in (Hold.LOST, Hold.TIME_LIMIT, Hold.BUDGET) else State.FAILED
     failed = _leave_progress(status, Column.TODO, phase)
     return replace(failed, hold=hold, cause=outcome.text, failures=failures, queue_held=True)
 
@@ -172,7 +217,7 @@ def _end_turn(status: Status) -> Status:
 
 
 def _leave_progress(status: Status, column: Column, phase: State) -> Status:
-    return replace(_unpause(status, frozenset()), column=column, phase=phase, wake_at=None)
+    return replace(_unpause(status, frozenset()), column=column, phase=phase, backoffs=0, retry_at=None, wake_at=None)
 
 
 def _unpause(status: Status, remaining: frozenset[Pauser]) -> Status:

@@ -7,6 +7,7 @@ MAX_BODY_BYTES = 8 * MIB
 MAX_ATTACHMENT_BYTES = 100 * MIB
 MAX_ATTACHMENTS = 100
 MAX_PROMPT_CHARS = 1_000_000
+MAX_INSTRUCTION_CHARS = 8000
 MAX_TITLE_CHARS = 500
 MAX_NAME_CHARS = 100
 # Linux refuses a single argument or variable of 128 KiB, and a character takes up to four bytes.

@@ -12,6 +12,15 @@ class Ending(StrEnum):
     SETUP_FAILED = "setup_failed"
     LOST = "lost"
     TIME_LIMIT = "time_limit"
+    # A CLI stopped itself at the budget that it was given.
+    BUDGET = "budget"
+    # The three kinds of provider trouble, which are told from structured errors and never from an agent's words.
+    USAGE_LIMIT = "usage_limit"
+    OVERLOADED = "overloaded"
+    SIGN_IN = "sign_in"
+
+
+PROVIDER_TROUBLE = (Ending.USAGE_LIMIT, Ending.OVERLOADED, Ending.SIGN_IN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +28,7 @@ class Outcome:
     ending: Ending
     # The agent's final reply when it completed, else the cause.
     text: str = ""
+    # When the provider says to try again.
     retry_at: datetime | None = None
 
 

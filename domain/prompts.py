@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 from domain.limits import MAX_HISTORY_CHARS, cut
 
+_TITLE_CHARS = 120
+
 RECOVERY = (
     "Your process was lost in the middle of this turn and has been started again. Every "
     "process you started is gone. Your last action may or may not have finished: check before you repeat it, then "
     "carry on with the request below."
 )
+CONTINUE = "Your last turn was cut short through no fault of yours. Check where it stopped, and carry on from there."
 UNKNOWN_RESULT = (
     "The sandbox was lost while this ran. It may or may not have finished, and every process is gone: "
     "check before you repeat it."
@@ -18,6 +21,11 @@ UNKNOWN_RESULT = (
 def instructions(title: str, description: str, *, again: bool) -> str:
     preface = "The task was started again, with your earlier work still in place. Carry it to its end." if again else ""
     return paragraphs(preface, "" if description.startswith(title) else title, description)
+
+
+def title_of(text: str) -> str:
+    """Its first line, or the start of it."""
+    return " ".join(text.strip().splitlines()[0].split())[:_TITLE_CHARS].rstrip()
 
 
 def with_notes(prompt: str, notes: Sequence[str]) -> str:

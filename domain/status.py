@@ -40,6 +40,7 @@ class Hold(StrEnum):
     TIME_LIMIT = "time_limit"
     STALLED = "stalled"
     OUTPUT_LIMIT = "output_limit"
+    BUDGET = "budget"
 
 
 class Halt(StrEnum):
@@ -52,6 +53,10 @@ class Halt(StrEnum):
 class Pauser(StrEnum):
     PERSON = "person"
     OPERATOR = "operator"
+    # Pause all.
+    EVERYTHING = "everything"
+    # Its account's sign-in was refused.
+    ACCOUNT = "account"
 
 
 class Effect(StrEnum):
@@ -80,6 +85,10 @@ class Status:
     approved: bool = False
     queue_held: bool = False
     failures: int = 0
+    # Turns in a row that the provider turned away, and when the next may try.
+    backoffs: int = 0
+    retry_at: datetime | None = None
+    # When whatever it is waiting for will end by itself.
     wake_at: datetime | None = None
 
     @property
@@ -114,6 +123,10 @@ class Status:
         state = self.state
         if state is State.RUNNING or self.column is Column.DONE:
             return None
+        if state is State.PAUSED and Pauser.EVERYTHING in self.pausers:
+            return "Everything is paused. Lift that with `stoker resume --all`."
+        if state is State.PAUSED and Pauser.ACCOUNT in self.pausers:
+            return self.cause
         if state is not self.phase:
             return _ADVICE[state]
         return " ".join(filter(None, (self.cause, _ADVICE[state])))

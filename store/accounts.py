@@ -5,14 +5,20 @@ from typing import Any
 
 from sqlmodel import col, or_, select
 
+from domain import lifecycle
 from domain.access import Person
+from domain.accounts import AccountNews
 from domain.errors import Conflict, Invalid, NotFound
+from domain.keys import task_key
+from domain.lifecycle import Obstacle
 from domain.providers import TRAITS, AccountKind
+from domain.status import Pauser
 from store import secrets, slots
 from store.database import Tx
 from store.rows import find, revise
-from store.tables import Account, Agent, Project, Task
+from store.tables import Account, Agent, Project, Task, Turn
 from store.tables.projects import SecretUse
+from store.transitions import set_status
 
 
 def create(
@@ -47,7 +53,12 @@ def remove(tx: Tx, person: Person, account_id: str) -> None:
     if users:
         raise Conflict(f"The account is in use by {', '.join(users)}. Give them another account first.")
     secrets.retire(tx, None, SecretUse.ACCOUNT, account.id)
+    if working := tx.exec(
+        select(Turn.task_id).where(Turn.account_id == account.id, col(Turn.ended_at).is_(None))
+    ).first():
+        raise Conflict(f"{task_key(working)} has a turn running on the account. Stop it, or let it finish, first.")
     tx.delete(account)
+    forgive(tx, account)
 
 
 def get(tx: Tx, person: Person, account_id: str) -> Account:
@@ -63,26 +74,60 @@ def visible_to(tx: Tx, user_id: str) -> Sequence[Account]:
     return tx.exec(query.order_by(col(Account.owner_id).is_(None), col(Account.created_at).desc())).all()
 
 
+def serves(account: Account, task: Task) -> bool:
+    return account.owner_id == task.owner_id if account.owner_id else task.project_id in account.project_ids
+
+
 def for_task(tx: Tx, task: Task, agent: Agent) -> Account | None:
-    """Only the owner's own accounts serve a task, and the server accounts granted to its project."""
+    """The task's own choice, else its agent's, else the first that fits."""
     kinds = TRAITS[agent.provider].accounts
     if not kinds:
         return None
     for account in visible_to(tx, task.owner_id):
-        usable = account.kind in kinds and (account.owner_id or task.project_id in account.project_ids)
-        if usable and agent.account_id in (None, account.id):
+        if (
+            account.kind in kinds
+            and serves(account, task)
+            and (task.account_id or agent.account_id) in (None, account.id)
+        ):
             return account
     return None
 
 
-def obstacle(tx: Tx, task: Task, agent: Agent) -> str | None:
-    if not TRAITS[agent.provider].accounts or for_task(tx, task, agent):
+def obstacle(tx: Tx, task: Task, agent: Agent, account: Account | None) -> Obstacle | None:
+    if not TRAITS[agent.provider].accounts:
         return None
-    if agent.account_id:
-        return (
-            f"{agent.name}'s account is neither the task owner's nor granted to this project. Grant it, or change it."
-        )
-    return f"{agent.name} has no key for {agent.provider}. Run `stoker login` to store one."
+    if account is None and (task.account_id or agent.account_id):
+        return Obstacle("Its account is neither the task owner's nor granted to this project. Grant it, or switch it.")
+    if account is None:
+        return Obstacle(f"{agent.name} has no key for {agent.provider}. Run `stoker login` to store one.")
+    if account.refusal:
+        advice = "Renew it with `stoker login`, switch the task's account, or mend it at the provider and resume."
+        cause = f"The provider refused the account {account.name}: {account.refusal} {advice}"
+        return Obstacle(cause, pauser=Pauser.ACCOUNT)
+    if account.limited_until and tx.now < account.limited_until:
+        cause = f"The account {account.name} is at its usage limit until {account.limited_until:%Y-%m-%d %H:%M:%S} UTC."
+        return Obstacle(f"{cause} Wait, or switch the task's account.", account.limited_until)
+    return None
+
+
+def learn(tx: Tx, turn: Turn, news: AccountNews | None, renewed_secret: str | None) -> None:
+    account = tx.get(Account, turn.account_id)
+    if account is None or account.version != turn.account_version:
+        return
+    if news:
+        account.windows = [*{window.name: window for window in (*account.windows, *news.windows)}.values()]
+        account.expires_at = news.expires_at or account.expires_at
+    if renewed_secret:
+        account.secret_id = secrets.put(tx, None, SecretUse.ACCOUNT, account.id, renewed_secret).id
+
+
+def forgive(tx: Tx, account: Account) -> None:
+    """Forget the account's trouble, and let whatever waited for an account try again."""
+    account.refusal = account.limited_until = None
+    for task in slots.paused_by(tx, Pauser.ACCOUNT):
+        set_status(tx, task, lifecycle.resume(task.status, frozenset({Pauser.ACCOUNT})))
+        slots.wake(tx, task)
+    slots.wake_blocked(tx)
 
 
 def _change(tx: Tx, account: Account, secret: str | None, project_ids: list[str]) -> None:
@@ -93,5 +138,6 @@ def _change(tx: Tx, account: Account, secret: str | None, project_ids: list[str]
     account.project_ids = project_ids
     if secret is not None:
         account.secret_id = secrets.put(tx, None, SecretUse.ACCOUNT, account.id, secret).id
+        account.windows, account.expires_at = [], None
     tx.add(account)
-    slots.wake_blocked(tx)
+    forgive(tx, account)

@@ -1,17 +1,20 @@
 """Agents, and the projects that they are members of."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sqlmodel import col, delete, select
 
 from domain.errors import Conflict, Invalid
+from domain.permissions import why_unenforceable
 from domain.providers import TRAITS
 from domain.status import Column
 from store import projects, slots
 from store.database import Tx
 from store.rows import find, revise
 from store.tables import Account, Agent, Membership, Project, Task, Turn
+from store.transitions import set_status
 
 
 def create(tx: Tx, fields: Mapping[str, Any], project_ids: Sequence[str]) -> Agent:
@@ -28,10 +31,15 @@ def edit(
     tx: Tx, agent_id: str, changes: Mapping[str, Any], project_ids: Sequence[str] | None, version: int | None
 ) -> Agent:
     agent = find(tx, Agent, agent_id)
+    changes = {**changes, "permissions": replace(agent.permissions, **changes.get("permissions", {}))}
     if agent.demo:
         raise Conflict("The demo project's agent runs with no isolation, so it cannot be changed. Make another.")
-    if changes.get("provider", agent.provider) is not agent.provider and _is_working(tx, agent):
-        raise Conflict(f"{agent.name} is in the middle of a turn. Change its provider once it is idle.")
+    if any(changes.get(name, getattr(agent, name)) != getattr(agent, name) for name in ("provider", "permissions")):
+        if tasks_in_hand(tx, agent):
+            raise Conflict(f"{agent.name} has a turn running. Change its provider or permissions once it is idle.")
+        # An approval was given for what the agent could do at the time.
+        for task in tx.exec(select(Task).where(Task.agent_id == agent.id, Task.column == Column.IN_PROGRESS)).all():
+            set_status(tx, task, replace(task.status, approved=False))
     with tx.no_autoflush:
         revise(agent, changes, version)
         _check(tx, agent)
@@ -63,16 +71,14 @@ def tasks_in_hand(tx: Tx, agent: Agent) -> Sequence[int]:
     return tx.exec(select(Turn.task_id).where(Turn.agent_id == agent.id, col(Turn.ended_at).is_(None))).all()
 
 
-def _is_working(tx: Tx, agent: Agent) -> bool:
-    return bool(tasks_in_hand(tx, agent))
-
-
 def _check(tx: Tx, agent: Agent) -> None:
     traits = TRAITS[agent.provider]
     if traits.needs_command and not agent.command:
         raise Invalid(f"command: the provider {agent.provider} needs the command to run.")
     if agent.command and not traits.needs_command:
         raise Invalid(f"command: the provider {agent.provider} takes none. Leave it out.")
+    if reason := why_unenforceable(agent.permissions, agent.provider, tx.settings.sandbox):
+        raise Invalid(f"permissions: {reason}")
     if agent.account_id and find(tx, Account, agent.account_id, Invalid).kind not in traits.accounts:
         raise Invalid(f"account_id: that account cannot sign in to {agent.provider}.")
 

@@ -19,7 +19,7 @@ from domain.limits import MAX_ATTACHMENTS
 from store.database import Tx
 from store.home import Home, sync_folder
 from store.rows import find
-from store.tables import Attachment, Task
+from store.tables import Attachment, FollowUp, Task
 
 UNUSED_KEPT_FOR = timedelta(days=1)
 _OF_TASK = select(Attachment).where(Attachment.task_id == bindparam("task")).order_by(col(Attachment.created_at))
@@ -67,6 +67,14 @@ def give(tx: Tx, person: Person, task: Task, ids: Sequence[str], follow_up_id: s
         attachment.task_id, attachment.follow_up_id = task.id, follow_up_id
     if tx.exec(select(func.count()).where(Attachment.task_id == task.id)).one() > MAX_ATTACHMENTS:
         raise TooLarge(f"A task takes at most {MAX_ATTACHMENTS} attachments. Remove some, or send an archive.")
+
+
+def replace(tx: Tx, person: Person, task: Task, follow_up: FollowUp, ids: Sequence[str]) -> None:
+    """Make these the follow-up's attachments."""
+    present = {file.id: file for file in of_task(tx, task.id) if file.follow_up_id == follow_up.id}
+    for dropped in present.keys() - set(ids):
+        tx.delete(present[dropped])
+    give(tx, person, task, [each for each in ids if each not in present], follow_up.id)
 
 
 def of_task(tx: Tx, task_id: int) -> Sequence[Attachment]:

@@ -5,14 +5,14 @@ from sqlmodel import col, or_, select
 from domain.status import Column, State
 from store import controls, slots
 from store.database import Tx
-from store.tables import Agent, Membership, Project, Task
+from store.tables import Agent, Membership, PauseAll, Project, Task
 
 AUTOPILOT = "autopilot"
 
 
 def choose(tx: Tx) -> list[tuple[Task, Agent]]:
     members = tx.exec(select(Membership.agent_id, Membership.project_id).join(Project).where(Project.autopilot)).all()
-    if not members:
+    if not members or tx.get(PauseAll, 1) is not None:
         return []
     lines: list[tuple[str | None, str]] = [*members, *{(None, project_id) for _, project_id in members}]
     # A task that waits for approval or a slot already has its agent's word, although it has no turn open.

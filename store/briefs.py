@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from domain import lifecycle
+from domain.budgets import Amounts, allowance
+from domain.outcomes import Usage
 from domain.projects import SandboxKind
 from domain.status import Hold, State, Status
-from store import accounts, attachments, controls, turns
+from store import attachments, budgets, controls, slots, spending, turns
+from store.admission import sandbox_kind
 from store.database import Tx
 from store.secrets import Keyring
 from store.tables import Account, Agent, Attachment, Project, Task, Turn
@@ -23,6 +26,8 @@ class Brief:
     keyring: Keyring
     attachments: Sequence[Attachment]
     sandbox: SandboxKind
+    # What the budgets leave, as this attempt begins.
+    allowance: Amounts
 
 
 @dataclass(frozen=True)
@@ -44,9 +49,10 @@ def load(tx: Tx, task_id: int, number: int) -> Brief | None:
     task = tx.get_one(Task, task_id)
     project = tx.get_one(Project, task.project_id)
     agent = tx.get_one(Agent, turn.agent_id)
-    sandbox = task.sandbox or (SandboxKind.HOST if project.demo else tx.settings.sandbox)
     files = attachments.of_task(tx, task_id)
-    return Brief(task, turn, project, agent, accounts.for_task(tx, task, agent), Keyring(tx, task), files, sandbox)
+    account = tx.get(Account, turn.account_id) if turn.account_id else None
+    left = allowance(budgets.balances(tx, task, agent.id))
+    return Brief(task, turn, project, agent, account, Keyring(tx, task), files, sandbox_kind(tx, task), left)
 
 
 def standing(tx: Tx, task_id: int) -> Standing | None:
@@ -72,6 +78,18 @@ def hold_turn(tx: Tx, task_id: int, number: int, why: Hold, cause: str) -> None:
     task = tx.get(Task, task_id)
     if task and task.status.turn_open and task.turns - 1 == number and not task.status.halt:
         controls.hold(tx, task, why, cause)
+
+
+def clock_in(tx: Tx, task_id: int, number: int, active_seconds: float) -> float | None:
+    """Count a turn's time against its budgets. Returns how long it can surely go on, if any budget limits that."""
+    turn = tx.get(Turn, (task_id, number))
+    if turn is None or turn.outcome:
+        return None
+    task = tx.get_one(Task, task_id)
+    spending.record(tx, task, turn, Usage(), active_seconds)
+    seconds = budgets.enforce(tx, task, turn).seconds
+    # Every open turn may be drawing on the same budget.
+    return None if seconds is None else seconds / slots.Slots.of_open_turns(tx).taken
 
 
 def report_trouble(tx: Tx, task_id: int, cause: str) -> None:

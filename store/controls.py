@@ -2,15 +2,17 @@
 
 from contextlib import suppress
 
+from sqlmodel import select
+
 from domain import lifecycle
 from domain.commands import CommandKind
 from domain.errors import Conflict
 from domain.events import Event, EventType
-from domain.status import Column, Effect, Hold, Pauser, Status
+from domain.status import Column, Effect, Hold, Pauser, State, Status
 from domain.steps import OperatorSignal
-from store import commands, events, queue
+from store import accounts, commands, events, queue, slots
 from store.database import Tx
-from store.tables import Task
+from store.tables import Agent, PauseAll, Task
 from store.transitions import set_status
 
 STOKER = "Stoker"
@@ -54,12 +56,67 @@ def pause(tx: Tx, task: Task, actor: str) -> None:
 
 
 def resume(tx: Tx, task: Task, actor: str) -> None:
-    status = lifecycle.resume(task.status, frozenset({Pauser.PERSON, Pauser.OPERATOR}))
+    status = lifecycle.resume(task.status, frozenset({Pauser.PERSON, Pauser.OPERATOR, Pauser.ACCOUNT}))
+    signed_out = Pauser.ACCOUNT in task.status.pausers
     _apply(tx, task, CommandKind.RESUME, actor, status)
+    # The person says that the account has been mended at the provider's end.
+    if signed_out and task.agent_id and (account := accounts.for_task(tx, task, tx.get_one(Agent, task.agent_id))):
+        accounts.forgive(tx, account)
 
 
-def approve(tx: Tx, task: Task, actor: str) -> None:
+def pause_all(tx: Tx, actor: str) -> None:
+    if tx.get(PauseAll, 1):
+        raise Conflict("Everything is already paused.")
+    tx.add(PauseAll(by=actor, since=tx.now))
+    for task in tx.exec(select(Task).where(Task.column == Column.IN_PROGRESS)).all():
+        _apply(tx, task, CommandKind.PAUSE, actor, lifecycle.pause(task.status, Pauser.EVERYTHING))
+
+
+def resume_all(tx: Tx, actor: str) -> None:
+    """A task that was also paused on its own stays paused."""
+    if (pause := tx.get(PauseAll, 1)) is None:
+        raise Conflict("Nothing is paused as a whole. Resume a single task by its key.")
+    tx.delete(pause)
+    for task in slots.paused_by(tx, Pauser.EVERYTHING):
+        _apply(tx, task, CommandKind.RESUME, actor, lifecycle.resume(task.status, frozenset({Pauser.EVERYTHING})))
+    slots.wake_autopilot(tx)
+
+
+def hold_queue(tx: Tx, task: Task, actor: str) -> None:
+    _record(tx, task, "hold_queue", actor)
+    set_status(tx, task, lifecycle.hold_queue(task.status))
+    commands.issue(tx, task, CommandKind.QUEUE_CHANGED)
+
+
+def send_queue(tx: Tx, task: Task, actor: str) -> None:
+    _record(tx, task, "send_queue", actor)
+    set_status(tx, task, lifecycle.send_queue(task.status, empty=not queue.waiting(tx, task.id)))
+    commands.issue(tx, task, CommandKind.QUEUE_CHANGED)
+
+
+def suspend(tx: Tx, task: Task) -> None:
+    """Stoker ends the turn because of something that will pass. The task takes it up again then."""
+    if (status := lifecycle.suspend(task.status)) != task.status:
+        task.needs_continuing = True
+        _record(tx, task, "suspend", STOKER)
+        set_status(tx, task, status)
+        commands.issue(tx, task, CommandKind.INTERRUPT)
+
+
+def approve(tx: Tx, task: Task, actor: str, later_runs: bool = False) -> None:
+    if later_runs and not task.approve_later_runs:
+        task.approve_later_runs = True
+        _record(tx, task, "approve_later_runs", actor)
+        if task.status.phase is not State.AWAITING_APPROVAL:
+            return
     _apply(tx, task, CommandKind.APPROVE, actor, lifecycle.approve(task.status))
+
+
+def withdraw_approval(tx: Tx, task: Task, actor: str) -> None:
+    if not task.approve_later_runs:
+        raise Conflict("The task's later runs are not approved.")
+    task.approve_later_runs = False
+    _record(tx, task, "withdraw_approval", actor)
 
 
 def reject(tx: Tx, task: Task, actor: str) -> None:

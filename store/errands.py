@@ -1,17 +1,23 @@
 """The errands that SQL says should be under way. The sweep wakes each, so one whose wake-up was lost still runs."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
-from sqlmodel import select
+from sqlmodel import col, select
 
 from domain.commands import Errand, Wakeup
 from store import autopilot
 from store.database import Tx
-from store.tables import Landing
+from store.tables import FollowUp, Landing
 
 
 def unfinished(tx: Tx) -> Iterator[Wakeup]:
     for landing_id, task_id in tx.exec(select(Landing.id, Landing.task_id)):
         yield Wakeup(Errand.LAND, landing_id, task_id)
+    # One that is due later is found by a later sweep, so the number that are scheduled costs nothing.
+    soon = tx.now + timedelta(seconds=2 * tx.settings.sweep_seconds)
+    due = select(FollowUp.id, FollowUp.task_id).where(col(FollowUp.due_at).is_not(None), col(FollowUp.due_at) <= soon)
+    for follow_up_id, task_id in tx.exec(due.order_by(col(FollowUp.due_at))):
+        yield Wakeup(Errand.FOLLOW_UP, follow_up_id, task_id)
     if autopilot.choose(tx):
         yield Wakeup(Errand.AUTOPILOT)

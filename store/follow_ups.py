@@ -1,42 +1,64 @@
-"""What people send to a task: follow-ups, redirects and thread notes."""
+"""What people send to a task: follow-ups, at once or later, redirects and thread notes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
 from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 
 from domain import lifecycle
 from domain.access import Person
-from domain.commands import CommandKind
-from domain.errors import Conflict, TooLarge
+from domain.commands import CommandKind, Errand, Wakeup
+from domain.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from domain.events import Event, EventType
 from domain.limits import MAX_QUEUED_FOLLOW_UPS
+from domain.scheduling import check_time
 from domain.status import State, Status
 from store import attachments, commands, events, queue
 from store.database import Tx
+from store.rows import revise
 from store.tables import FollowUp, Note, Task
 from store.transitions import set_status
 
-_LENGTH_AND_END = select(func.count(), func.max(FollowUp.position)).where(
-    FollowUp.task_id == bindparam("task"), col(FollowUp.turn).is_(None)
-)
+_UNSENT = (FollowUp.task_id == bindparam("task"), col(FollowUp.turn).is_(None))
+_LENGTH_AND_END = select(func.count(), func.max(FollowUp.position)).where(*_UNSENT, col(FollowUp.due_at).is_(None))
+_SCHEDULED = select(FollowUp).where(*_UNSENT, col(FollowUp.due_at).is_not(None)).order_by(col(FollowUp.due_at))
 
 
-def send(tx: Tx, person: Person, task: Task, text: str, model: str | None, attachment_ids: Sequence[str]) -> FollowUp:
-    status = lifecycle.follow_up(task.status)
-    # A run that waits for approval takes what is sent meanwhile into its first prompt.
-    immediate = status != task.status or status.phase is State.AWAITING_APPROVAL
-    follow_up = _add(tx, person, task, text, model, attachment_ids, immediate=immediate)
-    _announce(tx, person, task, follow_up, status, CommandKind.QUEUE_CHANGED)
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    attachment_ids: Sequence[str] = ()
+    model: str | None = None
+    approved: bool = False
+    send_at: datetime | None = None
+
+
+def send(tx: Tx, person: Person, task: Task, draft: Draft) -> FollowUp:
+    follow_up = _add(tx, person, task, draft)
+    _record(tx, task, "schedule" if draft.send_at else "follow_up", person.name, follow_up, follow_up.text)
+    if draft.send_at:
+        _schedule(tx, follow_up, draft.send_at)
+    else:
+        _send_by_hand(tx, task, follow_up)
     return follow_up
 
 
-def redirect(tx: Tx, person: Person, task: Task, text: str, run_id: str | None, attachment_ids: Sequence[str]) -> None:
-    if run_id and run_id != task.run_id:
-        raise Conflict("That run has ended, and the task has moved on. Read the task, then send it again.")
+def redirect(tx: Tx, person: Person, task: Task, draft: Draft, run_id: str | None) -> None:
+    check_run(task, run_id)
     status = lifecycle.redirect(task.status)
-    follow_up = _add(tx, person, task, text, None, attachment_ids, immediate=True)
-    _announce(tx, person, task, follow_up, status, CommandKind.REDIRECT)
+    follow_up = _add(tx, person, task, draft)
+    _record(tx, task, "redirect", person.name, follow_up, follow_up.text)
+    _enqueue(tx, task, follow_up, status, CommandKind.REDIRECT, immediate=True)
+
+
+def check_run(task: Task, run_id: str | None) -> None:
+    if run_id and (run_id != task.run_id or not task.status.in_progress):
+        raise Conflict(
+            "That run has ended, so the instruction was not sent. Send it as a follow-up to start a new one."
+        )
 
 
 def add_note(tx: Tx, person: Person, task: Task, text: str) -> int:
@@ -46,30 +68,152 @@ def add_note(tx: Tx, person: Person, task: Task, text: str) -> int:
     return task.events
 
 
-def _add(
-    tx: Tx, person: Person, task: Task, text: str, model: str | None, attachment_ids: Sequence[str], *, immediate: bool
-) -> FollowUp:
-    count, last = tx.exec(_LENGTH_AND_END, params={"task": task.id}).one()
-    if count >= MAX_QUEUED_FOLLOW_UPS:
-        raise TooLarge(f"A task's queue holds at most {MAX_QUEUED_FOLLOW_UPS:,} follow-ups. Wait, or remove some.")
-    follow_up = FollowUp(
-        task_id=task.id,
-        author_id=person.id,
-        text=text,
-        model=model,
-        # Past every follow-up that a turn could still give back.
-        position=max(last or 0, task.events) + 1,
-        immediate=immediate,
-        created_at=tx.now,
-    )
-    tx.add(follow_up)
-    attachments.give(tx, person, task, attachment_ids, follow_up.id)
+def unsent(tx: Tx, task: Task, offset: int, limit: int) -> list[FollowUp]:
+    """The queue in the order of delivery, and then what is scheduled, the earliest first."""
+    queued = queue.waiting(tx, task.id)
+    found = [*queued[offset : offset + limit]]
+    later = _SCHEDULED.offset(max(0, offset - len(queued))).limit(limit - len(found))
+    return [*found, *tx.all(later, task=task.id)]
+
+
+def get(tx: Tx, task: Task, follow_up_id: str) -> FollowUp:
+    follow_up = tx.get(FollowUp, follow_up_id)
+    if follow_up is None or follow_up.task_id != task.id:
+        raise NotFound(f"{task.key} has no such follow-up. It may have been removed.")
     return follow_up
 
 
-def _announce(tx: Tx, person: Person, task: Task, follow_up: FollowUp, status: Status, kind: CommandKind) -> None:
-    control = "redirect" if kind is CommandKind.REDIRECT else "follow_up"
-    data = {"control": control, "by": person.name, "follow_up_id": follow_up.id}
-    events.record(tx, task, Event(EventType.CONTROL, follow_up.text, data))
-    set_status(tx, task, queue.lift_idle_hold(tx, task, status) if follow_up.immediate else status)
+def edit(
+    tx: Tx, person: Person, task: Task, follow_up: FollowUp, changes: Mapping[str, Any], version: int | None
+) -> None:
+    _require_unsent(follow_up)
+    if changes.keys() - {"before"} and follow_up.author_id != person.id:
+        raise Forbidden("Only its author can change a follow-up. You can move it, or remove it.")
+    revise(follow_up, {name: changes[name] for name in ("text", "model") if name in changes}, version)
+    if "attachment_ids" in changes:
+        attachments.replace(tx, person, task, follow_up, changes["attachment_ids"])
+    if "send_at" in changes:
+        if not follow_up.due_at:
+            raise Conflict("The follow-up is already in the queue, so it has no time to change. Schedule a new one.")
+        _schedule(tx, follow_up, changes["send_at"])
+    if "before" in changes:
+        _move(tx, task, follow_up, changes["before"])
+    _record(tx, task, "edit_follow_up", person.name, follow_up, changes.get("text"))
+    if not follow_up.due_at:
+        commands.issue(tx, task, CommandKind.QUEUE_CHANGED)
+
+
+def remove(tx: Tx, person: Person, task: Task, follow_up: FollowUp, version: int | None) -> None:
+    """Its text stays in the thread."""
+    _require_unsent(follow_up)
+    revise(follow_up, {}, version)
+    _record(tx, task, "remove_follow_up", person.name, follow_up)
+    attachments.replace(tx, person, task, follow_up, ())
+    tx.flush()
+    if follow_up.due_at:
+        _unschedule(tx, follow_up)
+    else:
+        commands.issue(tx, task, CommandKind.QUEUE_CHANGED)
+    tx.delete(follow_up)
+
+
+def send_now(tx: Tx, person: Person, task: Task, follow_up: FollowUp) -> None:
+    _require_unsent(follow_up)
+    if not follow_up.due_at:
+        raise Conflict("The follow-up is already in the queue.")
+    _record(tx, task, "send_now", person.name, follow_up)
+    _send_by_hand(tx, task, follow_up)
+    _unschedule(tx, follow_up)
+
+
+def queue_if_due(tx: Tx, follow_up_id: str) -> float | None:
+    """Returns the seconds that are left, or None once there is nothing more to wait for."""
+    follow_up = tx.get(FollowUp, follow_up_id)
+    if follow_up is None or follow_up.due_at is None:
+        return None
+    if follow_up.due_at > tx.now:
+        return (follow_up.due_at - tx.now).total_seconds()
+    task = tx.get_one(Task, follow_up.task_id)
+    if not task.deleted_at:
+        _record(tx, task, "due", "its schedule", follow_up)
+        # Nobody is there to decide otherwise, so a queue on hold holds this one too.
+        status = task.status if task.status.queue_held else lifecycle.follow_up(task.status)
+        _enqueue(tx, task, follow_up, status, CommandKind.QUEUE_CHANGED, immediate=False)
+    follow_up.due_at = None
+    return None
+
+
+def _add(tx: Tx, person: Person, task: Task, draft: Draft) -> FollowUp:
+    follow_up = FollowUp(
+        task_id=task.id,
+        author_id=person.id,
+        text=draft.text,
+        model=draft.model,
+        approved=draft.approved,
+        position=0,
+        created_at=tx.now,
+    )
+    if draft.attachment_ids:
+        tx.add(follow_up)
+        attachments.give(tx, person, task, draft.attachment_ids, follow_up.id)
+    return follow_up
+
+
+def _send_by_hand(tx: Tx, task: Task, follow_up: FollowUp) -> None:
+    status = lifecycle.follow_up(task.status)
+    # A run that waits for approval takes what is sent meanwhile into its first prompt.
+    immediate = status != task.status or status.phase is State.AWAITING_APPROVAL
+    if _enqueue(tx, task, follow_up, status, CommandKind.QUEUE_CHANGED, immediate=immediate) > MAX_QUEUED_FOLLOW_UPS:
+        raise TooLarge(f"A task's queue holds at most {MAX_QUEUED_FOLLOW_UPS:,} follow-ups. Wait, or remove some.")
+
+
+def _enqueue(tx: Tx, task: Task, follow_up: FollowUp, status: Status, kind: CommandKind, *, immediate: bool) -> int:
+    """Returns about how long the queue now is."""
+    count, last = tx.connection().execute(_LENGTH_AND_END, {"task": task.id}).one()
+    if immediate and status.phase is State.AWAITING_APPROVAL and not task.needs_briefing:
+        # The follow-up that asked for this run keeps its place ahead of the new one.
+        for earlier in queue.due(tx, task):
+            earlier.immediate = True
+    # Past every follow-up that a turn could still give back, too.
+    follow_up.position, follow_up.immediate = max(last or 0, task.events) + 1, immediate
+    tx.add(follow_up)
+    set_status(tx, task, queue.lift_idle_hold(tx, task, status) if immediate else status)
     commands.issue(tx, task, kind)
+    return int(count) + 1
+
+
+def _schedule(tx: Tx, follow_up: FollowUp, when: datetime) -> None:
+    follow_up.send_at = follow_up.due_at = check_time(when, tx.now)
+    tx.add(follow_up)
+    tx.notices.append(Wakeup(Errand.FOLLOW_UP, follow_up.id, follow_up.task_id))
+
+
+def _unschedule(tx: Tx, follow_up: FollowUp) -> None:
+    follow_up.due_at = None
+    tx.notices.append(Wakeup(Errand.FOLLOW_UP, follow_up.id, follow_up.task_id))
+
+
+def _move(tx: Tx, task: Task, follow_up: FollowUp, before: str | None) -> None:
+    if follow_up.due_at:
+        raise Conflict("A scheduled follow-up has no place in the queue yet. Change its time instead.")
+    queued = queue.waiting(tx, task.id)
+    order = [each for each in queued if each is not follow_up]
+    ids = [each.id for each in order]
+    if before is not None and before not in ids:
+        raise Invalid("before: name another follow-up that is in this task's queue, or null for its end.")
+    order.insert(len(order) if before is None else ids.index(before), follow_up)
+    # The places stay as they are, with what they mean, and the follow-ups change places.
+    places = zip(sorted(each.position for each in queued), [each.immediate for each in queued], strict=True)
+    for each, (position, immediate) in zip(order, places, strict=True):
+        each.position, each.immediate = position, immediate
+
+
+def _require_unsent(follow_up: FollowUp) -> None:
+    if follow_up.turn is not None:
+        raise Conflict(f"The follow-up has already been sent, in turn {follow_up.turn}. Send another instead.")
+
+
+def _record(tx: Tx, task: Task, control: str, actor: str, follow_up: FollowUp, text: str | None = None) -> None:
+    events.record(
+        tx, task, Event(EventType.CONTROL, text, {"control": control, "by": actor, "follow_up_id": follow_up.id})
+    )

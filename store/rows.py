@@ -75,8 +75,12 @@ def page_of(rows: Sequence[T], window: Window, cursor_of: Callable[[T], object])
 
 def page_of_list(items: Sequence[T], window: Window) -> Page[T]:
     """For lists that are short, or held whole anyway."""
-    start = window.after(whole_number) or 0
-    return page_of(items[start : start + window.limit + 1], window, lambda _: start + window.limit)
+    return page_by_offset(lambda offset, limit: items[offset : offset + limit], window)
+
+
+def page_by_offset(fetch: Callable[[int, int], Sequence[T]], window: Window) -> Page[T]:
+    offset = window.after(whole_number) or 0
+    return page_of(fetch(offset, window.limit + 1), window, lambda _: offset + window.limit)
 
 
 def page_by_number(tx: Tx, query: SelectOfScalar[Row], number: Any, window: Window) -> Page[Row]:

@@ -36,6 +36,7 @@ class Settings(BaseSettings):
     sandbox_processes: PositiveInt = 2048
 
     claude_binary: Location | None = None
+    codex_binary: Location | None = None
 
     max_turns: PositiveInt = 200
     turn_output_limit_mb: PositiveInt = 512
@@ -43,5 +44,6 @@ class Settings(BaseSettings):
     setup_time_limit_seconds: PositiveInt = 30 * 60
     warm_seconds: PositiveFloat = 30
     sandbox_retention_seconds: PositiveFloat = 7 * 24 * 3600
+    backoff_seconds: PositiveFloat = 10
     sweep_seconds: PositiveFloat = 30
     history_limit: PositiveInt = 1000

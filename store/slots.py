@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement
 from sqlmodel import col, select
 
 from domain.commands import CommandKind, Errand, Wakeup
-from domain.status import State
+from domain.status import Column, Pauser, State
 from store import commands
 from store.database import Tx
 from store.tables import Agent, Membership, Project, Task, Turn
@@ -27,8 +27,12 @@ class Slots:
     def of_open_turns(tx: Tx) -> "Slots":
         return Slots(tx, tx.all(_HOLDERS))
 
+    @property
+    def taken(self) -> int:
+        return self._taken.total()
+
     def free(self, agent: Agent) -> int:
-        return max(0, min(agent.max_parallel - self._taken[agent.id], self._limit - self._taken.total()))
+        return max(0, min(agent.max_parallel - self._taken[agent.id], self._limit - self.taken))
 
     def take(self, agent: Agent) -> None:
         self._taken[agent.id] += 1
@@ -36,7 +40,7 @@ class Slots:
     def shortage(self, agent: Agent | None) -> str | None:
         if agent and self.free(agent):
             return None
-        if self._taken.total() >= self._limit:
+        if self.taken >= self._limit:
             return f"The service is at its limit of {self._limit} turns at once (STOKER_MAX_TURNS)."
         if agent:
             return f"{agent.name} is busy, and takes {agent.max_parallel} at once (max_parallel)."
@@ -89,6 +93,11 @@ def wake_blocked(tx: Tx) -> None:
         wake(tx, task)
     wake_next(tx)
     wake_autopilot(tx)
+
+
+def paused_by(tx: Tx, pauser: Pauser) -> list[Task]:
+    under_way = tx.exec(select(Task).where(Task.column == Column.IN_PROGRESS))
+    return [task for task in under_way if pauser in task.status.pausers]
 
 
 def wake(tx: Tx, task: Task) -> None:

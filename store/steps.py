@@ -4,13 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from domain import lifecycle
-from domain.lifecycle import Admission
-from domain.projects import SandboxKind
-from domain.status import State
 from domain.steps import Action, News, Step
-from store import accounts, commands, controls, queue, slots, turns
+from store import admission, commands, controls, slots, turns
 from store.database import Tx
-from store.tables import Agent, Project, Task
+from store.tables import Agent, Task
 from store.transitions import set_status
 
 
@@ -26,44 +23,13 @@ def advance(tx: Tx, news: News) -> Step:
         if had_turn and news.finished_turn == task.turns - 1:
             turns.close(tx, task)
         if task.status.wants_turn:
-            _try_next_turn(tx, task)
+            admission.try_next_turn(tx, task)
     if not task.status.turn_open:
         # It has freed a slot, or may have been woken for one that it did not take.
         slots.wake_next(tx)
         if task.status.occupied and not task.status.owed and (task.deleted_at or tx.now >= _warm_until(tx, task)):
             set_status(tx, task, lifecycle.cool(task.status))
     return _next_step(tx, task)
-
-
-def _try_next_turn(tx: Tx, task: Task) -> None:
-    follow_ups = queue.due(tx, task)
-    if not follow_ups and not task.needs_briefing:
-        last = turns.latest(tx, task)
-        set_status(tx, task, lifecycle.withdraw(task.status, last.outcome if last else None))
-        return
-    room = slots.Slots.of_open_turns(tx)
-    candidates = slots.candidates(tx, task.project_id, task.agent_id)
-    agent = candidates[0] if task.agent_id else next(filter(room.free, candidates), None)
-    admission = Admission(
-        obstacle=_obstacle(tx, task, agent) if candidates else "The project has no agent. Add one to it.",
-        needs_approval=bool(agent and agent.require_approval),
-        no_slot=room.shortage(agent),
-    )
-    status = lifecycle.admit(task.status, admission, tx.now)
-    if agent and (status.turn_open or status.phase is State.AWAITING_APPROVAL):
-        task.agent_id = agent.id
-    if agent and status.turn_open:
-        turns.begin(tx, task, agent, follow_ups, status)
-    else:
-        set_status(tx, task, status)
-        task.in_line_since = (task.in_line_since or tx.now) if status.state is State.QUEUED else None
-
-
-def _obstacle(tx: Tx, task: Task, agent: Agent | None) -> str | None:
-    on_host_unasked = task.sandbox is SandboxKind.HOST and tx.settings.sandbox is not SandboxKind.HOST
-    if on_host_unasked and not tx.get_one(Project, task.project_id).demo:
-        return "Its sandbox is on the host, with no isolation. Start Stoker with `--sandbox host` to allow that."
-    return accounts.obstacle(tx, task, agent) if agent else None
 
 
 def _next_step(tx: Tx, task: Task) -> Step:
@@ -93,7 +59,7 @@ def _deadlines(tx: Tx, task: Task) -> Iterator[tuple[datetime, str]]:
     elif task.sandbox and task.idle_since and not task.status.in_progress:
         yield task.idle_since + timedelta(seconds=tx.settings.sandbox_retention_seconds), "Keep the sandbox"
     if task.status.wake_at and task.status.wants_turn:
-        yield task.status.wake_at, "Wait for the provider"
+        yield task.status.wake_at, "Wait for the provider or a budget"
 
 
 def _warm_until(tx: Tx, task: Task) -> datetime:

@@ -1,21 +1,24 @@
 """Making, editing and deleting tasks."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from sqlmodel import col, func, select, update
 
-from domain import landing
+from domain import landing, lifecycle, prompts
 from domain.access import Person
 from domain.commands import CommandKind
 from domain.errors import Conflict, Invalid, NotFound
 from domain.events import Event, EventType
 from domain.keys import task_key, task_number
-from domain.status import Hold
-from store import attachments, commands, controls, events, projects, slots
+from domain.providers import TRAITS
+from domain.status import Hold, Pauser
+from store import accounts, agents, attachments, budgets, commands, controls, events, projects, slots
 from store.database import Tx
 from store.rows import Page, Window, check_version, find, page_by_number, revise
-from store.tables import Membership, Project, Run, Task
+from store.tables import Account, Agent, Descent, Membership, Project, Run, Task
+from store.transitions import set_status
 
 _LAST_POSITION = select(func.max(Task.position))
 
@@ -30,10 +33,16 @@ def get(tx: Tx, key: str) -> Task:
 
 def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Sequence[str], *, start: bool) -> Task:
     position = (tx.all(_LAST_POSITION)[0] or 0) + 1
-    task = Task(**fields, owner_id=person.id, position=position, ready_since=tx.now, created_at=tx.now)
+    plain = dict(fields)
+    parent = plain.pop("parent", None)
+    task = Task(**plain, owner_id=person.id, position=position, ready_since=tx.now, created_at=tx.now)
     _check(tx, task)
+    if task.account_id:
+        _check_account(tx, task)
     tx.add(task)
     tx.flush()
+    if parent:
+        _adopt(tx, task, parent)
     attachments.give(tx, person, task, attachment_ids)
     events.append(tx, task, [Event(EventType.CREATED, None, {"by": person.name})])
     if start:
@@ -47,8 +56,9 @@ def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version
     check_version(task, version)
     plain = dict(changes)
     column = plain.pop("column", task.column)
-    if plain.get("agent_id", task.agent_id) != task.agent_id and task.status.turn_open:
-        raise Conflict("A turn is running. Stop or interrupt it before you change the assignee.")
+    switched = any(plain.get(name, getattr(task, name)) != getattr(task, name) for name in ("agent_id", "account_id"))
+    if switched:
+        plain = _switch(tx, person, task, plain)
     if plain.get("base_branches", task.base_branches) != task.base_branches and task.bases is not None:
         raise Conflict("The task's workspace is already made, so its base branches are fixed.")
     if "before" in plain:
@@ -56,9 +66,11 @@ def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version
     with tx.no_autoflush:
         revise(task, plain, None)
         _check(tx, task)
+        if switched and task.account_id:
+            _check_account(tx, task)
     if plain:
         events.append(tx, task, [Event(EventType.EDITED, None, {"by": person.name, "fields": sorted(changes)})])
-    if "agent_id" in plain:
+    if switched:
         slots.wake_autopilot(tx)
         if task.status.wants_turn:
             slots.wake(tx, task)
@@ -87,8 +99,63 @@ def erase(tx: Tx, task_id: int) -> None:
         tx.delete(task)
 
 
+def give(
+    tx: Tx, person: Person, agent_id: str, project_id: str | None, text: str, attachment_ids: Sequence[str]
+) -> Task:
+    """Make a task of an instruction to an agent, and start it."""
+    memberships = agents.project_ids_of(tx, find(tx, Agent, agent_id))
+    if project_id is None and len(memberships) != 1:
+        raise Invalid(f"project_id: the agent is a member of {len(memberships)} projects, so name the one you mean.")
+    fields = {"project_id": project_id or memberships[0], "agent_id": agent_id, "description": text.strip()}
+    return create(tx, person, fields | {"title": prompts.title_of(text)}, attachment_ids, start=True)
+
+
 def runs(tx: Tx, task: Task, window: Window) -> Page[Run]:
     return page_by_number(tx, select(Run).where(Run.task_id == task.id), Run.number, window)
+
+
+def _switch(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A task gets another agent or account. Returns the changes, with what follows from them."""
+    if task.status.turn_open:
+        raise Conflict("A turn is running. Stop or interrupt it before you switch the agent or the account.")
+    old, new = (tx.get(Agent, agent_id) for agent_id in (task.agent_id, changes.get("agent_id", task.agent_id)))
+    status = replace(task.status, backoffs=0, retry_at=None, approved=task.status.approved and old is new)
+    if Pauser.ACCOUNT in status.pausers:
+        status = lifecycle.resume(status, frozenset({Pauser.ACCOUNT}))
+    set_status(tx, task, status)
+    if old is not new:
+        task.approve_later_runs = False
+    if task.turns:
+        events.append(tx, task, [Event(EventType.CONTROL, None, {"control": "switch", "by": person.name})])
+    # One provider's model and account mean nothing to another.
+    forgotten = {"model": None, "account_id": None} if old and new and old.provider is not new.provider else {}
+    return forgotten | dict(changes)
+
+
+def _check_account(tx: Tx, task: Task) -> None:
+    account = find(tx, Account, task.account_id, Invalid)
+    if not accounts.serves(account, task):
+        raise Invalid(
+            "account_id: only the task owner's accounts serve it, and server accounts granted to its project."
+        )
+    if task.agent_id and account.kind not in TRAITS[(provider := tx.get_one(Agent, task.agent_id).provider)].accounts:
+        raise Invalid(f"account_id: that account cannot sign in to {provider}. Switch the agent too.")
+
+
+def _adopt(tx: Tx, task: Task, parent_key: str) -> None:
+    parent = named(tx, "parent", parent_key)
+    if parent.project_id != task.project_id:
+        raise Invalid("parent: a child task belongs to its parent's project.")
+    task.parent_id, task.owner_id = parent.id, parent.owner_id
+    for ancestor_id in (parent.id, *budgets.ancestors(tx, parent)):
+        tx.add(Descent(ancestor_id=ancestor_id, task_id=task.id))
+
+
+def named(tx: Tx, field: str, key: str) -> Task:
+    try:
+        return get(tx, key)
+    except NotFound as error:
+        raise Invalid(f"{field}: {error}") from None
 
 
 def _check(tx: Tx, task: Task) -> None:
@@ -106,10 +173,7 @@ def _check(tx: Tx, task: Task) -> None:
 def _position_before(tx: Tx, task: Task, key: str | None) -> float:
     if key is None:
         return tx.all(_LAST_POSITION)[0] + 1
-    try:
-        upper = get(tx, key).position
-    except NotFound as error:
-        raise Invalid(f"before: {error}") from None
+    upper = named(tx, "before", key).position
     lower = tx.exec(select(func.max(Task.position)).where(Task.position < upper, Task.id != task.id)).one()
     if lower is None:
         return upper - 1

@@ -7,6 +7,7 @@ from typing import Any
 from sqlmodel import col, select
 
 from domain import lifecycle
+from domain.accounts import AccountNews
 from domain.events import UPDATES, Event, EventType, fit_to_store
 from domain.limits import MAX_UPDATE_CHARS, cut
 from domain.outcomes import Ending, Outcome, Usage
@@ -15,9 +16,9 @@ from domain.providers import TRAITS
 from domain.redaction import Redactor
 from domain.status import State, Status
 from domain.workspace import Base
-from store import events, queue
+from store import accounts, budgets, events, queue, spending, trouble
 from store.database import Tx
-from store.tables import Agent, FollowUp, Message, Result, Run, Task, Turn
+from store.tables import Account, Agent, FollowUp, Message, Result, Run, Task, Turn
 from store.transitions import set_status
 
 
@@ -43,15 +44,20 @@ class Progress:
     bases: list[Base] | None = None
     checkpoint: str | None = None
     result: Result | None = None
+    account: AccountNews | None = None
+    # A sign-in that the CLI has refreshed, which makes the stored one useless.
+    renewed_secret: str | None = None
 
 
 def latest(tx: Tx, task: Task) -> Turn | None:
     return tx.get(Turn, (task.id, task.turns - 1)) if task.turns else None
 
 
-def begin(tx: Tx, task: Task, agent: Agent, follow_ups: Sequence[FollowUp], status: Status) -> None:
+def begin(
+    tx: Tx, task: Task, agent: Agent, account: Account | None, follow_ups: Sequence[FollowUp], status: Status
+) -> None:
     previous = latest(tx, task)
-    briefing = task.needs_briefing
+    briefing, continuing = task.needs_briefing, task.needs_continuing
     prompt = queue.take(tx, task, follow_ups, task.turns, briefed_before=briefing and _was_briefed(tx, task))
     run = tx.get_one(Run, task.run_id)
     run.agent_id = agent.id
@@ -61,9 +67,12 @@ def begin(tx: Tx, task: Task, agent: Agent, follow_ups: Sequence[FollowUp], stat
         number=task.turns,
         run_id=run.id,
         agent_id=agent.id,
+        account_id=account.id if account else None,
+        account_version=account.version if account else None,
         model=next(filter(None, chosen), None),
         prompt=prompt,
         briefing=briefing,
+        continuing=continuing,
         inherits_processes=task.status.occupied,
         last_delivered=(previous.number if previous.delivered else previous.last_delivered) if previous else -1,
         bookmark=previous.bookmark if previous else {},
@@ -80,16 +89,15 @@ def commit(tx: Tx, task_id: int, number: int, revision: int, progress: Progress,
     if turn is None or turn.revision != revision or turn.ended_at:
         raise Superseded
     task = tx.get_one(Task, task_id)
-    if progress.usage != Usage():
-        for spender in (tx.get_one(Run, turn.run_id), task, turn):
-            spender.usage += progress.usage
+    spent = spending.record(tx, task, turn, progress.usage, progress.active_seconds)
+    if turn.account_id and (progress.account or progress.renewed_secret):
+        accounts.learn(tx, turn, progress.account, progress.renewed_secret)
     if progress.result:
         tx.merge(progress.result)
         task.changed_files = len(progress.result.changes)
     turn.revision += 1
     turn.delivered |= progress.delivered
     turn.recoveries += progress.recoveries
-    turn.active_seconds = max(turn.active_seconds, progress.active_seconds)
     _set_given(turn, progress, "bookmark", "outcome", "checkpoint")
     _set_given(task, progress, "sandbox", "set_up_in", "bases", "checkpoint")
     for position, body in progress.messages.items():
@@ -97,6 +105,8 @@ def commit(tx: Tx, task_id: int, number: int, revision: int, progress: Progress,
     _record_output(tx, task, list(fit_to_store(progress.events, redactor)))
     if progress.phase:
         set_status(tx, task, lifecycle.report(task.status, *progress.phase))
+    if spent and not (turn.outcome and turn.outcome.ending is Ending.COMPLETED):
+        budgets.enforce(tx, task, turn)
     return task.status
 
 
@@ -105,7 +115,10 @@ def close(tx: Tx, task: Task) -> None:
     if turn.outcome is None:
         return
     warm = stays_warm(tx.get_one(Agent, turn.agent_id), turn.outcome)
-    status = lifecycle.settle(task.status, turn.outcome, more=bool(queue.due(tx, task)), warm=warm)
+    outcome, status = trouble.absorb(tx, task, turn, turn.outcome)
+    if outcome.ending is Ending.COMPLETED:
+        task.needs_continuing = False
+    status = lifecycle.settle(status, outcome, more=task.needs_continuing or bool(queue.due(tx, task)), warm=warm)
     if status.state is State.COMPLETED:
         result = tx.get(Result, task.id)
         events.append(tx, task, [Event(EventType.REPORT, (result and result.summary) or turn.outcome.text)])

@@ -15,10 +15,11 @@ from activities.task_activities import HEARTBEAT_SECONDS, TaskActivities
 from store.database import Database
 from worker.reconciler import Reconciler
 from workflows.autopilot import AutopilotWorkflow
+from workflows.follow_up import FollowUpWorkflow
 from workflows.land import LandWorkflow
 from workflows.task import TaskWorkflow
 
-WORKFLOWS = (TaskWorkflow, LandWorkflow, AutopilotWorkflow)
+WORKFLOWS = (TaskWorkflow, FollowUpWorkflow, LandWorkflow, AutopilotWorkflow)
 # Slots in SQL limit the turns. With this many of Temporal's own, a stop never waits behind them.
 _ACTIVITY_SLOTS = 100_000
 

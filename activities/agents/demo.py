@@ -4,6 +4,7 @@ from collections.abc import Generator, Sequence
 from typing import Any
 
 from activities.agents.conversation import Entry, Reply, ToolCall
+from activities.live_turn import LiveTurn
 from domain.limits import MAX_UPDATE_CHARS, cut
 
 # Yields a reply, and is sent the result of its tool call.
@@ -13,6 +14,9 @@ _BUG, _FIX = "total=$((total + price))", "total=$((total + price * quantity))"
 
 
 class DemoModel:
+    def __init__(self, turn: LiveTurn) -> None:
+        """A script needs no account and no settings."""
+
     async def reply(self, system: str, conversation: Sequence[Entry]) -> Reply:
         """Replays the script over this turn's results, so that it goes on from any point after a crash."""
         asked = max(index for index, entry in enumerate(conversation) if entry.role == "user")

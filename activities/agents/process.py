@@ -52,6 +52,9 @@ class ProcessDriver:
         turn, mark = self._turn, self._mark
         if mark.turn != turn.number:
             await self._begin_turn()
+        elif mark.sent and mark.launch:
+            # The agent worked on while the service was down, and its wrapper kept count.
+            turn.active_seconds = max(turn.active_seconds, Journal(turn.sandbox, mark.launch).pulse() or 0)
         while True:
             journal = Journal(turn.sandbox, mark.launch or "")
             if not mark.sent and not self._has_prompt(journal):

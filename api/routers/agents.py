@@ -1,15 +1,20 @@
 from fastapi import APIRouter, Response
 
-from api.calls import IfMatch, MayAdminister, MayView, Paging, tagged
-from api.schemas.agents import AgentEdit, AgentView, NewAgent
+from api.calls import IfMatch, MayAdminister, MayExecute, MayView, Paging, tagged
+from api.routers.tasks import task_view
+from api.schemas.agents import AgentEdit, AgentView, NewAgent, ProviderView, TemplateView
 from api.schemas.common import Id, Items
+from api.schemas.follow_ups import GivenTask
+from api.schemas.tasks import TaskView
 from domain.keys import task_key
-from store import agents
+from domain.providers import TRAITS
+from domain.templates import TEMPLATES
+from store import agents, tasks
 from store.database import Tx
 from store.rows import find, page_of_list
 from store.tables import Agent
 
-router = APIRouter(prefix="/agents", tags=["agents"])
+router = APIRouter(tags=["agents"])
 
 
 def agent_view(tx: Tx, agent: Agent) -> AgentView:
@@ -17,14 +22,12 @@ def agent_view(tx: Tx, agent: Agent) -> AgentView:
     return AgentView.of(agent, project_ids=agents.project_ids_of(tx, agent), working_on=working_on)
 
 
-@router.post("", status_code=201, summary="Create an agent")
+@router.post("/agents", status_code=201, summary="Create an agent")
 async def create_agent(call: MayAdminister, body: NewAgent) -> AgentView:
-    return await call.write(
-        lambda tx: agent_view(tx, agents.create(tx, body.everything("project_ids"), body.project_ids))
-    )
+    return await call.write(lambda tx: agent_view(tx, agents.create(tx, body.columns(), body.project_ids)))
 
 
-@router.get("", summary="List agents")
+@router.get("/agents", summary="List agents")
 async def list_agents(call: MayView, window: Paging, project_id: Id | None = None) -> Items[AgentView]:
     page = await call.read(
         lambda tx: page_of_list(agents.everyone(tx, project_id), window).map(lambda agent: agent_view(tx, agent))
@@ -32,23 +35,45 @@ async def list_agents(call: MayView, window: Paging, project_id: Id | None = Non
     return Items[AgentView].of(page)
 
 
-@router.get("/{agent_id}", summary="Read an agent")
+@router.get("/agents/{agent_id}", summary="Read an agent")
 async def get_agent(call: MayView, agent_id: str, response: Response) -> AgentView:
     return tagged(response, await call.read(lambda tx: agent_view(tx, find(tx, Agent, agent_id))))
 
 
-@router.patch("/{agent_id}", summary="Edit an agent")
+@router.patch("/agents/{agent_id}", summary="Edit an agent")
 async def edit_agent(
     call: MayAdminister, agent_id: str, body: AgentEdit, version: IfMatch, response: Response
 ) -> AgentView:
     """A change applies from the agent's next turn."""
-    changes = body.given("project_ids")
+    changes = body.given("project_ids") | {"permissions": body.permissions.given() if body.permissions else {}}
     return tagged(
         response,
         await call.write(lambda tx: agent_view(tx, agents.edit(tx, agent_id, changes, body.project_ids, version))),
     )
 
 
-@router.delete("/{agent_id}", status_code=204, summary="Delete an agent that has no task in progress")
+@router.delete("/agents/{agent_id}", status_code=204, summary="Delete an agent that has no task in progress")
 async def delete_agent(call: MayAdminister, agent_id: str) -> None:
     await call.write(lambda tx: agents.remove(tx, agent_id))
+
+
+@router.post("/agents/{agent_id}/tasks", status_code=201, summary="Give an agent a task, and start it")
+async def give_task(call: MayExecute, agent_id: str, body: GivenTask) -> TaskView:
+    """The first line becomes the title."""
+    return await call.write(
+        lambda tx: task_view(
+            call, tx, tasks.give(tx, call.person, agent_id, body.project_id, body.text, body.attachment_ids)
+        )
+    )
+
+
+@router.get("/agent-templates", summary="List the templates for a new agent")
+async def list_templates(call: MayView, window: Paging) -> Items[TemplateView]:
+    views = [TemplateView.of(template, name=name) for name, template in TEMPLATES.items()]
+    return Items[TemplateView].of(page_of_list(views, window))
+
+
+@router.get("/providers", summary="List the providers, with how each is signed in and redirected")
+async def list_providers(call: MayView, window: Paging) -> Items[ProviderView]:
+    views = [ProviderView.of(traits, name=name) for name, traits in TRAITS.items()]
+    return Items[ProviderView].of(page_of_list(views, window))

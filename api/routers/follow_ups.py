@@ -1,30 +1,98 @@
-from fastapi import APIRouter
+from collections.abc import Callable, Sequence
 
-from api.calls import MayExecute, MayView, Paging
+from fastapi import APIRouter, Response
+
+from api.calls import Call, IfMatch, MayExecute, MayView, Paging, tagged
+from api.routers.controls import control
 from api.schemas.common import Items
 from api.schemas.events import EventView, event_view
-from api.schemas.follow_ups import FollowUpView, NewFollowUp, NewNote
-from store import events, follow_ups, queue, tasks
+from api.schemas.follow_ups import FollowUpEdit, FollowUpView, NewFollowUp, NewNote
+from api.schemas.tasks import TaskView
+from domain.access import Permission, authorize
+from store import attachments, controls, events, follow_ups, tasks
 from store.database import Tx
-from store.rows import page_of_list
+from store.follow_ups import Draft
+from store.rows import page_by_offset
+from store.tables import Attachment, FollowUp, Task
 
 router = APIRouter(prefix="/tasks/{key}", tags=["follow-ups"])
 
 
-@router.post("/follow-ups", status_code=201, summary="Send a follow-up")
+def follow_up_view(follow_up: FollowUp, files: Sequence[Attachment]) -> FollowUpView:
+    state = "sent" if follow_up.turn is not None else "scheduled" if follow_up.due_at else "queued"
+    attached = [file.id for file in files if file.follow_up_id == follow_up.id]
+    return FollowUpView.of(follow_up, state=state, attachment_ids=attached)
+
+
+@router.post("/follow-ups", status_code=201, summary="Send a follow-up, now or later")
 async def send_follow_up(call: MayExecute, key: str, body: NewFollowUp) -> FollowUpView:
     """It waits in the queue while a turn runs. Sent to a task that is not in progress, it starts a new run."""
-    return await call.write(
-        lambda tx: FollowUpView.of(
-            follow_ups.send(tx, call.person, tasks.get(tx, key), body.text, body.model, body.attachment_ids)
-        )
-    )
+    if body.approve:
+        authorize(call.person, Permission.APPROVE)
+
+    def send(tx: Tx) -> FollowUpView:
+        task = tasks.get(tx, key)
+        follow_ups.check_run(task, body.run_id)
+        draft = Draft(body.text, body.attachment_ids, body.model, body.approve, body.time(tx.now))
+        follow_up = follow_ups.send(tx, call.person, task, draft)
+        return follow_up_view(follow_up, attachments.of_task(tx, task.id) if body.attachment_ids else ())
+
+    return await call.write(send)
 
 
-@router.get("/follow-ups", summary="List the follow-ups that wait, in the order of delivery")
+@router.get("/follow-ups", summary="List the queue in the order of delivery, and then what is scheduled")
 async def list_follow_ups(call: MayView, key: str, window: Paging) -> Items[FollowUpView]:
-    waiting = await call.read(lambda tx: queue.waiting(tx, tasks.get(tx, key).id))
-    return Items[FollowUpView].of(page_of_list(waiting, window).map(FollowUpView.of))
+    def read(tx: Tx) -> Items[FollowUpView]:
+        task = tasks.get(tx, key)
+        files = attachments.of_task(tx, task.id)
+        page = page_by_offset(lambda offset, limit: follow_ups.unsent(tx, task, offset, limit), window)
+        return Items[FollowUpView].of(page.map(lambda follow_up: follow_up_view(follow_up, files)))
+
+    return await call.read(read)
+
+
+@router.get("/follow-ups/{follow_up_id}", summary="Read a follow-up")
+async def get_follow_up(call: MayView, key: str, follow_up_id: str, response: Response) -> FollowUpView:
+    def read(tx: Tx) -> FollowUpView:
+        task = tasks.get(tx, key)
+        return follow_up_view(follow_ups.get(tx, task, follow_up_id), attachments.of_task(tx, task.id))
+
+    return tagged(response, await call.read(read))
+
+
+@router.patch("/follow-ups/{follow_up_id}", summary="Edit, reschedule or move a follow-up")
+async def edit_follow_up(
+    call: MayExecute, key: str, follow_up_id: str, body: FollowUpEdit, version: IfMatch, response: Response
+) -> FollowUpView:
+    """An edit that races with delivery either wins whole or gets 409."""
+
+    def edit(tx: Tx, task: Task, follow_up: FollowUp) -> None:
+        changes = body.given("send_at", "preset", "time_zone")
+        if when := body.time(tx.now):
+            changes["send_at"] = when
+        follow_ups.edit(tx, call.person, task, follow_up, changes, version)
+
+    return tagged(response, await _change(call, key, follow_up_id, edit))
+
+
+@router.delete("/follow-ups/{follow_up_id}", status_code=204, summary="Remove a follow-up that has not been sent")
+async def remove_follow_up(call: MayExecute, key: str, follow_up_id: str, version: IfMatch) -> None:
+    await _change(call, key, follow_up_id, lambda tx, task, row: follow_ups.remove(tx, call.person, task, row, version))
+
+
+@router.post("/follow-ups/{follow_up_id}/send", summary="Send a scheduled follow-up now")
+async def send_now(call: MayExecute, key: str, follow_up_id: str) -> FollowUpView:
+    return await _change(call, key, follow_up_id, lambda tx, task, row: follow_ups.send_now(tx, call.person, task, row))
+
+
+@router.post("/queue/hold", summary="Keep the queued follow-ups back")
+async def hold_queue(call: MayExecute, key: str) -> TaskView:
+    return await control(call, key, controls.hold_queue)
+
+
+@router.post("/queue/send", summary="Send on a queue that is on hold")
+async def send_queue(call: MayExecute, key: str) -> TaskView:
+    return await control(call, key, controls.send_queue)
 
 
 @router.post("/notes", status_code=201, summary="Leave a note in the thread, for the agent's next turn")
@@ -36,3 +104,15 @@ async def add_note(call: MayExecute, key: str, body: NewNote) -> EventView:
         return event_view(found[0])
 
     return await call.write(add)
+
+
+async def _change(
+    call: Call, key: str, follow_up_id: str, operation: Callable[[Tx, Task, FollowUp], None]
+) -> FollowUpView:
+    def change(tx: Tx) -> FollowUpView:
+        task = tasks.get(tx, key)
+        follow_up = follow_ups.get(tx, task, follow_up_id)
+        operation(tx, task, follow_up)
+        return follow_up_view(follow_up, attachments.of_task(tx, task.id))
+
+    return await call.write(change)

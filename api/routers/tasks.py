@@ -8,12 +8,14 @@ from api.calls import Call, IfMatch, MayChange, MayCreate, MayDelete, MayView, P
 from api.schemas.common import Id, Items
 from api.schemas.tasks import Card, NewTask, RunView, TaskEdit, TaskView, as_columns, card_fields
 from domain.errors import Invalid
+from domain.keys import task_key
 from domain.projects import Priority
+from domain.providers import TRAITS
 from domain.status import Column, State
 from store import board, projects, tasks
 from store.database import Tx
 from store.rows import find
-from store.tables import Project, Result, Task
+from store.tables import Agent, Project, Result, Task
 from workflows.conventions import task_workflow_id
 
 router = APIRouter(prefix="/tasks", tags=["tasks"])
@@ -21,11 +23,15 @@ router = APIRouter(prefix="/tasks", tags=["tasks"])
 
 def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
     result = tx.get(Result, task.id) if task.checkpoint else None
+    agent = tx.get(Agent, task.agent_id) if task.agent_id else None
     ui = call.backend.temporal_ui
     workflow = f"{ui}/namespaces/{tx.settings.temporal_namespace}/workflows/{quote(task_workflow_id(task.id), safe='')}"
     return TaskView.of(
         task,
         **card_fields(task),
+        parent=task_key(task.parent_id) if task.parent_id else None,
+        permissions=agent.permissions if agent else None,
+        redirect=TRAITS[agent.provider].redirect if agent else None,
         last_seq=task.events,
         queue_held=task.status.queue_held,
         metadata=task.details,

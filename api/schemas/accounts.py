@@ -5,6 +5,7 @@ from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints
 
 from api.schemas.agents import ProjectIds
 from api.schemas.common import ONE_LINE, Body, Name, View, optional, rule
+from domain.accounts import UsageWindow
 from domain.errors import Invalid
 from domain.providers import AccountKind
 
@@ -48,6 +49,10 @@ class AccountView(View):
     base_url: str | None
     server: bool
     project_ids: list[str]
+    windows: list[UsageWindow] = Field(description="Its usage, where the provider reports it.")
+    expires_at: datetime | None
+    limited_until: datetime | None = Field(description="When its latest usage limit ends, or ended.")
+    refusal: str | None = Field(description="Why the provider refused it. Any edit clears this and `limited_until`.")
     version: int
     created_at: datetime
 

@@ -22,6 +22,7 @@ from api.schemas.common import (
 from domain.keys import task_key
 from domain.landing import LandingStatus
 from domain.limits import KIB, MAX_REPOSITORIES, MAX_TITLE_CHARS
+from domain.permissions import Permissions
 from domain.projects import Priority, SandboxKind
 from domain.status import Column, Hold, State
 from domain.workspace import Base
@@ -58,6 +59,8 @@ class NewTask(Body):
     title: Title
     description: Prose = ""
     agent_id: Id | None = Field(None, description="By default, the first member of the project who is idle.")
+    account_id: Id | None = Field(None, description="By default, the agent's.")
+    parent: Id | None = Field(None, description="A key. The new task counts against that one's budgets.")
     start: bool = False
     priority: Priority = Priority.NORMAL
     attachment_ids: AttachmentIds = []
@@ -74,7 +77,8 @@ class TaskEdit(Body):
 
     title: Title = optional()
     description: Prose = optional()
-    agent_id: Id | None = None
+    agent_id: Id | None = Field(None, description="An agent of another provider is told the history so far.")
+    account_id: Id | None = Field(None, description="The conversation stays as it is.")
     priority: Priority = optional()
     column: Column = optional()
     before: Id | None = Field(None, description="Put the card just before this task in board order; null puts it last.")
@@ -108,6 +112,7 @@ class Card(View):
     state: State
     hold: Hold | None
     reason: str | None = Field(description="Why the task is not moving, and what would move it.")
+    waiting_until: datetime | None
     usage: UsageView
     changed_files: int
     latest_update: str | None
@@ -130,6 +135,7 @@ def card_fields(task: Task | CardRow) -> dict[str, Any]:
         "state": status.state,
         "hold": status.hold,
         "reason": status.reason,
+        "waiting_until": status.wake_at,
         "usage": {name: getattr(task.usage, name) for name in _USAGE_FIELDS},
         "changed_files": task.changed_files,
         "latest_update": task.latest_update,
@@ -142,6 +148,11 @@ def card_fields(task: Task | CardRow) -> dict[str, Any]:
 class TaskView(Card):
     description: str
     owner_id: str
+    account_id: str | None
+    parent: str | None
+    permissions: Permissions | None = Field(description="Its agent's: what a run that is approved may do.")
+    approve_later_runs: bool
+    redirect: str | None = Field(description="How a redirect goes on with its agent's provider.")
     run_id: str | None = Field(description="The present run, or else the latest.")
     turns: int
     last_seq: int = Field(description="The number of its latest event.")

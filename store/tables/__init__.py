@@ -1,26 +1,31 @@
 """The tables. They are neither API schemas nor workflow payloads."""
 
 from store.tables.people import Receipt, Token, User
-from store.tables.projects import Account, Agent, Membership, Project, Secret
+from store.tables.projects import Account, Agent, Membership, PauseAll, Project, Secret
 from store.tables.records import Command, EventRow, Landing, Message, Result, Run, Turn
+from store.tables.spending import Budget, Descent, Spending
 from store.tables.tasks import Attachment, FollowUp, Note, Task
 
 __all__ = [
     "Account",
     "Agent",
     "Attachment",
+    "Budget",
     "Command",
+    "Descent",
     "EventRow",
     "FollowUp",
     "Landing",
     "Membership",
     "Message",
     "Note",
+    "PauseAll",
     "Project",
     "Receipt",
     "Result",
     "Run",
     "Secret",
+    "Spending",
     "Task",
     "Token",
     "Turn",

@@ -3,6 +3,8 @@ from enum import StrEnum
 
 from sqlmodel import Field, SQLModel
 
+from domain.accounts import UsageWindow
+from domain.permissions import Permissions
 from domain.projects import ProjectSettings
 from domain.providers import AccountKind, Provider
 from domain.workspace import Repository
@@ -51,6 +53,11 @@ class Account(SQLModel, table=True):
     # With no owner it is a server account, which serves only the projects that it is granted to.
     owner_id: str | None = Field(default=None, foreign_key="user.id")
     project_ids: list[str] = value(list[str], default=[])
+    # What the provider has reported.
+    windows: list[UsageWindow] = value(list[UsageWindow], default=[])
+    expires_at: datetime | None = None
+    limited_until: datetime | None = None
+    refusal: str | None = None
     version: int = 1
     created_at: datetime
 
@@ -65,6 +72,7 @@ class Agent(SQLModel, table=True):
     model: str | None = None
     command: str | None = None
     account_id: str | None = Field(default=None, foreign_key="account.id")
+    permissions: Permissions = value(Permissions, default=Permissions())
     require_approval: bool = False
     max_parallel: int = 1
     time_limit_seconds: int
@@ -79,3 +87,11 @@ class Agent(SQLModel, table=True):
 class Membership(SQLModel, table=True):
     project_id: str = Field(primary_key=True, foreign_key="project.id", ondelete="CASCADE")
     agent_id: str = Field(primary_key=True, foreign_key="agent.id", index=True)
+
+
+class PauseAll(SQLModel, table=True):
+    """While this row exists, everything is paused."""
+
+    id: int = Field(default=1, primary_key=True)
+    by: str
+    since: datetime

@@ -49,9 +49,13 @@ class Turn(SQLModel, table=True):
     number: int = Field(primary_key=True)
     run_id: str
     agent_id: str = Field(foreign_key="agent.id")
+    account_id: str | None = None
+    # Trouble with an account that has been renewed since is not held against it.
+    account_version: int | None = None
     model: str | None = None
     prompt: str
     briefing: bool
+    continuing: bool
     # The turn before it left its agent warm.
     inherits_processes: bool
     # The latest earlier turn whose prompt reached an agent, or -1.

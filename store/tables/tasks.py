@@ -32,6 +32,8 @@ class Task(SQLModel, table=True):
     project_id: str = Field(foreign_key="project.id")
     owner_id: str = Field(foreign_key="user.id")
     agent_id: str | None = Field(default=None, foreign_key="agent.id")
+    account_id: str | None = Field(default=None, foreign_key="account.id", ondelete="SET NULL")
+    parent_id: int | None = Field(default=None, foreign_key="task.id", ondelete="SET NULL", index=True)
 
     title: str
     description: str = ""
@@ -58,6 +60,9 @@ class Task(SQLModel, table=True):
     events: int = 0
     commands: int = 0
     needs_briefing: bool = True
+    # Its last turn was cut short by a provider or a budget, and the next one takes it up.
+    needs_continuing: bool = False
+    approve_later_runs: bool = False
     # Set while autopilot may take it, while it waits for a slot, and while it has a workflow.
     ready_since: datetime | None = None
     in_line_since: datetime | None = None
@@ -85,7 +90,10 @@ class Task(SQLModel, table=True):
 
 
 class FollowUp(SQLModel, table=True):
-    __table_args__ = (Index(None, "task_id", "turn", "position"),)
+    __table_args__ = (
+        Index(None, "task_id", "turn", "due_at", "position"),
+        partial_index("ix_followup_due", "due_at", where="due_at IS NOT NULL"),
+    )
 
     id: str = random_id("fup")
     task_id: int = task_id()
@@ -95,6 +103,11 @@ class FollowUp(SQLModel, table=True):
     position: int
     # It goes into the very next turn, past the queue and any hold on it.
     immediate: bool = False
+    # The run that it starts needs no approval.
+    approved: bool = False
+    send_at: datetime | None = None
+    # The same, until it joins the queue.
+    due_at: datetime | None = None
     # The turn that took it. None while it waits.
     turn: int | None = None
     version: int = 1

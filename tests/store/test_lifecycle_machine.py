@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -94,8 +95,9 @@ class Lifecycle(RuleBasedStateMachine):
 
     @rule(task=any_task, redirect=st.booleans())
     def send(self, task, redirect):
-        text, send = next(self.texts), follow_ups.redirect if redirect else follow_ups.send
-        if self.request(task, lambda tx, row: send(tx, self.person, row, text, None, [])):
+        text = next(self.texts)
+        send = partial(follow_ups.redirect, run_id=None) if redirect else follow_ups.send
+        if self.request(task, lambda tx, row: send(tx, self.person, row, follow_ups.Draft(text))):
             self.acknowledged[task].append(text)
 
     @rule(task=any_task)

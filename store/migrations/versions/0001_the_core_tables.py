@@ -25,6 +25,13 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_event_project_id_id"), "event", ["project_id", "id"], unique=False)
     op.create_table(
+        "pauseall",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("by", sa.String(), nullable=False),
+        sa.Column("since", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pauseall")),
+    )
+    op.create_table(
         "project",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -40,6 +47,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_project")),
     )
     op.create_index(op.f("ix_project_autopilot"), "project", ["autopilot"], unique=False)
+    op.create_table(
+        "spending",
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("input_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("output_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("cache_read_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("cache_write_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("known_cost_usd", sa.Float(), nullable=False),
+        sa.Column("unpriced_calls", sa.Integer(), nullable=False),
+        sa.Column("seconds", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("run_id", "agent_id", "day", name=op.f("pk_spending")),
+    )
+    op.create_index(op.f("ix_spending_agent_id_day"), "spending", ["agent_id", "day"], unique=False)
+    op.create_index(op.f("ix_spending_project_id_day"), "spending", ["project_id", "day"], unique=False)
+    op.create_index(op.f("ix_spending_task_id"), "spending", ["task_id"], unique=False)
     op.create_table(
         "user",
         sa.Column("id", sa.String(), nullable=False),
@@ -93,6 +119,10 @@ def upgrade() -> None:
         sa.Column("base_url", sa.String(), nullable=True),
         sa.Column("owner_id", sa.String(), nullable=True),
         sa.Column("project_ids", sa.Text(), nullable=False),
+        sa.Column("windows", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("limited_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("refusal", sa.String(), nullable=True),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(["owner_id"], ["user.id"], name=op.f("fk_account_owner_id")),
@@ -110,6 +140,7 @@ def upgrade() -> None:
         sa.Column("model", sa.String(), nullable=True),
         sa.Column("command", sa.String(), nullable=True),
         sa.Column("account_id", sa.String(), nullable=True),
+        sa.Column("permissions", sa.Text(), nullable=False),
         sa.Column("require_approval", sa.Boolean(), nullable=False),
         sa.Column("max_parallel", sa.Integer(), nullable=False),
         sa.Column("time_limit_seconds", sa.Integer(), nullable=False),
@@ -138,6 +169,8 @@ def upgrade() -> None:
         sa.Column("project_id", sa.String(), nullable=False),
         sa.Column("owner_id", sa.String(), nullable=False),
         sa.Column("agent_id", sa.String(), nullable=True),
+        sa.Column("account_id", sa.String(), nullable=True),
+        sa.Column("parent_id", sa.Integer(), nullable=True),
         sa.Column("title", sa.String(), nullable=False),
         sa.Column("description", sa.String(), nullable=False),
         sa.Column("priority", sa.String(), nullable=False),
@@ -160,6 +193,8 @@ def upgrade() -> None:
         sa.Column("events", sa.Integer(), nullable=False),
         sa.Column("commands", sa.Integer(), nullable=False),
         sa.Column("needs_briefing", sa.Boolean(), nullable=False),
+        sa.Column("needs_continuing", sa.Boolean(), nullable=False),
+        sa.Column("approve_later_runs", sa.Boolean(), nullable=False),
         sa.Column("ready_since", sa.DateTime(timezone=True), nullable=True),
         sa.Column("in_line_since", sa.DateTime(timezone=True), nullable=True),
         sa.Column("tended_since", sa.DateTime(timezone=True), nullable=True),
@@ -176,8 +211,10 @@ def upgrade() -> None:
         sa.Column("last_activity_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("deleted_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["account_id"], ["account.id"], name=op.f("fk_task_account_id"), ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_task_agent_id")),
         sa.ForeignKeyConstraint(["owner_id"], ["user.id"], name=op.f("fk_task_owner_id")),
+        sa.ForeignKeyConstraint(["parent_id"], ["task.id"], name=op.f("fk_task_parent_id"), ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_task_project_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_task")),
         sqlite_autoincrement=True,
@@ -192,6 +229,7 @@ def upgrade() -> None:
         sqlite_where=sa.text("in_line_since IS NOT NULL"),
         postgresql_where=sa.text("in_line_since IS NOT NULL"),
     )
+    op.create_index(op.f("ix_task_parent_id"), "task", ["parent_id"], unique=False)
     op.create_index(op.f("ix_task_position"), "task", ["position"], unique=False)
     op.create_index(
         op.f("ix_task_project_id_column_position"), "task", ["project_id", "column", "position"], unique=False
@@ -216,6 +254,26 @@ def upgrade() -> None:
         postgresql_where=sa.text("tended_since IS NOT NULL"),
     )
     op.create_table(
+        "budget",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=True),
+        sa.Column("agent_id", sa.String(), nullable=True),
+        sa.Column("task_id", sa.Integer(), nullable=True),
+        sa.Column("per", sa.String(), nullable=False),
+        sa.Column("max_cost_usd", sa.Float(), nullable=True),
+        sa.Column("max_tokens", sa.BigInteger(), nullable=True),
+        sa.Column("max_seconds", sa.Integer(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_budget_agent_id")),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_budget_project_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["task_id"], ["task.id"], name=op.f("fk_budget_task_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_budget")),
+    )
+    op.create_index(op.f("ix_budget_agent_id"), "budget", ["agent_id"], unique=False)
+    op.create_index(op.f("ix_budget_project_id"), "budget", ["project_id"], unique=False)
+    op.create_index(op.f("ix_budget_task_id"), "budget", ["task_id"], unique=False)
+    op.create_table(
         "command",
         sa.Column("task_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
@@ -237,6 +295,14 @@ def upgrade() -> None:
         postgresql_where=sa.text("applied_at IS NULL"),
     )
     op.create_table(
+        "descent",
+        sa.Column("ancestor_id", sa.Integer(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["ancestor_id"], ["task.id"], name=op.f("fk_descent_ancestor_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("ancestor_id", "task_id", name=op.f("pk_descent")),
+    )
+    op.create_index(op.f("ix_descent_task_id"), "descent", ["task_id"], unique=False)
+    op.create_table(
         "followup",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("task_id", sa.Integer(), nullable=False),
@@ -245,6 +311,9 @@ def upgrade() -> None:
         sa.Column("model", sa.String(), nullable=True),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("immediate", sa.Boolean(), nullable=False),
+        sa.Column("approved", sa.Boolean(), nullable=False),
+        sa.Column("send_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("turn", sa.Integer(), nullable=True),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -253,7 +322,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_followup")),
     )
     op.create_index(
-        op.f("ix_followup_task_id_turn_position"), "followup", ["task_id", "turn", "position"], unique=False
+        "ix_followup_due",
+        "followup",
+        ["due_at"],
+        unique=False,
+        sqlite_where=sa.text("due_at IS NOT NULL"),
+        postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_index(
+        op.f("ix_followup_task_id_turn_due_at_position"),
+        "followup",
+        ["task_id", "turn", "due_at", "position"],
+        unique=False,
     )
     op.create_table(
         "landing",
@@ -315,9 +395,12 @@ def upgrade() -> None:
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("run_id", sa.String(), nullable=False),
         sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("account_id", sa.String(), nullable=True),
+        sa.Column("account_version", sa.Integer(), nullable=True),
         sa.Column("model", sa.String(), nullable=True),
         sa.Column("prompt", sa.String(), nullable=False),
         sa.Column("briefing", sa.Boolean(), nullable=False),
+        sa.Column("continuing", sa.Boolean(), nullable=False),
         sa.Column("inherits_processes", sa.Boolean(), nullable=False),
         sa.Column("last_delivered", sa.Integer(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),

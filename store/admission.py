@@ -1,0 +1,63 @@
+"""Lets a task that wants a turn have one, or records what stands in its way."""
+
+from dataclasses import replace
+
+from domain import lifecycle
+from domain.budgets import exhausted
+from domain.lifecycle import Admission, Obstacle
+from domain.permissions import why_unenforceable
+from domain.projects import SandboxKind
+from domain.status import Pauser, State
+from store import accounts, budgets, queue, slots, turns
+from store.database import Tx
+from store.tables import Account, Agent, PauseAll, Project, Task
+from store.transitions import set_status
+
+
+def try_next_turn(tx: Tx, task: Task) -> None:
+    follow_ups = queue.due(tx, task)
+    if not (follow_ups or task.needs_briefing or task.needs_continuing):
+        last = turns.latest(tx, task)
+        set_status(tx, task, lifecycle.withdraw(task.status, last.outcome if last else None))
+        return
+    room = slots.Slots.of_open_turns(tx)
+    candidates = slots.candidates(tx, task.project_id, task.agent_id)
+    agent = candidates[0] if task.agent_id else next(filter(room.free, candidates), None)
+    account = accounts.for_task(tx, task, agent) if agent else None
+    admission = Admission(
+        obstacle=_obstacle(tx, task, agent, account) if candidates else Obstacle("The project has no agent. Add one."),
+        needs_approval=bool(agent and agent.require_approval),
+        no_slot=room.shortage(agent),
+    )
+    approved = task.status.approved or task.approve_later_runs or any(each.approved for each in follow_ups)
+    status = lifecycle.admit(replace(task.status, approved=approved), admission, tx.now)
+    if agent and (status.turn_open or status.phase is State.AWAITING_APPROVAL or Pauser.ACCOUNT in status.pausers):
+        task.agent_id = agent.id
+    if agent and status.turn_open:
+        turns.begin(tx, task, agent, account, follow_ups, status)
+    else:
+        # An approval that came with a follow-up goes when that is removed.
+        set_status(tx, task, replace(status, approved=task.status.approved))
+        task.in_line_since = (task.in_line_since or tx.now) if status.state is State.QUEUED else None
+
+
+def sandbox_kind(tx: Tx, task: Task) -> SandboxKind:
+    """A task keeps the kind that it began in."""
+    return task.sandbox or (SandboxKind.HOST if tx.get_one(Project, task.project_id).demo else tx.settings.sandbox)
+
+
+def _obstacle(tx: Tx, task: Task, agent: Agent | None, account: Account | None) -> Obstacle | None:
+    if tx.get(PauseAll, 1):
+        return Obstacle("", pauser=Pauser.EVERYTHING)
+    on_host_unasked = task.sandbox is SandboxKind.HOST and tx.settings.sandbox is not SandboxKind.HOST
+    if on_host_unasked and not tx.get_one(Project, task.project_id).demo:
+        return Obstacle(
+            "Its sandbox is on the host, with no isolation. Start Stoker with `--sandbox host` to allow that."
+        )
+    if agent is None:
+        return None
+    if reason := why_unenforceable(agent.permissions, agent.provider, task.sandbox or tx.settings.sandbox):
+        return Obstacle(f"{agent.name}'s permissions cannot be enforced here. {reason}")
+    if spent := exhausted(budgets.balances(tx, task, agent.id)):
+        return Obstacle(spent.exhaustion or "", spent.renews_at)
+    return accounts.obstacle(tx, task, agent, account)

@@ -1,0 +1,122 @@
+"""Budgets: keeping them, measuring a task against them, and stopping it when one is used up."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, bindparam, or_
+from sqlmodel import col, select
+
+from domain.budgets import Amounts, Balance, Per, Spent, allowance, check_limit, exhausted, period
+from domain.errors import Invalid
+from domain.keys import task_key
+from domain.status import Hold
+from store import controls, slots, spending
+from store.database import Tx
+from store.rows import find, revise
+from store.spending import LEDGER
+from store.tables import Agent, Budget, Descent, Project, Task, Turn
+from store.transitions import control_topic
+
+_ANCESTORS = select(Descent.ancestor_id).where(Descent.task_id == bindparam("task"))
+_APPLYING = select(Budget).where(
+    or_(
+        col(Budget.project_id) == bindparam("project"),
+        col(Budget.agent_id) == bindparam("agent"),
+        col(Budget.task_id) == bindparam("task"),
+        col(Budget.task_id).in_(_ANCESTORS),
+    )
+)
+
+
+def create(tx: Tx, fields: Mapping[str, Any]) -> Budget:
+    budget = Budget(**fields, created_at=tx.now)
+    if [budget.project_id, budget.agent_id, budget.task_id].count(None) != 2:
+        raise Invalid("A budget belongs to one thing: give one of project_id, agent_id and task.")
+    if budget.project_id:
+        find(tx, Project, budget.project_id, Invalid)
+    if budget.agent_id:
+        find(tx, Agent, budget.agent_id, Invalid)
+    check_limit(budget.limit)
+    tx.add(budget)
+    _announce(tx)
+    return budget
+
+
+def edit(tx: Tx, budget_id: str, changes: Mapping[str, Any], version: int | None) -> Budget:
+    budget = find(tx, Budget, budget_id)
+    revise(budget, changes, version)
+    check_limit(budget.limit)
+    _announce(tx)
+    return budget
+
+
+def remove(tx: Tx, budget_id: str) -> None:
+    tx.delete(find(tx, Budget, budget_id))
+    _announce(tx)
+
+
+def listed(tx: Tx, owners: Mapping[str, object]) -> Sequence[Budget]:
+    return tx.exec(select(Budget).filter_by(**owners).order_by(col(Budget.created_at))).all()
+
+
+def ancestors(tx: Tx, task: Task) -> Sequence[int]:
+    return tx.all(_ANCESTORS, task=task.id)
+
+
+def balances(tx: Tx, task: Task, agent_id: str | None) -> list[Balance]:
+    return [
+        _balance(tx, budget, task)
+        for budget in tx.all(_APPLYING, project=task.project_id, agent=agent_id, task=task.id)
+    ]
+
+
+def spent_so_far(tx: Tx, budget: Budget) -> Spent | None:
+    """None for a budget that each run or task has to itself."""
+    if budget.per is Per.RUN or (budget.per is Per.TASK and not budget.task_id):
+        return None
+    return spending.total(tx, *_shared_scope(tx, budget))
+
+
+def enforce(tx: Tx, task: Task, turn: Turn) -> Amounts:
+    """End the turn if a budget is used up: for good, or until the budget renews. Returns what is left."""
+    found = balances(tx, task, turn.agent_id)
+    if (spent := exhausted(found)) and not task.status.halt:
+        if spent.renews_at:
+            controls.suspend(tx, task)
+        else:
+            controls.hold(tx, task, Hold.BUDGET, spent.exhaustion or "")
+    return allowance(found)
+
+
+def _balance(tx: Tx, budget: Budget, task: Task) -> Balance:
+    if budget.per is Per.RUN:
+        scope = [LEDGER.run_id == task.run_id]
+    elif budget.per is Per.TASK and not budget.task_id:
+        # Children draw on their root's share, or each new one would bring a fresh budget.
+        scope = [_family(min(ancestors(tx, task), default=task.id))]
+    else:
+        scope = _shared_scope(tx, budget)
+    whose = f"{task_key(budget.task_id)}'s" if budget.task_id else "The agent's" if budget.agent_id else "The project's"
+    current = period(budget.per, tx.now)
+    return Balance(budget.id, whose, budget.per, budget.limit, spending.total(tx, *scope), current and current[1])
+
+
+def _shared_scope(tx: Tx, budget: Budget) -> list[ColumnElement[bool]]:
+    if budget.task_id:
+        owner = _family(budget.task_id)
+    else:
+        owner = LEDGER.agent_id == budget.agent_id if budget.agent_id else LEDGER.project_id == budget.project_id
+    current = period(budget.per, tx.now)
+    return [owner, LEDGER.day >= current[0]] if current else [owner]
+
+
+def _family(root_id: int) -> ColumnElement[bool]:
+    descendants = select(Descent.task_id).where(Descent.ancestor_id == root_id)
+    return or_(LEDGER.task_id == root_id, LEDGER.task_id.in_(descendants))
+
+
+def _announce(tx: Tx) -> None:
+    """Running turns measure themselves again, and waiting tasks try again."""
+    working = tx.exec(select(Turn.task_id).where(col(Turn.ended_at).is_(None)))
+    tx.topics.update(map(control_topic, working))
+    slots.wake_blocked(tx)
