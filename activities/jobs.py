@@ -9,23 +9,33 @@ from temporalio import activity
 T = TypeVar("T")
 
 HEARTBEAT_SECONDS = 1.0
+_RESULT_SECONDS = 5
 
 
 class Jobs:
     def __init__(self) -> None:
         self._running: dict[object, asyncio.Task[Any]] = {}
 
-    async def join(self, name: object, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
-        """Begin the work unless an earlier attempt has, and heartbeat until it ends."""
+    def begin(self, name: object, work: Callable[[], Coroutine[Any, Any, T]]) -> "asyncio.Task[T]":
+        """Does nothing if the work is under way. Its result waits a while for an attempt to collect it."""
         if (job := self._running.get(name)) is None:
             job = self._running[name] = asyncio.create_task(work())
-            job.add_done_callback(lambda _: self._running.pop(name))
+            job.add_done_callback(lambda _: job.get_loop().call_later(_RESULT_SECONDS, self._forget, name, job))
+        return job
+
+    async def join(self, name: object, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        """Begin the work unless it has been begun, and heartbeat until it ends."""
+        job = self.begin(name, work)
         while not (await asyncio.wait((job,), timeout=HEARTBEAT_SECONDS))[0]:
             activity.heartbeat()
-        result: T = job.result()
-        return result
+        self._forget(name, job)
+        return job.result()
 
     async def close(self) -> None:
         for job in self._running.values():
             job.cancel()
         await asyncio.gather(*self._running.values(), return_exceptions=True)
+
+    def _forget(self, name: object, job: "asyncio.Task[Any]") -> None:
+        if self._running.get(name) is job:
+            del self._running[name]

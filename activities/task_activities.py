@@ -9,27 +9,32 @@ import structlog
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
-from activities.jobs import HEARTBEAT_SECONDS, Jobs
+from activities.jobs import Jobs
 from activities.machine import Machine
 from activities.turn import run_turn
 from domain.keys import task_key
 from domain.steps import News, Step, TaskRef, TurnRef
-from store import steps
-
-__all__ = ["HEARTBEAT_SECONDS", "TaskActivities"]
+from store import briefs, steps
+from store.briefs import Brief
+from store.database import Tx
 
 T = TypeVar("T")
 
 
 class TaskActivities:
-    def __init__(self, machine: Machine, on_abandoned: Callable[[int], None]) -> None:
+    def __init__(self, machine: Machine, jobs: Jobs, on_abandoned: Callable[[int], None]) -> None:
         self._machine = machine
         self._on_abandoned = on_abandoned
-        self._jobs = Jobs()
+        self._jobs = jobs
 
     @activity.defn
     async def advance(self, news: News) -> Step:
-        return replace(await self._machine.database.write(steps.advance, news), machine=self._machine.task_queue)
+        step, brief = await self._machine.database.write(_advance, news)
+        if brief:
+            # A head start of one round trip to Temporal. The activity that the workflow schedules next joins it.
+            ref = TurnRef(news.task_id, brief.turn.number)
+            self._jobs.begin(ref, lambda: run_turn(self._machine, ref, brief))
+        return replace(step, machine=self._machine.task_queue)
 
     @activity.defn
     async def run_turn(self, ref: TurnRef) -> None:
@@ -49,9 +54,6 @@ class TaskActivities:
     async def erase_task(self, ref: TaskRef) -> None:
         await self._join(("erase", ref), ref.task_id, lambda: self._machine.erase(ref.task_id))
 
-    async def close(self) -> None:
-        await self._jobs.close()
-
     async def _join(self, name: object, task_id: int, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         try:
             with structlog.contextvars.bound_contextvars(task=task_key(task_id)):
@@ -61,3 +63,9 @@ class TaskActivities:
                 self._on_abandoned(task_id)
             # The SDK would log a cancellation that no workflow asked for as a fault, with a traceback.
             raise ApplicationError("The next attempt takes over.", category=ApplicationErrorCategory.BENIGN) from None
+
+
+def _advance(tx: Tx, news: News) -> tuple[Step, Brief | None]:
+    """The next step, and the brief of a turn that it has just opened."""
+    step = steps.advance(tx, news)
+    return step, None if step.turn is None else briefs.load_if_new(tx, news.task_id, step.turn)

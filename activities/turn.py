@@ -18,6 +18,7 @@ from domain.limits import MAX_EVENT_CHARS, MAX_UPDATE_CHARS
 from domain.outcomes import Ending, Outcome
 from domain.steps import TurnRef
 from store import briefs
+from store.briefs import Brief
 from store.doorbell import rung
 from store.transitions import control_topic
 from store.turns import Superseded
@@ -27,9 +28,9 @@ _RETRY_SECONDS = 2
 log = structlog.get_logger()
 
 
-async def run_turn(machine: Machine, ref: TurnRef) -> bool:
+async def run_turn(machine: Machine, ref: TurnRef, brief: Brief | None = None) -> bool:
     """False if another worker got in the way. Cancelling this, as a worker's shutdown does, leaves the agent alone."""
-    while brief := await machine.database.read(briefs.load, ref.task_id, ref.turn):
+    while brief := brief or await machine.database.read(briefs.load, ref.task_id, ref.turn):
         structlog.contextvars.bind_contextvars(task=brief.task.key, run=brief.turn.run_id, turn=ref.turn)
         try:
             await _attempt(LiveTurn(machine, brief))
@@ -46,6 +47,7 @@ async def run_turn(machine: Machine, ref: TurnRef) -> bool:
                 with suppress(Unavailable):
                     await machine.database.write(briefs.report_trouble, ref.task_id, cause)
                 await rung(bell, _RETRY_SECONDS)
+            brief = None
     return True
 
 

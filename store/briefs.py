@@ -55,6 +55,11 @@ def load(tx: Tx, task_id: int, number: int) -> Brief | None:
     return Brief(task, turn, project, agent, account, Keyring(tx, task), files, sandbox_kind(tx, task), left)
 
 
+def load_if_new(tx: Tx, task_id: int, number: int) -> Brief | None:
+    """Only for a turn that this very transaction has opened."""
+    return load(tx, task_id, number) if tx.get_one(Turn, (task_id, number)).started_at == tx.now else None
+
+
 def standing(tx: Tx, task_id: int) -> Standing | None:
     task = tx.get(Task, task_id)
     if task is None:

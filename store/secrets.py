@@ -1,5 +1,6 @@
 """Secrets: sealed at rest, handed to sandboxes, and redacted from whatever comes back."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -13,7 +14,7 @@ from store.tables import Secret, Task
 from store.tables.projects import SecretUse
 
 _EVER_GIVEN = select(Secret).where(or_(Secret.project_id == bindparam("project_id"), col(Secret.project_id).is_(None)))
-_redactor = lru_cache(maxsize=64)(Redactor)
+_JSON_TOKEN = re.compile(r'"[^"]*(?:token|key|secret|password)"\s*:\s*"([^"\\]{16,})"', re.IGNORECASE)
 
 
 def put(tx: Tx, project_id: str | None, use: SecretUse, name: str, value: str) -> Secret:
@@ -47,3 +48,13 @@ class Keyring:
 
     def values(self, use: SecretUse) -> dict[str, str]:
         return {secret.name: value for secret, value in self._opened if secret.use is use and not secret.retired_at}
+
+
+@lru_cache(maxsize=256)
+def _redactor(secrets: tuple[str, ...]) -> Redactor:
+    return Redactor([*secrets, *(token for secret in secrets for token in _tokens_inside(secret))])
+
+
+def _tokens_inside(secret: str) -> list[str]:
+    """A sign-in file or a service account is JSON, and what leaks is one of the tokens in it."""
+    return _JSON_TOKEN.findall(secret) if secret.lstrip().startswith("{") else []

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Engine, Insert, bindparam
 from sqlalchemy.orm import class_mapper
-from sqlmodel import Session, select
+from sqlmodel import Session, SQLModel, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from domain.commands import Notice, Wakeup
@@ -45,6 +45,11 @@ class Tx(Session):
             found = self.all(_by_key(table), **{f"key{index}": part for index, part in enumerate(parts)})
             row = self._rows[entity, ident] = found[0] if found else None
         return row
+
+    def add_known(self, row: SQLModel, key: object) -> None:
+        """Add a row that this transaction will ask for again."""
+        self.add(row)
+        self._rows[type(row), key] = row
 
     def insert_at_commit(self, statement: Insert, rows: list[dict[str, Any]]) -> None:
         self._deferred.setdefault(statement, []).extend(rows)

@@ -78,7 +78,7 @@ def begin(
         bookmark=previous.bookmark if previous else {},
         started_at=tx.now,
     )
-    tx.add(turn)
+    tx.add_known(turn, (task.id, turn.number))
     task.turns += 1
     set_status(tx, task, status)
     events.record(tx, task, Event(EventType.PROMPT, prompt, {"run_id": run.id, "agent": agent.name}))

@@ -8,6 +8,7 @@ import structlog
 from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.client import Client
+from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.runtime import LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
 from temporalio.service import GrpcCompression, RPCError
 
@@ -29,7 +30,11 @@ async def connect(settings: Settings, embedded: EmbeddedTemporal | None) -> Clie
     runtime = Runtime(telemetry=TelemetryConfig(logging=LoggingConfig(filter=TelemetryFilter("ERROR", "ERROR"))))
     try:
         client = await Client.connect(
-            address, namespace=settings.temporal_namespace, runtime=runtime, grpc_compression=GrpcCompression.NONE
+            address,
+            namespace=settings.temporal_namespace,
+            runtime=runtime,
+            data_converter=pydantic_data_converter,
+            grpc_compression=GrpcCompression.NONE,
         )
     except RuntimeError:
         raise Unavailable(

@@ -6,12 +6,12 @@ from datetime import timedelta
 
 from temporalio.client import Client
 from temporalio.worker import Worker
-from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.errand_activities import ErrandActivities
-from activities.jobs import Jobs
+from activities.jobs import HEARTBEAT_SECONDS, Jobs
 from activities.machine import Machine
-from activities.task_activities import HEARTBEAT_SECONDS, TaskActivities
+from activities.task_activities import TaskActivities
 from store.database import Database
 from worker.reconciler import Reconciler
 from workflows.autopilot import AutopilotWorkflow
@@ -28,14 +28,15 @@ async def run_worker(database: Database, client: Client, started: asyncio.Event)
     """Runs until cancelled. Agents are left as they are, for the next worker to find."""
     machine = Machine(database)
     reconciler = Reconciler(database, client)
-    tasks = TaskActivities(machine, reconciler.suspect)
     jobs = Jobs()
+    tasks = TaskActivities(machine, jobs, reconciler.suspect)
     worker = Worker(
         client,
         task_queue=machine.task_queue,
         workflows=WORKFLOWS,
         activities=_activities_of(tasks, ErrandActivities(machine, jobs)),
-        workflow_runner=SandboxedWorkflowRunner(),
+        # No workflow keeps state in its module, so none is imported afresh for each run. The replay tests still do.
+        workflow_runner=SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules("workflows")),
         max_concurrent_activities=_ACTIVITY_SLOTS,
         max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
         # After a crash, this is how long a workflow waits for the dead worker that had it cached.
@@ -46,16 +47,10 @@ async def run_worker(database: Database, client: Client, started: asyncio.Event)
             started.set()
             await reconciler.run()
     finally:
-        await tasks.close()
         await jobs.close()
         machine.notifications.close()
 
 
 def _activities_of(*groups: object) -> list[Callable[..., object]]:
     """Every public method of a group is an activity."""
-    return [
-        getattr(group, name)
-        for group in groups
-        for name in vars(type(group))
-        if not name.startswith("_") and name != "close"
-    ]
+    return [getattr(group, name) for group in groups for name in vars(type(group)) if not name.startswith("_")]
