@@ -1,91 +1,140 @@
 """Drives an agent whose loop runs in the worker. Each reply is stored before its tools run."""
 
-from pydantic import BaseModel
-
-from activities.agents.conversation import Entry, Model, ToolCall, unanswered
-from activities.agents.tools import ToolResult, Tools
+from activities.agents import compaction
+from activities.agents.conversation import Entry, ToolCall
+from activities.agents.history import History
+from activities.agents.model import Model, Reply, Request, Stop, TooLong, Trouble
+from activities.agents.prices import context_window, priced
+from activities.agents.tools import Tools, offered
 from activities.live_turn import Halted, LiveTurn
 from activities.preparation import prepare
 from domain.events import EventType
-from domain.outcomes import Ending, Outcome
-from domain.providers import Provider
-from store import turns
+from domain.outcomes import Ending, Outcome, Usage
+from domain.prompts import paragraphs
 
-_MARK = "loop"
 _CUT_SHORT = "The turn ended before this finished. It may have done part of its work."
-
-
-class LoopMark(BaseModel):
-    provider: Provider
-    turn: int = -1
-    # The conversation is the task's messages from `first` up to `end`.
-    first: int = 0
-    end: int = 0
+_CANNOT_WRITE = "You cannot write files, so give your summary as your last reply instead."
+_CUT_OFF = "Your reply was cut off at the output limit. Go on from there, in smaller steps."
+_EMPTY = "Your reply was empty. Go on with the work, or say what you did if it is finished."
+_MAX_FUTILE_REPLIES = 3
+# The rest of the window is for the reply and its reasoning.
+_USABLE_WINDOW = 2 / 3
 
 
 class ToolLoop:
     def __init__(self, turn: LiveTurn, model: Model) -> None:
         self._turn = turn
         self._model = model
-        self._mark = turn.mark(_MARK, LoopMark) or LoopMark(provider=turn.brief.agent.provider)
-        self._conversation: list[Entry] = []
+        self._history = History(turn)
+        permissions = turn.brief.agent.permissions
+        self._tools = offered(permissions)
+        self._system = paragraphs(turn.system_prompt, "" if permissions.write else _CANNOT_WRITE)
 
     async def run(self) -> Outcome:
-        turn, mark = self._turn, self._mark
-        if (
-            mark.turn not in (turn.number, turn.brief.turn.last_delivered)
-            or mark.provider is not turn.brief.agent.provider
-        ):
-            # Another provider has had turns since, which this conversation knows nothing of.
-            mark.provider, mark.first = turn.brief.agent.provider, mark.end
-        if mark.first < mark.end:
-            stored = await turn.database.read(turns.messages, turn.task_id, mark.first)
-            self._conversation = [Entry.model_validate_json(message) for message in stored]
-        if mark.turn != turn.number:
-            await self._begin_turn()
-        while True:
-            for call in unanswered(self._conversation):
-                await self._use_tool(call)
-            reply = await self._ask_model()
-            if not reply.calls:
-                return Outcome(Ending.COMPLETED, reply.text)
+        await self._history.load()
+        try:
+            if self._history.mark.turn != self._turn.number:
+                await self._begin_turn()
+            return await self._converse()
+        except Trouble as trouble:
+            return trouble.outcome
+        finally:
+            self._history.keep_for_next_turn()
 
     async def _begin_turn(self) -> None:
-        turn = self._turn
+        turn, history = self._turn, self._history
         await prepare(turn)
-        prompt = await turn.prompt(with_history=not self._conversation)
-        for call in unanswered(self._conversation):
-            self._add(Entry(role="tool", call_id=call.id, text=_CUT_SHORT, failed=True))
-        self._mark.turn = turn.number
-        self._add(Entry(role="user", text=prompt))
+        prompt = await turn.prompt(with_history=not history.conversation.entries)
+        for call in history.conversation.unanswered():
+            history.add(Entry(role="tool", call_id=call.id, text=_CUT_SHORT, failed=True))
+        history.mark.turn = turn.number
+        history.add(Entry(role="user", text=prompt))
         turn.progress.delivered = True
 
-    async def _ask_model(self) -> Entry:
+    async def _converse(self) -> Outcome:
+        futile = 0
+        while futile < _MAX_FUTILE_REPLIES:
+            for call in self._history.conversation.unanswered():
+                await self._use_tool(call)
+            reply = await self._next_reply()
+            if reply.stop is Stop.REFUSED:
+                return Outcome(Ending.FAILED, paragraphs("The model refused the request.", reply.refusal))
+            if reply.calls:
+                futile = futile + 1 if all(call.malformed for call in reply.calls) else 0
+            elif reply.stop is Stop.FINISHED and reply.text.strip():
+                return Outcome(Ending.COMPLETED, reply.text)
+            else:
+                futile += 1
+                self._history.add(Entry(role="user", text=_CUT_OFF if reply.stop is Stop.CUT_OFF else _EMPTY))
+        cause = f"The model's last {futile} replies were empty, malformed or cut off at its output limit."
+        return Outcome(Ending.FAILED, f"{cause} Send a follow-up, or choose another model or a lower effort.")
+
+    async def _next_reply(self) -> Reply:
+        history = self._history
+        window = self._model.name and len(history.conversation.entries) > 1 and await context_window(self._model.name)
+        if not window or history.mark.tokens < window * _USABLE_WINDOW:
+            try:
+                return await self._take_reply()
+            except TooLong:
+                if not self._turn.number and len(history.conversation.entries) == 1:
+                    raise
+        await self._compact()
+        return await self._take_reply()
+
+    async def _take_reply(self) -> Reply:
+        reply = Reply()
+        try:
+            await self._ask(Request(self._system, self._history.conversation, self._tools), reply)
+        except Halted:
+            self._record(reply)
+            raise
+        self._record(reply)
+        if reply.stop is Stop.CUT_OFF:
+            self._turn.emit(EventType.LOG, "The reply was cut off at the model's output limit.")
+        return reply
+
+    async def _compact(self) -> None:
+        """The summary and the conversation's new start are stored together, so a crash leaves the old or the new."""
+        turn, history = self._turn, self._history
+        entries = history.conversation.entries
+        turn.emit(EventType.LOG, "The conversation has grown too long for the model, and is being summarised.")
+        summary = await compaction.summarise(entries, lambda request: self._ask(request, Reply()))
+        resumption = compaction.resumption(summary, await turn.prompt(with_history=False))
+        history.clear()
+        history.add(Entry(role="user", text=resumption))
+        text = f"Compacted the conversation: a summary replaces its {len(entries):,} messages."
+        turn.emit(EventType.WARNING, text, {"kind": "compaction", "summary": summary})
+
+    async def _ask(self, request: Request, reply: Reply) -> Reply:
         turn = self._turn
         turn.report_running()
         async with turn.gate():
             pass
-        reply = await turn.unless_halted(self._model.reply(turn.system_prompt, self._conversation))
-        turn.spend(reply.usage)
-        self._add(reply.entry)
-        if reply.entry.text:
-            turn.emit(EventType.MESSAGE, reply.entry.text)
-        for call in reply.entry.calls:
-            turn.emit(EventType.TOOL_CALL, call.name, {"id": call.id, "input": call.input})
-        return reply.entry
+        try:
+            await turn.unless_halted(self._model.answer(request, reply))
+        finally:
+            if self._model.name and reply.tokens:
+                turn.spend(await priced(reply.tokens, self._model.name))
+            elif self._model.name and reply.stop:
+                turn.spend(Usage(unpriced_calls=1))
+        return reply
+
+    def _record(self, reply: Reply) -> None:
+        entry = reply.entry()
+        # The APIs refuse a conversation with an empty reply in it.
+        if entry.text.strip() or entry.calls:
+            self._history.add(entry, reply.tokens.tokens if reply.tokens else 0)
+        if entry.text.strip():
+            self._turn.emit(EventType.MESSAGE, entry.text)
+        for call in entry.calls:
+            self._turn.emit(EventType.TOOL_CALL, call.name, {"id": call.id, "input": call.input})
 
     async def _use_tool(self, call: ToolCall) -> None:
         # The result's place in the conversation names its processes, so a retry finds them instead of repeating them.
-        result: ToolResult = await Tools(self._turn, f"tool-{self._mark.end}").use(call)
-        self._add(Entry(role="tool", call_id=call.id, text=result.for_model, failed=result.failed))
+        result = await Tools(self._turn, f"tool-{self._history.mark.end}").use(call)
+        self._history.add(Entry(role="tool", call_id=call.id, text=result.for_model, failed=result.failed))
         self._turn.emit(EventType.TOOL_RESULT, result.text, {"id": call.id, "failed": result.failed})
         if result.halted:
             raise Halted
         # The sandbox may have been lost during the call.
         await prepare(self._turn)
-
-    def _add(self, entry: Entry) -> None:
-        self._conversation.append(entry)
-        self._turn.progress.messages[self._mark.end] = entry.model_dump_json(exclude_defaults=True)
-        self._mark.end += 1
-        self._turn.set_mark(_MARK, self._mark)

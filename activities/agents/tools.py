@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
+from activities.agents.confinement import OutOfBounds, confined
 from activities.agents.conversation import ToolCall
 from activities.following import Fate, wait_for_end
 from activities.live_turn import LiveTurn
@@ -12,8 +13,10 @@ from activities.preparation import prepare
 from activities.sandbox.journal import Journal
 from domain import prompts
 from domain.limits import MAX_EDITED_FILE_BYTES, MAX_TOOL_RESULT_CHARS, MIB
+from domain.permissions import Permissions
 
 _FILE_SECONDS = 60
+_MALFORMED = "Nothing ran: the arguments were not a whole JSON object. If they were cut off, take smaller steps."
 _NO_NUL = r"^[^\x00]*$"
 # The command comes on standard input, which has no size limit, and then gets an empty one.
 _SHELL = 'exec "$(command -v bash || echo sh)" -c \'eval "$(cat)" </dev/null\''
@@ -53,7 +56,13 @@ class Edit(FileTool):
     new: Text
 
 
-TOOLS: dict[str, type[BaseModel]] = {"shell": Shell, "read": Read, "write": Write, "edit": Edit}
+_TOOLS: dict[str, type[BaseModel]] = {"shell": Shell, "read": Read, "write": Write, "edit": Edit}
+
+
+def offered(may: Permissions) -> dict[str, type[BaseModel]]:
+    # An edit's failures tell what a file holds.
+    allowed = {"shell": may.shell, "read": may.read, "write": may.write, "edit": may.read and may.write}
+    return {name: tool for name, tool in _TOOLS.items() if allowed[name]}
 
 
 @dataclass(frozen=True)
@@ -64,7 +73,7 @@ class ToolResult:
 
     @property
     def for_model(self) -> str:
-        return _without_middle(self.text, MAX_TOOL_RESULT_CHARS)
+        return without_middle(self.text, MAX_TOOL_RESULT_CHARS)
 
 
 class _Failed(Exception):
@@ -76,15 +85,21 @@ class Tools:
     def __init__(self, turn: LiveTurn, name: str) -> None:
         self._turn = turn
         self._name = name
+        self._permissions = turn.brief.agent.permissions
 
     async def use(self, call: ToolCall) -> ToolResult:
-        if call.name not in TOOLS:
-            return ToolResult(f"There is no such tool. The tools are: {', '.join(TOOLS)}.", failed=True)
+        tools = offered(self._permissions)
+        if call.name not in tools:
+            return ToolResult(f"You have no such tool. Your tools are: {', '.join(tools) or 'none'}.", failed=True)
+        if call.malformed:
+            return ToolResult(_MALFORMED, failed=True)
         try:
-            return ToolResult(await self._use(TOOLS[call.name].model_validate(call.input)))
+            return ToolResult(await self._use(tools[call.name].model_validate(call.input)))
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
             return ToolResult("; ".join(faults), failed=True)
+        except OutOfBounds as error:
+            return ToolResult(str(error), failed=True)
         except _Failed as failure:
             return failure.result
 
@@ -94,17 +109,23 @@ class Tools:
                 return self._output(await self._run("shell", _SHELL, [], tool.command.encode(), tool.timeout_seconds))
             case Read():
                 lines = f"{tool.first_line},{tool.first_line + tool.line_count - 1}p"
-                return self._output(await self._run("read", 'sed -n "$2" <"$1"', [tool.path, lines]))
+                return self._output(await self._run("read", 'sed -n "$2" <"$1"', [self._path(tool), lines]))
             case Write():
-                await self._run("write", _WRITE, [tool.path], tool.content.encode())
+                await self._run("write", _WRITE, [self._path(tool)], tool.content.encode())
                 return f"Wrote {tool.path}."
             case Edit():
                 await self._edit(tool)
                 return f"Edited {tool.path}."
         raise NotImplementedError(type(tool))
 
+    def _path(self, tool: FileTool) -> str:
+        if self._permissions.shell:
+            return tool.path
+        return confined(self._turn.sandbox, self._turn.directory / tool.path, writing=not isinstance(tool, Read))
+
     async def _edit(self, edit: Edit) -> None:
-        journal = await self._run("read", 'head -c "$2" <"$1"', [edit.path, str(MAX_EDITED_FILE_BYTES + 1)])
+        path = self._path(edit)
+        journal = await self._run("read", 'head -c "$2" <"$1"', [path, str(MAX_EDITED_FILE_BYTES + 1)])
         if journal.size() > MAX_EDITED_FILE_BYTES:
             raise _Failed(f"The file is over {MAX_EDITED_FILE_BYTES // MIB} MiB. Change it with the shell.")
         content, old, new = journal.read(0, MAX_EDITED_FILE_BYTES), edit.old.encode(), edit.new.encode()
@@ -112,7 +133,7 @@ class Tools:
             old, new = old.replace(b"\n", b"\r\n"), new.replace(b"\n", b"\r\n")
         if (count := content.count(old)) != 1:
             raise _Failed(f"`old` occurs {count} times in the file, and must occur once.")
-        await self._run("write", _WRITE, [edit.path], content.replace(old, new))
+        await self._run("write", _WRITE, [path], content.replace(old, new))
 
     async def _run(
         self, step: str, script: str, arguments: list[str], data: bytes = b"", seconds: int = _FILE_SECONDS
@@ -126,7 +147,9 @@ class Tools:
                 journal.give_input(data)
                 journal.limit_time(turn.number, min(seconds, turn.seconds_left))
                 argv = ["sh", "-c", script, "sh", *arguments]
-                await journal.spawn(turn.number, turn.directory, argv, turn.environment, agent=False)
+                # A variable such as PATH could make a file tool run what the agent has written.
+                environment = turn.environment if self._permissions.shell else {}
+                await journal.spawn(turn.number, turn.directory, argv, environment, agent=False)
         match end := await wait_for_end(turn, journal):
             case 0:
                 return journal
@@ -149,7 +172,7 @@ class Tools:
         return f"{start}\n[cut: {size - 2 * MIB:,} bytes]\n{end}"
 
 
-def _without_middle(text: str, limit: int) -> str:
+def without_middle(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     return f"{text[: limit // 2]}\n[cut: {len(text) - limit:,} characters]\n{text[-limit // 2 :]}"
