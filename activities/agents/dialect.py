@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel
@@ -22,11 +22,13 @@ class Launch:
     session_arguments: list[str] = field(default_factory=list)
 
 
-class Mishap(Enum):
+class Mishap(StrEnum):
     # The process died in mid-turn.
     LOST = auto()
     # The agent cannot resume its conversation, so a new one must be told the history.
     FORGOTTEN = auto()
+    # The conversation has outgrown the model, so a new one must be told less of it.
+    TOO_LONG = auto()
 
 
 Verdict = Outcome | Mishap
@@ -50,6 +52,23 @@ class Dialect(ABC, Generic[Memory]):
     def needs_history(self) -> bool:
         """Whether a new process would know nothing of the earlier turns, and should be told."""
 
+    @property
+    def reusable(self) -> bool:
+        """Whether the last turn's process can take this turn, given that it would be launched the same way."""
+        return True
+
+    def remember(self) -> dict[str, Any]:
+        return self.memory.model_dump(mode="json")
+
+    def forget(self) -> None:
+        self.memory = self.memory_kind()
+
+    async def look_around(self) -> None:
+        """Before each batch of lines, once the process has printed anything: for news that comes in files."""
+
+    def flush(self) -> None:
+        """No more lines will be read in this attempt, so emit whatever was held back."""
+
     @abstractmethod
     def begin(self, message_id: str, *, new_process: bool) -> None:
         """A prompt is about to be sent."""
@@ -59,7 +78,7 @@ class Dialect(ABC, Generic[Memory]):
 
     @abstractmethod
     def ask(self, message_id: str, prompt: str) -> None:
-        """Put the prompt, and whatever must come before it, in `outgoing`."""
+        """Put the prompt, or what must come before it, in `outgoing`. Repeated after a crash until it is delivered."""
 
     @abstractmethod
     async def read(self, line: bytes) -> Verdict | None: ...

@@ -14,10 +14,16 @@ from activities.preparation import prepare
 from activities.sandbox.journal import Journal
 from activities.supervision import time_limit_cause
 from domain import prompts
+from domain.events import EventType
+from domain.limits import MAX_HISTORY_CHARS
 from domain.outcomes import Ending, Outcome
 from domain.providers import TRAITS, Provider
+from store import turns
 
 _MARK = "process"
+# How much history a new conversation is told, by how many were too long before it in this turn.
+_HISTORY_CHARS = (MAX_HISTORY_CHARS, 64_000, 8_000)
+_MAX_FORGOTTEN = 3
 
 
 class ProcessMark(BaseModel):
@@ -32,6 +38,11 @@ class ProcessMark(BaseModel):
     message: str = ""
     sent: bool = False
     resumed: bool = False
+    # Read from the journal, and yet to be dealt with.
+    mishap: Mishap | None = None
+    # The conversations that this turn has given up.
+    forgotten: int = 0
+    too_long: int = 0
     memory: dict[str, Any] = {}
 
 
@@ -52,52 +63,75 @@ class ProcessDriver:
         turn, mark = self._turn, self._mark
         if mark.turn != turn.number:
             await self._begin_turn()
-        elif mark.sent and mark.launch:
+        elif mark.launch and (mark.sent or self._has_prompt(Journal(turn.sandbox, mark.launch))):
             # The agent worked on while the service was down, and its wrapper kept count.
             turn.active_seconds = max(turn.active_seconds, Journal(turn.sandbox, mark.launch).pulse() or 0)
         while True:
             journal = Journal(turn.sandbox, mark.launch or "")
-            if not mark.sent and not self._has_prompt(journal):
+            if not (mark.mishap or mark.sent or self._has_prompt(journal)):
                 await self._send_prompt(journal)
-            verdict = await self._follow(journal)
+            verdict = mark.mishap or await self._follow(journal)
             if isinstance(verdict, Outcome):
                 return verdict
             if verdict is Mishap.LOST:
                 resumable = TRAITS[mark.provider].converses
                 await turn.recover("The agent's process or its sandbox was lost.", resumable=resumable)
                 mark.resumed |= mark.sent
-            else:
-                await turn.empty_sandbox()
-                self._dialect.memory = self._dialect.memory_kind()
+            elif failure := await self._give_up_conversation(verdict):
+                return failure
             mark.attempt += 1
             self._begin_attempt(new_process=True)
+
+    async def _give_up_conversation(self, why: Mishap) -> Outcome | None:
+        """Returns an outcome once another new conversation would fare no better."""
+        turn, mark = self._turn, self._mark
+        if why is Mishap.TOO_LONG and mark.too_long + 1 == len(_HISTORY_CHARS):
+            advice = "Shorten or split the request, or choose a model with a larger context."
+            return Outcome(Ending.FAILED, f"The turn is too long for the model, even in a new conversation. {advice}")
+        if why is Mishap.FORGOTTEN and mark.forgotten == _MAX_FORGOTTEN:
+            return Outcome(Ending.FAILED, "The agent keeps losing its conversation. See the task's log.")
+        await turn.empty_sandbox()
+        self._dialect.forget()
+        if why is Mishap.TOO_LONG:
+            mark.too_long += 1
+            # It may have outgrown the model half-way through the request.
+            mark.resumed = True
+            turn.emit(EventType.WARNING, "The conversation is too long for the model. A new one is told part of it.")
+        else:
+            mark.forgotten += 1
+            turn.emit(EventType.LOG, "The agent cannot resume its conversation. A new one is told the history.")
+        return None
 
     async def _begin_turn(self) -> None:
         turn, mark = self._turn, self._mark
         await prepare(turn)
+        # Otherwise another provider has had turns since, which this conversation knows nothing of.
+        up_to_date = mark.told == turn.brief.turn.last_delivered
         warm = False
         if turn.brief.turn.inherits_processes:
             # It takes the prompt only if it is the very process that would be started now.
             if (
                 mark.launch
                 and mark.turn == turn.number - 1
+                and up_to_date
+                and self._dialect.reusable
                 and mark.fingerprint == self._fingerprint(await self._launch())
             ):
                 journal = Journal(turn.sandbox, mark.launch)
                 warm = journal.exit_status() is None and await journal.is_alive()
             if not warm:
                 await turn.empty_sandbox()
-        if mark.told != turn.brief.turn.last_delivered:
-            # Another provider has had turns since, which this conversation knows nothing of.
-            self._dialect.memory = self._dialect.memory_kind()
-        mark.turn, mark.attempt, mark.resumed = turn.number, 0, False
+        if not up_to_date:
+            self._dialect.forget()
+        mark.turn, mark.resumed = turn.number, False
+        mark.attempt = mark.forgotten = mark.too_long = 0
         self._begin_attempt(new_process=not warm)
 
     def _begin_attempt(self, *, new_process: bool) -> None:
         mark = self._mark
         if new_process:
             mark.launch, mark.cursor, mark.fingerprint = f"agent-{mark.turn}-{mark.attempt}", 0, ""
-        mark.message, mark.sent = str(uuid.uuid4()), False
+        mark.message, mark.sent, mark.mishap = str(uuid.uuid4()), False, None
         self._dialect.begin(mark.message, new_process=new_process)
         self._save()
 
@@ -108,8 +142,7 @@ class ProcessDriver:
             await prepare(turn)
             launch = await self._launch()
             mark.fingerprint = self._fingerprint(launch)
-        prompt = await turn.prompt(with_history=dialect.needs_history)
-        dialect.ask(mark.message, prompts.paragraphs(prompts.RECOVERY if mark.resumed else "", prompt))
+        dialect.ask(mark.message, await self._prompt())
         self._save()
         async with turn.gate():
             journal.limit_time(turn.number, turn.seconds_left)
@@ -118,20 +151,33 @@ class ProcessDriver:
                 argv = [*launch.argv, *launch.session_arguments]
                 await journal.spawn(turn.number, turn.directory, argv, launch.environment, agent=True)
 
+    async def _prompt(self) -> str:
+        """Only the history is ever shortened, never the turn's own request."""
+        turn, mark = self._turn, self._mark
+        prompt = prompts.paragraphs(prompts.RECOVERY if mark.resumed else "", await turn.prompt(with_history=False))
+        if not self._dialect.needs_history or not turn.number:
+            return prompt
+        exchanges = await turn.database.read(turns.exchanges, turn.task_id, turn.number)
+        return prompts.with_history(prompt, exchanges, _HISTORY_CHARS[mark.too_long])
+
     async def _follow(self, journal: Journal) -> Verdict:
         """The batch that holds the verdict is left uncommitted, to be stored together with what comes of it."""
         turn, mark, dialect = self._turn, self._mark, self._dialect
         async with aclosing(follow(turn, journal, mark.cursor, plain_text=not dialect.long_lived)) as batches:
             async for batch in batches:
+                if batch.cursor:
+                    await dialect.look_around()
                 verdicts = [verdict for line in batch.lines if (verdict := await dialect.read(line))]
+                if verdicts or batch.end is not None:
+                    dialect.flush()
                 self._send(journal)
                 if not mark.sent and self._has_prompt(journal):
                     mark.sent = turn.progress.delivered = True
                     mark.told = turn.number
-                # A verdict that is not an outcome is found again after a crash, because its line is read again.
-                if not verdicts or isinstance(verdicts[0], Outcome):
-                    mark.cursor = batch.cursor
-                    self._save()
+                if verdicts and isinstance(verdicts[0], Mishap):
+                    mark.mishap = verdicts[0]
+                mark.cursor = batch.cursor
+                self._save()
                 turn.report_running()
                 if verdicts:
                     return verdicts[0]
@@ -172,5 +218,5 @@ class ProcessDriver:
         return self._turn.database.vault.sign(json.dumps([launch.argv, launch.environment]).encode())
 
     def _save(self) -> None:
-        self._mark.memory = self._dialect.memory.model_dump(mode="json")
+        self._mark.memory = self._dialect.remember()
         self._turn.set_mark(_MARK, self._mark)
