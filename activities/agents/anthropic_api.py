@@ -39,7 +39,7 @@ class AnthropicModel(ApiModel):
             "thinking": {"type": "adaptive"} if _THINKS_ADAPTIVELY.search(self.model) else None,
             "output_config": effort and {"effort": effort},
         }
-        body, client = self.body(request, reply, fields, "messages", _render), _client(self.url, self.key)
+        body, client = self.body(request, reply, fields, "messages", render), _client(self.url, self.key)
         try:
             stream = await self.connect(
                 lambda: client.post(
@@ -120,7 +120,7 @@ class _Reader:
         reply.stop = stop
 
 
-def _render(run: Sequence[Entry], origin: str) -> Iterator[Json]:
+def render(run: Sequence[Entry], origin: str) -> Iterator[Json]:
     content = [block for entry in run for block in entry.native_to(origin) or _blocks(entry)]
     yield {"role": "assistant" if run[0].role == "assistant" else "user", "content": content}
 

@@ -11,6 +11,7 @@ from activities.agents.tools import Tools
 from activities.live_turn import LiveTurn
 from activities.machine import Machine
 from activities.preparation import prepare
+from domain.permissions import Permissions
 from domain.steps import News
 from store import briefs
 from store.database import Database
@@ -18,6 +19,8 @@ from store.home import Home
 from store.settings import Settings
 from store.steps import advance
 from tests.support.service import Service
+
+EVERYTHING, NO_SHELL = Permissions(), Permissions(shell=False)
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +38,8 @@ def use(tmp_path_factory, temporal):
             await prepare(turn)
             return turn
 
-        def call(tool, as_call=None, **arguments):
+        def call(tool, as_call=None, may=EVERYTHING, **arguments):
+            turn.brief.agent.permissions = may
             name = as_call or f"tool-{next(numbers)}"
             result = runner.run(Tools(turn, name).use(ToolCall(id=name, name=tool, input=arguments)))
             return result.failed, result.for_model
@@ -101,3 +105,54 @@ def test_a_bad_call_tells_the_model_the_cause(use, tool, arguments, cause):
     failed, text = use(tool, **arguments)
 
     assert failed and cause in text
+
+
+@pytest.fixture(scope="module")
+def links(use):
+    made = use(
+        "shell",
+        command="mkdir -p .git inner ../in/attachments && echo private | tee ../home/file .git/config"
+        " && echo attached > ../in/attachments/file && ln -s ../home out && ln -s ../home/absent dangling"
+        " && ln -s .git hidden && ln -s loop loop && ln -s loop/../out round && ln -s inner near",
+    )
+    assert not made[0]
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["../home/file", "inner/../../home/file", "out/file", "dangling", "round/file", "../workspace-2/file", "../in/x"],
+)
+def test_without_a_shell_no_path_or_link_leads_out(use, links, path):
+    for tool, arguments in (("read", {}), ("write", {"content": "x"}), ("edit", {"old": "private", "new": "x"})):
+        failed, text = use(tool, may=NO_SHELL, path=path, **arguments)
+
+        assert failed and "only within" in text
+
+
+@pytest.mark.parametrize("path", [".git/config", ".GIT/hooks/pre-commit", "inner/.git", "hidden/config"])
+def test_without_a_shell_git_cannot_be_given_code_to_run(use, links, path):
+    failed, text = use("write", may=NO_SHELL, path=path, content="x")
+
+    assert failed and "Git's own files" in text
+
+
+def test_without_a_shell_the_workspace_and_output_are_open_and_attachments_are_read_only(use, links):
+    output = use("shell", command='printf %s "$STOKER_OUTPUT"')[1]
+    for path in ("near/new/file", f"{output}/summary.md"):
+        assert not use("write", may=NO_SHELL, path=path, content="one")[0]
+        assert not use("edit", may=NO_SHELL, path=path, old="one", new="two")[0]
+        assert use("read", may=NO_SHELL, path=path) == (False, "two")
+
+    assert use("read", may=NO_SHELL, path="../in/attachments/file") == (False, "attached\n")
+    assert use("write", may=NO_SHELL, path="../in/attachments/file", content="x")[0]
+
+
+@pytest.mark.parametrize(
+    ("read", "write", "left"),
+    [(True, True, "read, write, edit"), (True, False, "read"), (False, True, "write"), (False, False, "none")],
+)
+def test_a_tool_that_is_not_permitted_is_refused(use, read, write, left):
+    for tool in {"shell", "read", "write", "edit"} - set(left.split(", ")):
+        refusal = use(tool, may=Permissions(read, write, shell=False))
+
+        assert refusal == (True, f"You have no such tool. Your tools are: {left}.")
