@@ -72,6 +72,8 @@ def follow_to_result(client: Client, task: Json, after: int, as_json: bool) -> N
 def exit_unless_completed(task: Json) -> None:
     if task["state"] != "completed":
         say(f"{task['key']} is ", wording.state(task), f". {task['reason'] or ''}")
+        if advice := wording.way_on(task):
+            say(advice)
         if task["changed_files"]:
             say(f"Its work so far is kept: stoker diff {task['key']}")
         raise typer.Exit(Exit.FAILED)

@@ -1,8 +1,10 @@
 """Reads what users hand over: prompts, secrets, variables and files."""
 
+import io
 import re
 import sys
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ import typer
 
 from cli.client import Client, Json
 from cli.terminal import uncoloured
+from cli.times import moment
 from domain.errors import Invalid, TooLarge
 from domain.limits import MAX_ATTACHMENT_BYTES, MAX_PROMPT_CHARS, MIB
 
@@ -18,16 +21,22 @@ _TITLE_CHARS = 200
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
 
-def read_text(file: Path) -> str:
-    """With Unix line ends and no byte-order mark."""
-    source, name = (sys.stdin.fileno(), "Standard input") if file == STDIN else (file, str(file))
+def read_bytes(file: Path) -> bytes:
+    """No more than an attachment may have, which is more than any text may."""
     try:
-        with open(source, encoding="utf-8-sig", closefd=file != STDIN) as opened:
-            text = opened.read(MAX_PROMPT_CHARS + 1)
+        with open(sys.stdin.fileno() if file == STDIN else file, "rb", closefd=file != STDIN) as opened:
+            return opened.read(MAX_ATTACHMENT_BYTES + 1)
+    except OSError as error:
+        raise Invalid(f"Cannot read {_name(file)}: {error.strerror}.") from None
+
+
+def decoded(content: bytes, file: Path) -> str:
+    """With Unix line ends and no byte-order mark."""
+    name = _name(file)
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read(MAX_PROMPT_CHARS + 1)
     except UnicodeDecodeError:
         raise Invalid(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
-    except OSError as error:
-        raise Invalid(f"Cannot read {name}: {error.strerror}.") from None
     if "\0" in text:
         raise Invalid(f"{name} holds a NUL byte, as binary and UTF-16 files do. Save it as UTF-8 text.")
     if len(text) > MAX_PROMPT_CHARS:
@@ -35,14 +44,12 @@ def read_text(file: Path) -> str:
     return text
 
 
-def text_from(argument: str | None, file: Path | None) -> str:
-    if argument is not None and file is not None:
-        raise Invalid("Give the text as an argument or with --file, not both.")
-    file = STDIN if argument == "-" else file
-    text = read_text(file) if file else argument or ""
-    if not text.strip():
-        raise Invalid("The text is empty. Give it as an argument, or with --file; - reads standard input.")
-    return text
+def read_text(file: Path) -> str:
+    return decoded(read_bytes(file), file)
+
+
+def send_time(at: str | None) -> str | None:
+    return None if at is None else moment(at, datetime.now(UTC)).isoformat()
 
 
 def title_and_description(prompt: str) -> Json:
@@ -100,8 +107,11 @@ def attachment_ids(client: Client, files: Iterable[Path] | None) -> list[str]:
 
 
 def _attachment(file: Path) -> bytes:
-    with file.open("rb") as opened:
-        content = opened.read(MAX_ATTACHMENT_BYTES + 1)
+    content = read_bytes(file.absolute())
     if len(content) > MAX_ATTACHMENT_BYTES:
         raise TooLarge(f"{file} is over {MAX_ATTACHMENT_BYTES // MIB} MiB, the most that an attachment may be.")
     return content
+
+
+def _name(file: Path) -> str:
+    return "Standard input" if file == STDIN else str(file)

@@ -8,8 +8,27 @@ from domain.errors import Invalid, NotFound
 from domain.workspace import some_of
 
 
+def task_key(key: str) -> str:
+    return f"TA-{key}" if key.isdigit() else key
+
+
 def task_path(key: str) -> str:
-    return f"/tasks/{segment(f'TA-{key}' if key.isdigit() else key)}"
+    return f"/tasks/{segment(task_key(key))}"
+
+
+def run_id(client: Client, path: str, name: str | None) -> str | None:
+    """Of the task at `path`, by the run's number or id."""
+    if name is None:
+        return None
+    for run in client.items(f"{path}/runs"):
+        if name in (str(run["number"]), run["id"]):
+            return str(run["id"])
+    raise NotFound(f"The task has no run {name}. `stoker runs` lists them.")
+
+
+def owner_filter(client: Client, project: str | None, agent: str | None, task: str | None) -> Json:
+    owners = {"project_id": id_of(client, "project", project), "agent_id": id_of(client, "agent", agent)}
+    return {field: owner for field, owner in (owners | {"task": task and task_key(task)}).items() if owner}
 
 
 def find(client: Client, kind: str, name: str) -> Json:

@@ -8,6 +8,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from cli.client import Client
+from cli.times import PRESETS
+from domain import providers
 from domain.errors import StokerError
 from domain.limits import MAX_PAGE
 from domain.projects import Priority, SandboxKind
@@ -26,9 +28,11 @@ def completing(path: str, field: str, **query: str) -> Callable[[str], list[str]
 
 
 _keys = completing("/tasks", "key", order="newest")
+accounts = completing("/accounts", "name")
 _projects, _agents = completing("/projects", "name"), completing("/agents", "name")
 
 Key = Annotated[str, Argument(help="The task's key, such as TA-12, or its number.", autocompletion=_keys)]
+KeyUnlessAll = Annotated[str | None, Argument(help="The task's key or number.", autocompletion=_keys)]
 ProjectName = Annotated[str, Argument(help="The project's name or id.", autocompletion=_projects)]
 AgentName = Annotated[str, Argument(help="The agent's name or id.", autocompletion=_agents)]
 Text = Annotated[str | None, Argument(help="The text, or - to read standard input.", show_default=False)]
@@ -45,8 +49,24 @@ Projects = Annotated[
 ]
 Agent = Annotated[str | None, Option("--agent", "-a", help="An agent's name or id.", autocompletion=_agents)]
 Repo = Annotated[str | None, Option(help="A git repository's folder or URL. By default, the one that you are in.")]
-Provider = Annotated[str | None, Option(help="What kind of agent it is, such as claude-code, command or demo.")]
-Command = Annotated[str | None, Option(help="A shell command that is the agent. It gets the prompt as input.")]
+Task = Annotated[str | None, Option(metavar="KEY", help="A task's key or number.", autocompletion=_keys)]
+Parent = Annotated[
+    str | None, Option(metavar="KEY", help="Its parent task, whose budgets it counts against.", autocompletion=_keys)
+]
+Account = Annotated[
+    str | None, Option(help='The name or id of the account to use; "" is the default.', autocompletion=accounts)
+]
+Run = Annotated[str | None, Option(metavar="NUMBER", help="Refuse it if this run has ended.")]
+At = Annotated[
+    str | None,
+    Option(
+        metavar="WHEN",
+        help=f"When to send it, in your zone: 2030-01-31T09:00, 17:30, 90m, 2d, {', '.join(PRESETS)}.",
+        autocompletion=lambda: list(PRESETS),
+    ),
+]
+Provider = Annotated[providers.Provider | None, Option(help="What kind of agent it is.")]
+Command = Annotated[str | None, Option(help="A shell command that is the agent: it reads the prompt, or speaks ACP.")]
 Model = Annotated[str | None, Option(help="The model, as its provider names it.")]
 Effort = Annotated[str | None, Option(help="The reasoning effort: low, medium, high, xhigh or max.")]
 Urgency = Annotated[Priority | None, Option("--priority", help="Among waiting tasks, the higher goes first.")]

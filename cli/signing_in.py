@@ -1,51 +1,78 @@
-"""Stores a provider's key as an account."""
+"""Stores a provider's key or sign-in as an account."""
 
 from pathlib import Path
 
 import typer
 
 from cli.client import Client, Json
-from cli.inputs import read_secret
+from cli.credentials import Credential, read_credential
 from cli.terminal import interactive, say
 from domain.errors import Invalid
 from domain.providers import TRAITS, AccountKind
 
-_SUBSCRIPTION_PREFIX = "sk-ant-oat"
 
-
-def read_key(file: Path | None) -> str:
-    key = read_secret("Anthropic API key, or the token from `claude setup-token` (hidden)", file).strip()
-    if not (key.isascii() and key.isprintable()) or set(key) & set(" \"'") or not key:
-        raise Invalid("A key is one word, with no spaces, quotes or line breaks in it. Copy the key alone.")
-    return key
-
-
-def store_key(client: Client, key: str, fields: Json) -> Json:
-    """An account of the same name is renewed, and keeps whatever `fields` leaves out."""
-    guessed = AccountKind.CLAUDE_SUBSCRIPTION if key.startswith(_SUBSCRIPTION_PREFIX) else AccountKind.ANTHROPIC_API_KEY
-    kind, server = fields.get("kind", guessed), fields.get("server", False)
-    name = fields.get("name", kind.replace("_", "-"))
-    for account in client.items("/accounts"):
-        if account["name"] == name:
-            if (account["kind"], account["server"]) != (kind, server):
-                raise Invalid(f"The account {name} is of another kind. Choose another --name, or remove it first.")
+def store(client: Client, credential: Credential, fields: Json) -> Json:
+    """An account that exists is renewed, and keeps whatever `fields` leaves out."""
+    accounts, server = list(client.items("/accounts")), fields.get("server", False)
+    kinds, name = credential.kinds, fields.get("name") or _usual_name(credential)
+    named = [each for each in accounts if each["name"].casefold() == name.casefold()]
+    refused = [each for each in accounts if each["refusal"] and (each["kind"], each["server"]) == (kinds[0], server)]
+    if not named and "name" not in fields and len(refused) == 1:
+        named = refused
+    for account in named:
+        if account["kind"] in kinds and account["server"] == server:
             kept: Json = {field: fields[field] for field in ("base_url", "project_ids") if field in fields}
-            return client.call("PATCH", f"/accounts/{account['id']}", {**kept, "secret": key})
-    return client.post("/accounts", {**fields, "name": name, "kind": kind, "secret": key})
+            return client.call("PATCH", f"/accounts/{account['id']}", {**kept, "secret": credential.secret})
+    if named and named[0]["kind"] in kinds:
+        fix = "Leave out --server" if server else "Add --server"
+        raise Invalid(f"The account {name} is {'yours' if server else 'shared'}. {fix}, or choose another --name.")
+    if named:
+        raise Invalid(f"The account {name} is of another kind, {named[0]['kind']}. Choose another --name.")
+    return client.post(
+        "/accounts", {**fields, "name": name, "kind": _only_kind(credential), "secret": credential.secret}
+    )
 
 
-def can_sign_in(client: Client, agent: Json, project: Json) -> bool:
-    """Offers to store a key if the agent needs one and has none."""
+def can_sign_in(client: Client, agent: Json, project: Json, account_id: str | None) -> bool:
+    """Offers the sign-in that fits, if the agent needs one and has none that works."""
     kinds = TRAITS[agent["provider"]].accounts if agent["provider"] in TRAITS else ()
-    if not kinds or agent["account_id"]:
+    if not kinds:
         return True
+    chosen = account_id or agent["account_id"]
     usable = (each for each in client.items("/accounts") if not each["server"] or project["id"] in each["project_ids"])
-    if any(account["kind"] in kinds for account in usable):
+    account = next((each for each in usable if each["kind"] in kinds and chosen in (None, each["id"])), None)
+    if account and account["refusal"]:
+        lack = f"The provider refused the account {account['name']}."
+        kinds, fields = (AccountKind(account["kind"]),), {"name": account["name"], "server": account["server"]}
+    elif account or chosen:
         return True
-    if not interactive() or not typer.confirm(
-        f"No key is stored for {agent['provider']}. Sign in now?", True, err=True
-    ):
+    else:
+        lack, fields = f"{agent['provider']} needs an account of the kind {' or '.join(kinds)}, and none is stored.", {}
+    say(lack)
+    if not interactive() or not typer.confirm("Sign in now?", True, err=True):
         return False
-    account = store_key(client, read_key(None), {"kind": kinds[0]} if len(kinds) == 1 else {})
-    say(f"Stored as the account {account['name']}.")
+    say(f"Stored as the account {store(client, _asked_for(kinds), fields)['name']}.")
     return True
+
+
+def _asked_for(kinds: tuple[AccountKind, ...]) -> Credential:
+    file = ""
+    if AccountKind.CHATGPT_SUBSCRIPTION in kinds:
+        question = "The path of the auth.json that `codex login` wrote"
+        if len(kinds) > 1:
+            file = typer.prompt(f"{question}, or nothing for an API key", "", show_default=False, err=True)
+        else:
+            file = typer.prompt(question, err=True)
+        if file.strip().startswith(("sk-", "{")):
+            raise Invalid("That is a key, not a path. Run `stoker login`, which hides what you type.")
+    return read_credential(Path(file.strip()).expanduser() if file.strip() else None, kinds)
+
+
+def _usual_name(credential: Credential) -> str:
+    return _only_kind(credential).replace("_", "-")
+
+
+def _only_kind(credential: Credential) -> AccountKind:
+    if len(credential.kinds) > 1:
+        raise Invalid(f"The key's form does not tell whose it is. Add --kind {' or --kind '.join(credential.kinds)}.")
+    return credential.kinds[0]

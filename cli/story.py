@@ -10,6 +10,22 @@ _RESULT_LINES, _BRIEF_CHARS = 8, 200
 # What says most about a tool call.
 _SUBJECTS = ("command", "cmd", "file_path", "path", "pattern", "url", "query", "description")
 
+# Any other control reads as its name.
+_CONTROLS = {
+    "follow_up": "follow-up{id} sent by {by}",
+    "schedule": "follow-up{id} scheduled by {by}",
+    "due": "scheduled follow-up{id} came due, and joined the queue",
+    "send_now": "scheduled follow-up{id} sent early by {by}",
+    "edit_follow_up": "follow-up{id} edited or moved by {by}",
+    "remove_follow_up": "follow-up{id} removed by {by}",
+    "hold_queue": "queue put on hold by {by}",
+    "send_queue": "queue sent on by {by}",
+    "switch": "agent or account switched by {by}",
+    "suspend": "turn ended by {by}, to be taken up again once the budget or account allows",
+    "approve_later_runs": "all later runs approved by {by}",
+    "withdraw_approval": "approval of later runs withdrawn by {by}",
+}
+
 
 class Story:
     """In brief, it shortens tool calls and their results, and leaves out what the person has just typed."""
@@ -42,8 +58,7 @@ class Story:
             case "control" if self._brief and data.get("control") == "start":
                 pass
             case "note" | "control":
-                what = wording.words(data.get("control", "note"))
-                out(Styled(f"· {what} by {data.get('by')}", "yellow"), f": {text}" if text else "")
+                out(Styled(f"· {_deed(data)}", "yellow"), f": {text}" if text else "")
             case "warning" | "error" as kind:
                 out(Styled(f"{kind.capitalize()}: ", "red" if kind == "error" else "yellow"), text)
             case "report" | "prompt" | "tool_result" | "status":
@@ -58,6 +73,13 @@ class Story:
         kept = [line if len(line) <= _BRIEF_CHARS else f"{line[:_BRIEF_CHARS]}…" for line in lines[:_RESULT_LINES]]
         more = len(lines) - len(kept)
         return "\n".join([*kept, f"… {wording.counted(more, 'more line')}"] if more else kept)
+
+
+def _deed(data: Json) -> str:
+    control, by, follow_up = data.get("control", "note"), data.get("by"), data.get("follow_up_id")
+    if control not in _CONTROLS:
+        return f"{wording.words(control)} by {by}"
+    return _CONTROLS[control].format(by=by, id=f" {follow_up}" if follow_up else "")
 
 
 def _subject(arguments: object) -> str:

@@ -6,6 +6,7 @@ from cli.client import Json
 from cli.terminal import Styled
 
 _STATE_STYLES = {"running": "cyan", "completed": "green", "failed": "red", "idle": "dim"}
+_OPENING_CHARS = 50
 _UNITS = (("d", 86_400), ("h", 3600), ("min", 60))
 
 
@@ -15,7 +16,9 @@ def words(value: str) -> str:
 
 def state(task: Json) -> Styled:
     held = f" ({words(task['hold'])})" if task["hold"] else ""
-    return Styled(words(task["state"]) + held, _STATE_STYLES.get(task["state"], "yellow"))
+    waits = task["state"] == "waiting" and task.get("waiting_until")
+    until = f" until {clock(waits)}" if waits else ""
+    return Styled(words(task["state"]) + held + until, _STATE_STYLES.get(task["state"], "yellow"))
 
 
 def counted(number: int, noun: str) -> str:
@@ -25,7 +28,11 @@ def counted(number: int, noun: str) -> str:
 def cost(usage: Json) -> str:
     if usage["cost_usd"] is None:
         return "unknown"
-    return f"${usage['cost_usd']:.{2 if usage['cost_usd'] >= 0.1 else 4}f}" if usage["tokens"] else ""
+    return dollars(usage["cost_usd"]) if usage["tokens"] or usage["cost_usd"] else ""
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.{2 if amount >= 0.1 or amount == round(amount, 2) else 4}f}"
 
 
 def usage(used: Json) -> str:
@@ -40,3 +47,51 @@ def span(start: str, end: str | None = None) -> str:
 
 def ago(time: str | None) -> str:
     return f"{span(time)} ago" if time else ""
+
+
+def clock(time: str) -> str:
+    """In the user's own zone."""
+    return f"{datetime.fromisoformat(time).astimezone():%a %Y-%m-%d %H:%M %Z}"
+
+
+def ahead(time: str | None) -> bool:
+    return time is not None and datetime.fromisoformat(time) > datetime.now(UTC)
+
+
+def duration(seconds: float) -> str:
+    left, parts = round(seconds), []
+    for unit, size in (*_UNITS, ("s", 1)):
+        number, left = divmod(left, size)
+        parts += [f"{number} {unit}"] if number else []
+    return " ".join(parts) or "0 s"
+
+
+def opening(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _OPENING_CHARS else f"{line[:_OPENING_CHARS]}…"
+
+
+def permissions(allowed: dict[str, bool] | None) -> str:
+    granted, denied = (", ".join(name for name, on in (allowed or {}).items() if on is side) for side in (True, False))
+    return f"{granted or 'nothing'} (not {denied})" if denied else granted
+
+
+def delivery(follow_up: Json, task: Json) -> str:
+    """When a follow-up goes to the agent."""
+    approved = ", approved" if follow_up["approved"] else ""
+    if follow_up["state"] == "scheduled":
+        return f"scheduled for {clock(follow_up['send_at'])}{approved}"
+    return ("held" if follow_up["state"] == "queued" and task["queue_held"] else str(follow_up["state"])) + approved
+
+
+def queue_on_hold(task: Json) -> str:
+    return f"The queue is on hold. `stoker queue send {task['key']}` sends it on."
+
+
+def way_on(task: Json) -> str:
+    """The commands for what a task's reason advises, where they are not plain from it."""
+    if task["hold"] == "budget":
+        return f"Raise it with `stoker budget edit`, then `stoker start {task['key']}`."
+    if task["state"] == "awaiting_approval":
+        return f"`stoker approve {task['key']}` or `stoker reject {task['key']}`."
+    return ""

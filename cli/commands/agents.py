@@ -2,21 +2,31 @@ from typing import Annotated
 
 import typer
 
-from cli import inputs, options
+from cli import inputs, options, quantities, wording
 from cli.client import Client, Json
 from cli.names import find, id_of, ids_of, names_by_id, path_of
 from cli.terminal import facts, out, out_json, report, table
 
 app = typer.Typer(name="agent", help="Agents, and the projects that they work in.")
 
-Account = Annotated[str | None, typer.Option(help="An account's name or id. By default, the task owner's newest.")]
+Template = Annotated[
+    str | None,
+    typer.Option(
+        help="Fills in what you leave out. See `stoker agent templates`.",
+        autocompletion=options.completing("/agent-templates", "name"),
+    ),
+]
 Role = Annotated[str | None, typer.Option(help="Its role, which it is told.")]
 Expertise = Annotated[str | None, typer.Option(help="What it is good at.")]
 Job = Annotated[str | None, typer.Option(help="Its job description.")]
 Approval = Annotated[bool | None, typer.Option("--approval/--no-approval", help="Whether each run needs approval.")]
 Parallel = Annotated[int | None, typer.Option(help="How many tasks it takes at once.")]
-TimeLimit = Annotated[int | None, typer.Option(metavar="SECONDS", help="The longest that one turn may take.")]
-StallLimit = Annotated[int | None, typer.Option(metavar="SECONDS", help="How long it may give no sign of life.")]
+TimeLimit = Annotated[str | None, typer.Option(metavar="DURATION", help="The longest that a turn may take, as in 2h.")]
+StallLimit = Annotated[str | None, typer.Option(metavar="DURATION", help="How long it may give no sign of life.")]
+Read = Annotated[bool | None, typer.Option("--read/--no-read", help="Whether it may read files.")]
+Write = Annotated[bool | None, typer.Option("--write/--no-write", help="Whether it may change files.")]
+Shell = Annotated[bool | None, typer.Option("--shell/--no-shell", help="Whether it may run commands.")]
+Network = Annotated[bool | None, typer.Option("--network/--no-network", help="Whether it may use the network.")]
 
 
 @app.command("list")
@@ -54,9 +64,11 @@ def show(agent: options.AgentName, as_json: options.AsJson = False) -> None:
             **{field.replace("_", " ").capitalize(): found[field] for field in texts},
             "Account": names_by_id(client, "account").get(found["account_id"], found["account_id"]),
             "Projects": _projects(found, names_by_id(client, "project")),
+            "May use": wording.permissions(found["permissions"]),
             "Approval": "each run needs it" if found["require_approval"] else None,
             "At once": str(found["max_parallel"]),
-            "Limits": f"{found['time_limit_seconds']:,} s a turn, {found['stall_limit_seconds']:,} s of silence",
+            "Time limit": f"{wording.duration(found['time_limit_seconds'])} a turn",
+            "Stall limit": f"{wording.duration(found['stall_limit_seconds'])} of silence",
             "Working on": ", ".join(found["working_on"]),
         }
     )
@@ -66,14 +78,19 @@ def show(agent: options.AgentName, as_json: options.AsJson = False) -> None:
 def create(
     context: typer.Context,
     name: Annotated[str, typer.Argument(help="The agent's name.")],
+    template: Template = None,
     provider: options.Provider = None,
     command: options.Command = None,
     project: options.Projects = None,
     model: options.Model = None,
-    account: Account = None,
+    account: options.Account = None,
     role: Role = None,
     expertise: Expertise = None,
     job_description: Job = None,
+    read: Read = None,
+    write: Write = None,
+    shell: Shell = None,
+    network: Network = None,
     require_approval: Approval = None,
     max_parallel: Parallel = None,
     time_limit: TimeLimit = None,
@@ -82,8 +99,11 @@ def create(
 ) -> None:
     """Make an agent. By default it is Claude Code."""
     client = Client()
-    agent = client.post("/agents", {"provider": "command" if command else "claude-code"} | _fields(client, context))
-    report(agent, as_json, f"Made the agent {agent['name']} ({agent['id']}).")
+    start = {"provider": "command" if command else "claude-code", "template": template}
+    agent = client.post("/agents", start | _fields(client, context))
+    allowed = wording.permissions(agent["permissions"])
+    approval = " Each run needs approval." if agent["require_approval"] else ""
+    report(agent, as_json, f"Made the agent {agent['name']} ({agent['id']}). It may use: {allowed}.{approval}")
 
 
 @app.command()
@@ -95,10 +115,14 @@ def edit(
     command: options.Command = None,
     project: options.Projects = None,
     model: options.Model = None,
-    account: Account = None,
+    account: options.Account = None,
     role: Role = None,
     expertise: Expertise = None,
     job_description: Job = None,
+    read: Read = None,
+    write: Write = None,
+    shell: Shell = None,
+    network: Network = None,
     require_approval: Approval = None,
     max_parallel: Parallel = None,
     time_limit: TimeLimit = None,
@@ -119,6 +143,41 @@ def delete(agent: options.AgentName) -> None:
     out(f"Deleted the agent {agent}.")
 
 
+@app.command()
+def templates(as_json: options.AsJson = False) -> None:
+    """List the templates for `create --template`."""
+    found = list(Client().items("/agent-templates"))
+    if as_json:
+        return out_json(found)
+    rows = [
+        {
+            "name": each["name"],
+            "may use": wording.permissions(each["permissions"]),
+            "approval": "each run" if each["require_approval"] else None,
+            "job": each["job_description"],
+        }
+        for each in found
+    ]
+    return table(rows, "No templates.")
+
+
+@app.command()
+def providers(as_json: options.AsJson = False) -> None:
+    """List the providers, with what each needs and how it is redirected."""
+    found = list(Client().items("/providers"))
+    if as_json:
+        return out_json(found)
+    rows = [
+        {
+            "name": each["name"],
+            "needs": "--command" if each["needs_command"] else " or ".join(each["accounts"]),
+            "redirect": each["redirect"],
+        }
+        for each in found
+    ]
+    return table(rows, "No providers.")
+
+
 def _fields(client: Client, context: typer.Context) -> Json:
     """The options that `create` and `edit` share, as the API names them."""
     typed = context.params
@@ -126,8 +185,9 @@ def _fields(client: Client, context: typer.Context) -> Json:
         **{name: typed[name] for name in ("name", "provider", "command", "model", "require_approval", "max_parallel")},
         project_ids=ids_of(client, "project", typed["project"] or None),
         account_id=id_of(client, "account", typed["account"]),
-        time_limit_seconds=typed["time_limit"],
-        stall_limit_seconds=typed["stall_limit"],
+        time_limit_seconds=quantities.seconds("--time-limit", typed["time_limit"]),
+        stall_limit_seconds=quantities.seconds("--stall-limit", typed["stall_limit"]),
+        permissions=inputs.given(**{name: typed[name] for name in ("read", "write", "shell", "network")}) or None,
     )
     return fields | {name: typed[name] for name in ("role", "expertise", "job_description") if typed[name] is not None}
 

@@ -6,8 +6,9 @@ from cli import options
 from cli.client import Client
 from cli.inputs import given
 from cli.names import ids_of
-from cli.terminal import report
+from cli.terminal import Styled, report, say
 from domain.errors import Invalid
+from domain.providers import AccountKind
 
 app = typer.Typer(help="Start here")
 
@@ -17,7 +18,9 @@ app = typer.Typer(help="Start here")
 def login(
     context: typer.Context,
     name: Annotated[str | None, typer.Option(help="The account's name. One that exists is renewed.")] = None,
-    kind: Annotated[str | None, typer.Option(help="The kind of account. By default, told from the key.")] = None,
+    kind: Annotated[
+        AccountKind | None, typer.Option(help="The kind of account. By default, told from the key.")
+    ] = None,
     base_url: Annotated[str | None, typer.Option(help="A gateway or compatible server, as agents reach it.")] = None,
     server: Annotated[bool, typer.Option("--server", help="Serve everyone's tasks in each --project.")] = False,
     project: options.Projects = None,
@@ -25,18 +28,24 @@ def login(
     home: options.Home = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Store an API key, or the token that `claude setup-token` prints.
+    """Store or renew an API key, or the sign-in of a Claude or ChatGPT subscription.
 
-    The key comes from a hidden prompt, standard input or --file.
+    It comes from a hidden prompt, standard input or --file. For Claude, it is the token that `claude setup-token`
+    prints. For ChatGPT, it is the auth.json that `codex login` writes: `stoker login --file ~/.codex/auth.json`.
     """
+    from cli.credentials import read_credential
     from cli.service.background import ensure_running
-    from cli.signing_in import read_key, store_key
+    from cli.signing_in import store
 
     if context.args:
         raise Invalid("A key is never an argument, which the shell's history keeps. Run `stoker login` alone.")
-    key, client = read_key(file), Client.of(home)
+    credential, client = read_credential(file, (kind,) if kind else tuple(AccountKind)), Client.of(home)
     ensure_running(client.locator)
-    fields = given(name=name or None, kind=kind or None, base_url=base_url, server=server)
-    account = store_key(client, key, fields | given(project_ids=ids_of(client, "project", project)))
+    fields = given(name=name or None, base_url=base_url, server=server)
+    account = store(client, credential, fields | given(project_ids=ids_of(client, "project", project)))
     through = f", for {account['base_url']}" if account["base_url"] else ""
-    report(account, as_json, f"Stored as the account {account['name']}{through}. Tasks that waited for it go on.")
+    done = "Renewed" if account["version"] > 1 else "Stored as"
+    report(account, as_json, f"{done} the account {account['name']}{through}. Tasks that waited for it go on.")
+    for other in client.items("/accounts"):
+        if other["refusal"]:
+            say(Styled(f"The account {other['name']} is still refused. Renew it with --name.", "yellow"))

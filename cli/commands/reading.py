@@ -48,6 +48,9 @@ def list_tasks(
             for task in tasks
         ]
         table(rows, 'No tasks. Start one with `stoker run "..."`.')
+    if (pause := client.get("/pause"))["paused"]:
+        since = f"by {pause['by']}, since {wording.clock(pause['since'])}"
+        say(Styled(f"Everything is paused, {since}. Lift that with `stoker resume --all`.", "yellow"))
     if next(found, None):
         say(f"There are more than these {limit}. `--limit 0` lists them all.")
 
@@ -63,14 +66,23 @@ def show(key: options.Key, as_json: options.AsJson = False) -> None:
         f"{each['repository']} {each['branch'] or ''} {(each['commit'] or '')[:10]}" for each in task["bases"] or ()
     )
     landing = task.get("landing") or {}
+    follow_ups = [f"- {wording.delivery(each, task)}: {each['text']}" for each in client.items(f"{path}/follow-ups")]
     out(Styled(f"{task['key']}  {task['title']}", "bold"))
     facts(
         {
             "Column": wording.words(task["column"]),
             "State": wording.state(task),
             "Why": task["reason"],
+            "Next": wording.way_on(task),
+            "Queue": wording.queue_on_hold(task) if task["queue_held"] and follow_ups else None,
+            "Parent": task["parent"],
             "Project": names_by_id(client, "project").get(task["project_id"]),
             "Agent": names_by_id(client, "agent").get(task["agent_id"]),
+            "Account": task["account_id"]
+            and names_by_id(client, "account").get(task["account_id"], task["account_id"]),
+            "May use": wording.permissions(task["permissions"]),
+            "Approval": "Its later runs are approved." if task["approve_later_runs"] else None,
+            "Redirect": task["redirect"] if task["column"] == "in_progress" else None,
             "Priority": task["priority"],
             "Model": task["model"],
             "Base": "; ".join(bases),
@@ -86,7 +98,7 @@ def show(key: options.Key, as_json: options.AsJson = False) -> None:
         "Latest update": task["latest_update"] != task["summary"] and task["latest_update"],
         "Summary": task["summary"],
         "Commit message": task["commit_message"],
-        "Queued follow-ups": "\n".join(f"- {each['text']}" for each in client.items(f"{path}/follow-ups")),
+        "Follow-ups": "\n".join(follow_ups),
     }
     for heading, text in sections.items():
         if text:

@@ -3,12 +3,13 @@ from typing import Annotated
 
 import typer
 
-from cli import following, inputs, options, presence, repository
+from cli import drafts, following, inputs, options, presence, repository, wording
 from cli.client import Client, Json
 from cli.exits import Exit
-from cli.names import find, id_of, unused_name
+from cli.names import find, id_of, task_key, task_path, unused_name
 from cli.terminal import Styled, report, say
 from domain.errors import Invalid
+from domain.providers import TRAITS, Provider
 
 app = typer.Typer(help="Start here")
 
@@ -17,6 +18,7 @@ _TASKS_AT_ONCE = 4
 
 @app.command()
 def run(
+    context: typer.Context,
     prompt: options.Text = None,
     file: options.File = None,
     repo: options.Repo = None,
@@ -24,6 +26,8 @@ def run(
     agent: options.Agent = None,
     provider: options.Provider = None,
     command: options.Command = None,
+    account: options.Account = None,
+    parent: options.Parent = None,
     model: options.Model = None,
     effort: options.Effort = None,
     base: options.Bases = None,
@@ -43,22 +47,24 @@ def run(
     from cli.service.background import ensure_running
     from cli.signing_in import can_sign_in
 
-    if agent and (provider or command):
-        raise Invalid("--agent names an agent that exists. Leave out --provider and --command.")
-    fields = inputs.title_and_description(inputs.text_from(prompt, file))
-    fields |= inputs.given(model=model, effort=effort, priority=priority, variables=inputs.pairs("--var", var))
-    url = repository.chosen_url(repo, project)
-    client = Client.of(home)
-    ensure_running(client.locator, port, sandbox)
-    place = repository.project_for(client, url, project)
-    worker = _named_agent(client, place, agent) if agent else _fitting_agent(client, place, provider, command)
-    signed_in = can_sign_in(client, worker, place)
-
-    task = _create(client, place, url, base, attach, {**fields, "agent_id": worker["id"], "start": True})
+    with drafts.written(prompt, file) as written:
+        _check_choice_of_agent(agent, provider, command)
+        fields = _fields(context, written)
+        url = None if parent and not (repo or project) else repository.chosen_url(repo, project)
+        client = Client.of(home)
+        ensure_running(client.locator, port, sandbox)
+        place = _place(client, url, project, parent)
+        worker = _named_agent(client, place, agent) if agent else _fitting_agent(client, place, provider, command)
+        account_id = id_of(client, "account", account) or None
+        signed_in = can_sign_in(client, worker, place, account_id)
+        fields |= {"agent_id": worker["id"], "account_id": account_id, "start": True}
+        task = _create(client, place, url, base, attach, fields)
     key = task["key"]
     with following.detachable(key):
         repository.say_where_work_starts(place, task["base_branches"])
         say(Styled(f"{key} goes to {worker['name']}: ", "bold"), task["title"], "\n")
+        if worker["require_approval"] or not all(worker["permissions"].values()):
+            say(f"It may use: {wording.permissions(worker['permissions'])}.\n")
     if not signed_in:
         report(task, as_json, key)
         say(f"{key} waits for a key. Run `stoker login`, and it starts by itself.")
@@ -73,11 +79,14 @@ def run(
 
 @app.command()
 def create(
+    context: typer.Context,
     prompt: options.Text = None,
     file: options.File = None,
     repo: options.Repo = None,
     project: options.Project = None,
     agent: options.Agent = None,
+    account: options.Account = None,
+    parent: options.Parent = None,
     model: options.Model = None,
     effort: options.Effort = None,
     base: options.Bases = None,
@@ -88,12 +97,36 @@ def create(
     as_json: options.AsJson = False,
 ) -> None:
     """Put a task in To do, and print its key. The text's first line is its title."""
-    fields = inputs.title_and_description(inputs.text_from(prompt, file))
-    fields |= inputs.given(model=model, effort=effort, priority=priority, variables=inputs.pairs("--var", var))
-    client, url = Client(), repository.chosen_url(repo, project)
-    fields |= {"agent_id": id_of(client, "agent", agent), "start": start}
-    task = _create(client, repository.project_for(client, url, project), url, base, attach, fields)
+    with drafts.written(prompt, file) as written:
+        fields, client = _fields(context, written), Client()
+        url = None if parent and not (repo or project) else repository.chosen_url(repo, project)
+        fields |= inputs.given(agent_id=id_of(client, "agent", agent), account_id=id_of(client, "account", account))
+        task = _create(client, _place(client, url, project, parent), url, base, attach, {**fields, "start": start})
     report(task, as_json, task["key"])
+
+
+def _check_choice_of_agent(agent: str | None, provider: Provider | None, command: str | None) -> None:
+    if agent and (provider or command):
+        raise Invalid("--agent names an agent that exists. Leave out --provider and --command.")
+    if provider and TRAITS[provider].needs_command != bool(command):
+        fix = "takes no --command. Leave that out" if command else "needs --command: the shell command that starts it"
+        raise Invalid(f"The provider {provider} {fix}.")
+
+
+def _fields(context: typer.Context, prompt: str) -> Json:
+    """The options that `run` and `create` share, as the API names them."""
+    typed = context.params
+    return inputs.title_and_description(prompt) | inputs.given(
+        **{name: typed[name] for name in ("model", "effort", "priority")},
+        variables=inputs.pairs("--var", typed["var"] or None),
+        parent=typed["parent"] and task_key(typed["parent"]),
+    )
+
+
+def _place(client: Client, url: str | None, project: str | None, parent: str | None) -> Json:
+    if parent and not (url or project):
+        project = client.get(task_path(parent))["project_id"]
+    return repository.project_for(client, url, project)
 
 
 def _create(

@@ -3,11 +3,12 @@ from typing import Annotated
 
 import typer
 
-from cli import following, inputs, options, wording
+from cli import drafts, following, inputs, options, wording
 from cli.client import Client, Json
 from cli.exits import Exit
-from cli.names import task_path
-from cli.terminal import report
+from cli.names import find, id_of, run_id, task_path
+from cli.terminal import Styled, interactive, report, say
+from domain.errors import Invalid
 
 app = typer.Typer(help="Steer a task")
 
@@ -31,20 +32,34 @@ def send(
     key: options.Key,
     text: options.Text = None,
     file: options.File = None,
+    at: options.At = None,
+    approve: Annotated[bool, typer.Option("--approve", help="Approve the run that it starts.")] = False,
     model: options.Model = None,
     attach: options.Attachments = None,
+    run: options.Run = None,
     follow: options.Follow = False,
     as_json: options.AsJson = False,
 ) -> None:
-    """Send a follow-up. It waits for the present turn, or starts a new run."""
-    client, path = Client(), task_path(key)
-    body = {"text": inputs.text_from(text, file), "model": model}
-    before = client.get(path)
-    sent = client.post(f"{path}/follow-ups", {**body, "attachment_ids": inputs.attachment_ids(client, attach)})
+    """Send a follow-up, now or later. It waits for the present turn, or starts a new run."""
+    with drafts.written(text, file) as written:
+        if follow and at:
+            raise Invalid("A scheduled follow-up has no run to follow yet. Leave out --follow or --at.")
+        body: Json = {"text": written, "model": model, "approve": approve, "send_at": inputs.send_time(at)}
+        client, path = Client(), task_path(key)
+        before = client.get(path)
+        body |= {"run_id": run_id(client, path, run), "attachment_ids": inputs.attachment_ids(client, attach)}
+        sent = client.post(f"{path}/follow-ups", body)
+    task = client.get(path)
+    if approve:
+        _say_permissions(task)
+    if task["queue_held"] and (at or before["column"] == "in_progress"):
+        say(Styled(wording.queue_on_hold(task), "yellow"))
     if follow:
-        following.follow_to_result(client, client.get(path), before["last_seq"], as_json)
+        following.follow_to_result(client, task, before["last_seq"], as_json)
+    elif at:
+        report(sent, as_json, f"{sent['id']} is {wording.delivery(sent, task)}. See `stoker queue list {task['key']}`.")
     else:
-        report(sent, as_json, f"Sent to {before['key']}. Follow it with `stoker logs -f {before['key']}`.")
+        report(sent, as_json, f"Sent to {task['key']}. Follow it with `stoker logs -f {task['key']}`.")
 
 
 @app.command()
@@ -53,12 +68,46 @@ def redirect(
     text: options.Text = None,
     file: options.File = None,
     attach: options.Attachments = None,
+    run: options.Run = None,
     follow: options.Follow = False,
     as_json: options.AsJson = False,
 ) -> None:
     """End the present turn, and go on with this instruction."""
-    body = {"text": inputs.text_from(text, file), "attachment_ids": inputs.attachment_ids(Client(), attach)}
-    _control(key, "redirect", as_json, body, follow=follow)
+    with drafts.written(text, file) as written:
+        client, path = Client(), task_path(key)
+        body = {"run_id": run_id(client, path, run), "attachment_ids": inputs.attachment_ids(client, attach)}
+        task = client.post(f"{path}/redirect", {**body, "text": written})
+    if task["redirect"]:
+        say(Styled(task["redirect"], "dim"))
+    _tell_outcome(client, task, as_json, follow)
+
+
+@app.command()
+def give(
+    agent: options.AgentName,
+    text: options.Text = None,
+    file: options.File = None,
+    project: options.Project = None,
+    attach: options.Attachments = None,
+    follow: options.Follow = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Give an agent a new task, and print its key. An agent in several projects needs --project."""
+    with drafts.written(text, file) as written:
+        client = Client()
+        worker = find(client, "agent", agent)
+        if not project and len(worker["project_ids"]) > 1:
+            raise Invalid(f"{worker['name']} is in several projects. Name one with --project.")
+        body = {
+            "project_id": id_of(client, "project", project),
+            "attachment_ids": inputs.attachment_ids(client, attach),
+        }
+        task = client.post(f"/agents/{worker['id']}/tasks", {**body, "text": written})
+    if follow:
+        following.follow_to_result(client, task, 0, as_json)
+    else:
+        report(task, as_json, task["key"])
+        following.say_how_to_return(task["key"])
 
 
 @app.command()
@@ -72,21 +121,61 @@ def interrupt(
 
 
 @app.command()
-def pause(key: options.Key, as_json: options.AsJson = False) -> None:
-    """Freeze the run's processes."""
-    _control(key, "pause", as_json)
+def pause(
+    key: options.KeyUnlessAll = None,
+    everything: Annotated[bool, typer.Option("--all", help="Pause every run, and start no other.")] = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Freeze the run's processes, or with --all every run's."""
+    if one := _key_unless_all(key, everything):
+        _control(one, "pause", as_json)
+    else:
+        report(Client().post("/pause"), as_json, "Everything is paused until `stoker resume --all`.")
 
 
 @app.command()
-def resume(key: options.Key, follow: options.Follow = False, as_json: options.AsJson = False) -> None:
-    """Let a paused run go on."""
-    _control(key, "resume", as_json, follow=follow)
+def resume(
+    key: options.KeyUnlessAll = None,
+    everything: Annotated[bool, typer.Option("--all", help="Lift `stoker pause --all`.")] = False,
+    follow: options.Follow = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Let a paused run go on, or with --all lift the pause on everything."""
+    if one := _key_unless_all(key, everything):
+        _control(one, "resume", as_json, follow=follow)
+    elif follow:
+        raise Invalid("--follow follows one task. Leave it out with --all.")
+    else:
+        report(Client().post("/resume"), as_json, "The pause is lifted. A task that was paused on its own stays so.")
 
 
 @app.command()
-def approve(key: options.Key, follow: options.Follow = False, as_json: options.AsJson = False) -> None:
-    """Approve the run that waits."""
-    _control(key, "approve", as_json, follow=follow)
+def approve(
+    key: options.Key,
+    later_runs: Annotated[
+        bool, typer.Option("--later-runs", help="Also approve the task's later runs by the same agent.")
+    ] = False,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take --later-runs back.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask, even on a terminal.")] = False,
+    follow: options.Follow = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show what the run that waits may do, and approve it."""
+    client, path = Client(), task_path(key)
+    if withdraw:
+        if later_runs or follow:
+            raise Invalid("--withdraw approves nothing. Leave out --later-runs and --follow.")
+        task = client.call("DELETE", f"{path}/approval")
+        return report(task, as_json, f"{task['key']}'s later runs are no longer approved.")
+    task = client.get(path)
+    if later_runs or task["state"] == "awaiting_approval":
+        _say_permissions(task)
+        if interactive() and not yes:
+            typer.confirm("Approve it, and every later run?" if later_runs else "Approve it?", abort=True, err=True)
+    task = client.post(f"{path}/approve", {"later_runs": later_runs})
+    if later_runs:
+        say(f"Its later runs are approved, until `stoker approve {task['key']} --withdraw`.")
+    return _tell_outcome(client, task, as_json, follow)
 
 
 @app.command()
@@ -95,16 +184,30 @@ def reject(key: options.Key, as_json: options.AsJson = False) -> None:
     _control(key, "reject", as_json)
 
 
+def _key_unless_all(key: str | None, everything: bool) -> str | None:
+    if bool(key) == everything:
+        raise Invalid("Give either a task's key or --all.")
+    return key
+
+
+def _say_permissions(task: Json) -> None:
+    allowed = wording.permissions(task["permissions"]) or "whatever the agent that takes it may"
+    say(f"{task['key']}'s run may use: ", Styled(allowed, "bold"), ".")
+
+
 def _control(key: str, name: str, as_json: bool, body: Json | None = None, *, follow: bool = False) -> None:
-    client, path = Client(), task_path(key)
-    task = client.post(f"{path}/{name}", body)
+    client = Client()
+    _tell_outcome(client, client.post(f"{task_path(key)}/{name}", body), as_json, follow)
+
+
+def _tell_outcome(client: Client, task: Json, as_json: bool, follow: bool) -> None:
     if follow:
         following.follow_to_result(client, task, task["last_seq"], as_json)
         return
     deadline = time.monotonic() + _CONFIRM_SECONDS
     while (unconfirmed := task["state"] in ("stopping", "pausing")) and time.monotonic() < deadline:
         time.sleep(0.05)
-        task = client.get(path)
+        task = client.get(task_path(task["key"]))
     report(task, as_json, f"{task['key']} is ", wording.state(task), f". {task['reason'] or ''}".rstrip())
     if unconfirmed:
         raise typer.Exit(Exit.WAITING)

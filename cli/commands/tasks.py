@@ -1,14 +1,15 @@
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cli import inputs, options, wording
+from cli import drafts, inputs, options, wording
 from cli.client import Client
 from cli.names import id_of, task_path
 from cli.repository import named_branches
 from cli.terminal import interactive, out, report, say
-from domain.errors import Conflict
+from domain.errors import Conflict, Invalid
 from domain.status import Column
 
 app = typer.Typer(help="Change a task")
@@ -30,22 +31,55 @@ def edit(
     as_json: options.AsJson = False,
 ) -> None:
     """Edit a task. An empty value clears a field: --agent "" unassigns it."""
-    client, path = Client(), task_path(key)
-    task = client.get(path)
-    changes = inputs.given(
-        title=title,
-        agent_id=id_of(client, "agent", agent),
-        priority=priority,
-        model=model,
-        effort=effort,
-        variables=inputs.revised_variables(task["variables"], var, unset),
+    with drafts.written(description, file) if file else nullcontext(description) as text:
+        client, path = Client(), task_path(key)
+        task = client.get(path)
+        changes = inputs.given(
+            title=title,
+            agent_id=id_of(client, "agent", agent),
+            priority=priority,
+            model=model,
+            effort=effort,
+            variables=inputs.revised_variables(task["variables"], var, unset),
+        )
+        if text is not None:
+            changes["description"] = text
+        if base:
+            project = client.get(f"/projects/{task['project_id']}")
+            changes["base_branches"] = task["base_branches"] | named_branches(project, base)
+        edited = inputs.edit(client, path, changes)
+    report(edited, as_json, f"Edited {task['key']}.")
+
+
+@app.command()
+def switch(
+    key: options.Key,
+    agent: options.Agent = None,
+    account: options.Account = None,
+    model: options.Model = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Give a task another agent or account, while no turn runs.
+
+    With another account the conversation goes on. An agent of another provider is told the history so far.
+    """
+    if agent is None and account is None:
+        raise Invalid("Give --agent, --account or both.")
+    client = Client()
+    chosen = inputs.given(agent_id=id_of(client, "agent", agent), account_id=id_of(client, "account", account))
+    task = inputs.edit(client, task_path(key), chosen | inputs.given(model=model))
+    switched = (
+        f"the {kind} {name}" if name else f"the default {kind}"
+        for kind, name in (("agent", agent), ("account", account))
+        if name is not None
     )
-    if file or description is not None:
-        changes["description"] = inputs.text_from(description, file) if file else description
-    if base:
-        project = client.get(f"/projects/{task['project_id']}")
-        changes["base_branches"] = task["base_branches"] | named_branches(project, base)
-    report(inputs.edit(client, path, changes), as_json, f"Edited {task['key']}.")
+    report(
+        task,
+        as_json,
+        f"{task['key']} has {' and '.join(switched)} from its next turn. It is ",
+        wording.state(task),
+        ".",
+    )
 
 
 @app.command()
@@ -66,7 +100,8 @@ def note(
     key: options.Key, text: options.Text = None, file: options.File = None, as_json: options.AsJson = False
 ) -> None:
     """Leave a note in the thread, for the agent's next turn."""
-    noted = Client().post(f"{task_path(key)}/notes", {"text": inputs.text_from(text, file)})
+    with drafts.written(text, file) as written:
+        noted = Client().post(f"{task_path(key)}/notes", {"text": written})
     report(noted, as_json, f"Noted. The agent of {noted['task']} reads it in its next turn.")
 
 
