@@ -9,7 +9,7 @@ def test_the_demo_works_on_a_home_where_an_earlier_one_was_cut_short(make_servic
     with in_terminal(service, "demo", "--home", service.home) as terminal:
         terminal.wait_for("kill -9")
         terminal.process.send_signal(signal.SIGINT)
-        assert terminal.exit_code() == 130
+        assert terminal.exit_code() == 130, terminal.screen
     eventually(lambda: not left_running(service))
 
     shown = ok(service, "demo", "--home", service.home, timeout=120).stdout
