@@ -27,6 +27,7 @@ class Backend:
     database: Database
     workspaces: Workspaces
     temporal_ui: str | None
+    embedded_temporal_port: int | None
     can_run_tasks: Callable[[], Awaitable[bool]]
     closing: bool = False
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench import board, floors, load, output, service, turns, workspaces
+from bench import board, floors, load, output, schedules, service, turns, workspaces
 from bench.figures import Figure
 from bench.rig import Rig
 
@@ -16,7 +16,7 @@ ROWS: dict[str, Row] = {
         turns.new_task_docker,
         turns.follow_up_command,
         turns.follow_up_claude,
-        turns.follow_up_loop,
+        turns.follow_up_api,
         turns.stop,
         output.line_latency,
         output.lines_stored,
@@ -26,6 +26,7 @@ ROWS: dict[str, Row] = {
         service.idle,
         service.crash,
         load.held,
+        schedules.scheduled,
         workspaces.workspace,
         output.redaction,
         board.command_line,

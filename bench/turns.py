@@ -40,44 +40,14 @@ def follow_up_command(rig: Rig) -> Iterator[Figure]:
 def follow_up_claude(rig: Rig) -> Iterator[Figure]:
     """From sending a follow-up to the request that the real Claude Code CLI, still alive from the turn before, makes
     of a scripted model on loopback."""
-    floor = floors.of_workflows(rig).signal
     prefetch_tool(binaries.CLAUDE)
-    asked_at: list[float] = []
-
-    def answer(_: Request) -> Text:
-        asked_at.append(time.time())
-        return Text("Done.")
-
-    model = rig.enter_context(closing(ModelServer()))
-    model.default = answer
-    service = rig.service().start()
-    service.post("/accounts", name="bench", kind="anthropic_api_key", secret="sk-ant-made-up", base_url=model.url)
-    team = Team(rig, service, None, provider="claude-code")
-    key = team.finish_task()
-
-    def measure() -> float:
-        asked_at.clear()
-        began = time.time()
-        team.follow_up(key)
-        team.events.next("report")
-        return asked_at[0] - began
-
-    yield Figure.latency("Follow-up to warm Claude Code's request", rig.sample(measure), floor=floor, at_most=40)
+    yield _follow_up_to_request(rig, "claude-code", "Follow-up to warm Claude Code's request", at_most=40)
 
 
-def follow_up_loop(rig: Rig) -> Iterator[Figure]:
-    """From sending a follow-up to the first message of `demo`, whose loop runs in the worker, reaching a subscriber.
-    That includes storing the message."""
-    floor = floors.of_workflows(rig).signal
-    team = Team(rig, rig.service().start(), None)
-    key = team.finish_task()
-
-    def measure() -> float:
-        began = time.time()
-        team.follow_up(key)
-        return team.events.rest_of_turn("message")[0].at - began
-
-    yield Figure.latency("Follow-up to demo's first message", rig.sample(measure), floor=floor, at_most=24)
+def follow_up_api(rig: Rig) -> Iterator[Figure]:
+    """From sending a follow-up to a finished task to the request that an `anthropic` agent, whose loop runs in the
+    worker, makes of a scripted model on loopback."""
+    yield _follow_up_to_request(rig, "anthropic", "Follow-up to an API agent's request", at_most=24)
 
 
 def stop(rig: Rig) -> Iterator[Figure]:
@@ -115,3 +85,28 @@ def _signs_of_life(
     by_its_clock, at_subscriber = zip(*rig.sample(measure), strict=True)
     yield Figure.latency(f"{name} to the agent's clock", by_its_clock, floor=floor, at_most=at_most)
     yield Figure.latency(f"{name} to its line at a subscriber", at_subscriber)
+
+
+def _follow_up_to_request(rig: Rig, provider: str, name: str, at_most: float) -> Figure:
+    floor = floors.of_workflows(rig).signal
+    asked_at: list[float] = []
+
+    def answer(_: Request) -> Text:
+        asked_at.append(time.time())
+        return Text("Done.")
+
+    model = rig.enter_context(closing(ModelServer()))
+    model.default = answer
+    service = rig.service().start()
+    service.post("/accounts", name="bench", kind="anthropic_api_key", secret="sk-ant-made-up", base_url=model.url)
+    team = Team(rig, service, None, provider=provider)
+    key = team.finish_task()
+
+    def measure() -> float:
+        asked_at.clear()
+        began = time.time()
+        team.follow_up(key)
+        team.events.next("report")
+        return asked_at[0] - began
+
+    return Figure.latency(name, rig.sample(measure), floor=floor, at_most=at_most)

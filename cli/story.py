@@ -1,6 +1,7 @@
 """Tells a task's events as they would be told to someone watching."""
 
 import json
+from datetime import datetime
 
 from cli import wording
 from cli.client import Json
@@ -13,7 +14,7 @@ _SUBJECTS = ("command", "cmd", "file_path", "path", "pattern", "url", "query", "
 # Any other control reads as its name.
 _CONTROLS = {
     "follow_up": "follow-up{id} sent by {by}",
-    "schedule": "follow-up{id} scheduled by {by}",
+    "schedule": "follow-up{id} scheduled for {time} by {by}",
     "due": "scheduled follow-up{id} came due, and joined the queue",
     "send_now": "scheduled follow-up{id} sent early by {by}",
     "edit_follow_up": "follow-up{id} edited or moved by {by}",
@@ -79,7 +80,8 @@ def _deed(data: Json) -> str:
     control, by, follow_up = data.get("control", "note"), data.get("by"), data.get("follow_up_id")
     if control not in _CONTROLS:
         return f"{wording.words(control)} by {by}"
-    return _CONTROLS[control].format(by=by, id=f" {follow_up}" if follow_up else "")
+    time = f"{datetime.fromisoformat(data['send_at']).astimezone():%Y-%m-%d %H:%M}" if "send_at" in data else ""
+    return _CONTROLS[control].format(by=by, id=f" {follow_up}" if follow_up else "", time=time)
 
 
 def _subject(arguments: object) -> str:

@@ -1,7 +1,12 @@
-"""What a provider reports about an account."""
+"""What an account holds, and what its provider reports about it."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+
+from domain.errors import Invalid
+from domain.providers import AccountKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,3 +23,15 @@ class UsageWindow:
 class AccountNews:
     windows: tuple[UsageWindow, ...] = ()
     expires_at: datetime | None = None
+
+
+def check_secret(kind: AccountKind, secret: str) -> None:
+    if kind is not AccountKind.CHATGPT_SUBSCRIPTION:
+        if not secret.isascii() or " " in secret:
+            raise Invalid("secret: a key has no spaces and no characters beyond ASCII. Copy it again.")
+        return
+    with suppress(ValueError, RecursionError):
+        match json.loads(secret):
+            case {"tokens": {"access_token": str(), "refresh_token": str()}}:
+                return
+    raise Invalid("secret: give the text of the auth.json that `codex login` writes, on one line.")

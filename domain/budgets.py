@@ -31,6 +31,8 @@ class Spent:
     cost_usd: float = 0
     tokens: int = 0
     seconds: float = 0
+    # Calls that `cost_usd` leaves out, because their price is unknown.
+    unpriced_calls: int = 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,7 @@ UNKNOWN_RESULT = (
 
 def instructions(title: str, description: str, *, again: bool) -> str:
     preface = "The task was started again, with your earlier work still in place. Carry it to its end." if again else ""
-    return paragraphs(preface, "" if description.startswith(title) else title, description)
+    return paragraphs(preface, "" if description.strip() and title == title_of(description) else title, description)
 
 
 def title_of(text: str) -> str:

@@ -114,6 +114,10 @@ class Status:
         return self.turn_open or (self.in_progress and self.phase is not State.INTERRUPTED)
 
     @property
+    def needs_slot(self) -> bool:
+        return self.turn_open or self.state is State.QUEUED
+
+    @property
     def wants_turn(self) -> bool:
         return not self.turn_open and self.state in (State.QUEUED, State.AWAITING_APPROVAL, State.WAITING)
 

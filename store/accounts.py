@@ -7,7 +7,7 @@ from sqlmodel import col, or_, select
 
 from domain import lifecycle
 from domain.access import Person
-from domain.accounts import AccountNews
+from domain.accounts import AccountNews, check_secret
 from domain.errors import Conflict, Invalid, NotFound
 from domain.keys import task_key
 from domain.lifecycle import Obstacle
@@ -137,6 +137,7 @@ def _change(tx: Tx, account: Account, secret: str | None, project_ids: list[str]
         find(tx, Project, project_id, Invalid)
     account.project_ids = project_ids
     if secret is not None:
+        check_secret(account.kind, secret)
         account.secret_id = secrets.put(tx, None, SecretUse.ACCOUNT, account.id, secret).id
         account.windows, account.expires_at = [], None
     tx.add(account)

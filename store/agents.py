@@ -4,17 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlmodel import col, delete, select
+from sqlmodel import col, delete, or_, select
 
 from domain.errors import Conflict, Invalid
 from domain.permissions import why_unenforceable
 from domain.providers import TRAITS
 from domain.status import Column
-from store import projects, slots
+from store import controls, projects, slots
 from store.database import Tx
 from store.rows import find, revise
-from store.tables import Account, Agent, Membership, Project, Task, Turn
-from store.transitions import set_status
+from store.tables import Account, Agent, FollowUp, Membership, Project, Task, Turn
 
 
 def create(tx: Tx, fields: Mapping[str, Any], project_ids: Sequence[str]) -> Agent:
@@ -37,9 +36,10 @@ def edit(
     if any(changes.get(name, getattr(agent, name)) != getattr(agent, name) for name in ("provider", "permissions")):
         if tasks_in_hand(tx, agent):
             raise Conflict(f"{agent.name} has a turn running. Change its provider or permissions once it is idle.")
-        # An approval was given for what the agent could do at the time.
-        for task in tx.exec(select(Task).where(Task.agent_id == agent.id, Task.column == Column.IN_PROGRESS)).all():
-            set_status(tx, task, replace(task.status, approved=False))
+        ahead = or_(col(Task.approve_later_runs), col(Task.id).in_(select(FollowUp.task_id).where(FollowUp.approved)))
+        approvable = select(Task).where(Task.agent_id == agent.id, or_(ahead, Task.column == Column.IN_PROGRESS))
+        for task in tx.exec(approvable).all():
+            controls.void_approvals(tx, task)
     with tx.no_autoflush:
         revise(agent, changes, version)
         _check(tx, agent)

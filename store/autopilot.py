@@ -19,7 +19,10 @@ def choose(tx: Tx) -> list[tuple[Task, Agent]]:
     under_way = select(Task.agent_id, col(Task.status)).where(
         or_(Task.column == Column.IN_PROGRESS, Task.state == State.STOPPING)
     )
-    room = slots.Slots(tx, (agent_id for agent_id, status in tx.exec(under_way) if status.occupies_agent))
+    promised = [(agent_id, status) for agent_id, status in tx.exec(under_way) if status.occupies_agent]
+    # But one that is paused or waiting leaves the service's slot to another agent.
+    moving = sum(status.needs_slot for _, status in promised)
+    room = slots.Slots(tx, (agent_id for agent_id, _ in promised), of_the_service=moving)
     return list(slots.match(tx, lines, col(Task.ready_since).is_not(None), room))
 
 

@@ -8,9 +8,10 @@ from sqlmodel import col, select
 
 from domain.budgets import Amounts, Balance, Per, Spent, allowance, check_limit, exhausted, period
 from domain.errors import Invalid
+from domain.events import Event, EventType
 from domain.keys import task_key
 from domain.status import Hold
-from store import controls, slots, spending
+from store import controls, events, slots, spending
 from store.database import Tx
 from store.rows import find, revise
 from store.spending import LEDGER
@@ -82,10 +83,16 @@ def enforce(tx: Tx, task: Task, turn: Turn) -> Amounts:
     found = balances(tx, task, turn.agent_id)
     if (spent := exhausted(found)) and not task.status.halt:
         if spent.renews_at:
-            controls.suspend(tx, task)
+            controls.suspend(tx, task, spent.exhaustion or "")
         else:
             controls.hold(tx, task, Hold.BUDGET, spent.exhaustion or "")
     return allowance(found)
+
+
+def warn_of_unknown_price(tx: Tx, task: Task, turn: Turn) -> None:
+    if allowance(balances(tx, task, turn.agent_id)).cost_usd is not None:
+        text = "This model has no known price, so the money budget cannot count its calls. Set max_tokens as well."
+        events.append(tx, task, [Event(EventType.WARNING, text)])
 
 
 def _balance(tx: Tx, budget: Budget, task: Task) -> Balance:

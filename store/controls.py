@@ -1,18 +1,20 @@
 """The controls. Each checks its rule and stores the change, an event and a command, all in one transaction."""
 
 from contextlib import suppress
+from dataclasses import replace
 
-from sqlmodel import select
+from sqlmodel import col, select, update
 
 from domain import lifecycle
 from domain.commands import CommandKind
 from domain.errors import Conflict
 from domain.events import Event, EventType
+from domain.permissions import Permissions
 from domain.status import Column, Effect, Hold, Pauser, State, Status
 from domain.steps import OperatorSignal
 from store import accounts, commands, events, queue, slots
 from store.database import Tx
-from store.tables import Agent, PauseAll, Task
+from store.tables import Agent, FollowUp, PauseAll, Task
 from store.transitions import set_status
 
 STOKER = "Stoker"
@@ -94,22 +96,31 @@ def send_queue(tx: Tx, task: Task, actor: str) -> None:
     commands.issue(tx, task, CommandKind.QUEUE_CHANGED)
 
 
-def suspend(tx: Tx, task: Task) -> None:
+def suspend(tx: Tx, task: Task, cause: str) -> None:
     """Stoker ends the turn because of something that will pass. The task takes it up again then."""
     if (status := lifecycle.suspend(task.status)) != task.status:
         task.needs_continuing = True
-        _record(tx, task, "suspend", STOKER)
+        _record(tx, task, "suspend", STOKER, cause)
         set_status(tx, task, status)
         commands.issue(tx, task, CommandKind.INTERRUPT)
 
 
-def approve(tx: Tx, task: Task, actor: str, later_runs: bool = False) -> None:
+def approve(tx: Tx, task: Task, actor: str, later_runs: bool = False, shown: Permissions | None = None) -> None:
+    if shown and task.agent_id and tx.get_one(Agent, task.agent_id).permissions != shown:
+        raise Conflict("The agent's permissions have changed since you saw them. Read the task, and approve it again.")
     if later_runs and not task.approve_later_runs:
         task.approve_later_runs = True
         _record(tx, task, "approve_later_runs", actor)
         if task.status.phase is not State.AWAITING_APPROVAL:
             return
     _apply(tx, task, CommandKind.APPROVE, actor, lifecycle.approve(task.status))
+
+
+def void_approvals(tx: Tx, task: Task) -> None:
+    """They were given for what an agent could do at the time."""
+    task.approve_later_runs = False
+    set_status(tx, task, replace(task.status, approved=False))
+    tx.exec(update(FollowUp).where(col(FollowUp.task_id) == task.id, col(FollowUp.approved)).values(approved=False))
 
 
 def withdraw_approval(tx: Tx, task: Task, actor: str) -> None:
@@ -152,5 +163,5 @@ def _apply(tx: Tx, task: Task, kind: CommandKind, actor: str, status: Status, si
     commands.issue(tx, task, kind, signal_id)
 
 
-def _record(tx: Tx, task: Task, control: str, actor: str) -> None:
-    events.append(tx, task, [Event(EventType.CONTROL, None, {"control": control, "by": actor})])
+def _record(tx: Tx, task: Task, control: str, actor: str, text: str | None = None) -> None:
+    events.append(tx, task, [Event(EventType.CONTROL, text, {"control": control, "by": actor})])

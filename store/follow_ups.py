@@ -38,10 +38,11 @@ class Draft:
 
 def send(tx: Tx, person: Person, task: Task, draft: Draft) -> FollowUp:
     follow_up = _add(tx, person, task, draft)
-    _record(tx, task, "schedule" if draft.send_at else "follow_up", person.name, follow_up, follow_up.text)
     if draft.send_at:
         _schedule(tx, follow_up, draft.send_at)
+        _record(tx, task, "schedule", person.name, follow_up, follow_up.text, send_at=draft.send_at.isoformat())
     else:
+        _record(tx, task, "follow_up", person.name, follow_up, follow_up.text)
         _send_by_hand(tx, task, follow_up)
     return follow_up
 
@@ -98,7 +99,7 @@ def edit(
         _schedule(tx, follow_up, changes["send_at"])
     if "before" in changes:
         _move(tx, task, follow_up, changes["before"])
-    _record(tx, task, "edit_follow_up", person.name, follow_up, changes.get("text"))
+    _record(tx, task, "edit_follow_up", person.name, follow_up, changes.get("text"), fields=sorted(changes))
     if not follow_up.due_at:
         commands.issue(tx, task, CommandKind.QUEUE_CHANGED)
 
@@ -138,7 +139,7 @@ def queue_if_due(tx: Tx, follow_up_id: str) -> float | None:
         _record(tx, task, "due", "its schedule", follow_up)
         # Nobody is there to decide otherwise, so a queue on hold holds this one too.
         status = task.status if task.status.queue_held else lifecycle.follow_up(task.status)
-        _enqueue(tx, task, follow_up, status, CommandKind.QUEUE_CHANGED, immediate=False)
+        _enqueue(tx, task, follow_up, status, CommandKind.QUEUE_CHANGED, immediate=status != task.status)
     follow_up.due_at = None
     return None
 
@@ -155,6 +156,7 @@ def _add(tx: Tx, person: Person, task: Task, draft: Draft) -> FollowUp:
     )
     if draft.attachment_ids:
         tx.add(follow_up)
+        tx.flush()
         attachments.give(tx, person, task, draft.attachment_ids, follow_up.id)
     return follow_up
 
@@ -213,7 +215,11 @@ def _require_unsent(follow_up: FollowUp) -> None:
         raise Conflict(f"The follow-up has already been sent, in turn {follow_up.turn}. Send another instead.")
 
 
-def _record(tx: Tx, task: Task, control: str, actor: str, follow_up: FollowUp, text: str | None = None) -> None:
+def _record(
+    tx: Tx, task: Task, control: str, actor: str, follow_up: FollowUp, text: str | None = None, **details: object
+) -> None:
     events.record(
-        tx, task, Event(EventType.CONTROL, text, {"control": control, "by": actor, "follow_up_id": follow_up.id})
+        tx,
+        task,
+        Event(EventType.CONTROL, text, {"control": control, "by": actor, "follow_up_id": follow_up.id, **details}),
     )

@@ -19,23 +19,21 @@ _ANY_AUTOPILOT = select(Project.id).where(Project.autopilot).limit(1)
 
 
 class Slots:
-    def __init__(self, tx: Tx, holders: Iterable[str | None]) -> None:
+    def __init__(self, tx: Tx, holders: Iterable[str | None], *, of_the_service: int | None = None) -> None:
         self._limit = tx.settings.max_turns
         self._taken = Counter(holders)
+        self.taken = self._taken.total() if of_the_service is None else of_the_service
 
     @staticmethod
     def of_open_turns(tx: Tx) -> "Slots":
         return Slots(tx, tx.all(_HOLDERS))
-
-    @property
-    def taken(self) -> int:
-        return self._taken.total()
 
     def free(self, agent: Agent) -> int:
         return max(0, min(agent.max_parallel - self._taken[agent.id], self._limit - self.taken))
 
     def take(self, agent: Agent) -> None:
         self._taken[agent.id] += 1
+        self.taken += 1
 
     def shortage(self, agent: Agent | None) -> str | None:
         if agent and self.free(agent):

@@ -55,7 +55,7 @@ def record(tx: Tx, task: Task, turn: Turn, usage: Usage, active_seconds: float) 
 
 def total(tx: Tx, *conditions: ColumnElement[bool]) -> Spent:
     line = _line(("", *tx.connection().execute(select(*_SUMS).where(*conditions)).one()))
-    return Spent(line.usage.known_cost_usd, line.usage.tokens, line.seconds)
+    return Spent(line.usage.known_cost_usd, line.usage.tokens, line.seconds, line.usage.unpriced_calls)
 
 
 def report(

@@ -119,14 +119,15 @@ def _switch(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any]) -> d
     if task.status.turn_open:
         raise Conflict("A turn is running. Stop or interrupt it before you switch the agent or the account.")
     old, new = (tx.get(Agent, agent_id) for agent_id in (task.agent_id, changes.get("agent_id", task.agent_id)))
-    status = replace(task.status, backoffs=0, retry_at=None, approved=task.status.approved and old is new)
+    status = replace(task.status, backoffs=0, retry_at=None)
     if Pauser.ACCOUNT in status.pausers:
         status = lifecycle.resume(status, frozenset({Pauser.ACCOUNT}))
     set_status(tx, task, status)
     if old is not new:
-        task.approve_later_runs = False
+        controls.void_approvals(tx, task)
     if task.turns:
-        events.append(tx, task, [Event(EventType.CONTROL, None, {"control": "switch", "by": person.name})])
+        to = {name: changes[name] for name in ("agent_id", "account_id") if name in changes}
+        events.append(tx, task, [Event(EventType.CONTROL, None, {"control": "switch", "by": person.name, **to})])
     # One provider's model and account mean nothing to another.
     forgotten = {"model": None, "account_id": None} if old and new and old.provider is not new.provider else {}
     return forgotten | dict(changes)

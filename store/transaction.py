@@ -6,11 +6,13 @@ and run through `all`.
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from sqlalchemy import Engine, Insert, bindparam
 from sqlalchemy.orm import class_mapper
+from sqlalchemy.sql.util import find_tables
+from sqlalchemy.util import immutabledict
 from sqlmodel import Session, SQLModel, select
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -19,6 +21,8 @@ from store.settings import Settings
 from store.vault import Vault
 
 T = TypeVar("T")
+
+_NO_FLUSH = immutabledict(autoflush=False)
 
 
 class Tx(Session):
@@ -35,7 +39,11 @@ class Tx(Session):
         self._rows: dict[tuple[type, Any], Any] = {}
 
     def all(self, query: SelectOfScalar[T], **values: object) -> Sequence[T]:
-        return self.exec(query, params=values).all()
+        """Flushes only if the query could see the difference, so a row that changes often is mostly written once."""
+        tables = _tables_in(query)
+        if any(class_mapper(type(row)).local_table in tables for row in (*self.new, *self.dirty, *self.deleted)):
+            self.flush()
+        return self.exec(query, params=values, execution_options=_NO_FLUSH).all()
 
     def get(self, entity: type[T], ident: Any, **_: Any) -> T | None:  # type: ignore[override]
         row: T | None = self._rows.get((entity, ident))
@@ -68,3 +76,8 @@ def _by_key(table: Any) -> SelectOfScalar[Any]:
     keys = class_mapper(table).primary_key
     query: SelectOfScalar[Any] = select(table)
     return query.where(*(key == bindparam(f"key{index}") for index, key in enumerate(keys)))
+
+
+@lru_cache(maxsize=256)
+def _tables_in(query: SelectOfScalar[Any]) -> frozenset[Any]:
+    return frozenset(find_tables(query, check_columns=True))

@@ -19,7 +19,11 @@ def set_status(tx: Tx, task: Task, status: Status) -> None:
     if status.state is not State.QUEUED:
         task.in_line_since = None
     task.ready_since = (task.ready_since or tx.now) if status.ready and not task.deleted_at else None
-    if (status.ready and not before.ready) or (before.occupies_agent and not status.occupies_agent):
+    if (
+        status.ready > before.ready
+        or status.occupies_agent < before.occupies_agent
+        or status.needs_slot < before.needs_slot
+    ):
         slots.wake_autopilot(tx)
     if status.in_progress and not before.in_progress:
         _begin_run(tx, task)
@@ -38,7 +42,7 @@ def _shown(status: Status) -> dict[str, str | None]:
 def _begin_run(tx: Tx, task: Task) -> None:
     task.runs += 1
     run = Run(task_id=task.id, number=task.runs, agent_id=task.agent_id, started_at=tx.now)
-    tx.add(run)
+    tx.add_known(run, run.id)
     task.run_id = run.id
 
 

@@ -42,4 +42,4 @@ def _sign_out(tx: Tx, task: Task, account: Account, refusal: str) -> None:
         select(Task).join(Turn).where(Turn.account_id == account.id, col(Turn.ended_at).is_(None), Task.id != task.id)
     )
     for other in tx.exec(others).all():
-        controls.suspend(tx, other)
+        controls.suspend(tx, other, f"The provider refused the account {account.name}.")

@@ -89,6 +89,8 @@ def commit(tx: Tx, task_id: int, number: int, revision: int, progress: Progress,
     if turn is None or turn.revision != revision or turn.ended_at:
         raise Superseded
     task = tx.get_one(Task, task_id)
+    if progress.usage.unpriced_calls > 0 and not turn.usage.unpriced_calls:
+        budgets.warn_of_unknown_price(tx, task, turn)
     spent = spending.record(tx, task, turn, progress.usage, progress.active_seconds)
     if turn.account_id and (progress.account or progress.renewed_secret):
         accounts.learn(tx, turn, progress.account, progress.renewed_secret)

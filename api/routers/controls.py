@@ -62,8 +62,10 @@ async def resume_task(call: MayExecute, key: str) -> TaskView:
 
 @router.post("/tasks/{key}/approve", summary="Approve the run that waits")
 async def approve_task(call: MayApprove, key: str, body: Approval | None = None) -> TaskView:
-    later_runs = bool(body and body.later_runs)
-    return await control(call, key, lambda tx, task, actor: controls.approve(tx, task, actor, later_runs))
+    asked = body or Approval()
+    return await control(
+        call, key, lambda tx, task, by: controls.approve(tx, task, by, asked.later_runs, asked.permissions)
+    )
 
 
 @router.delete("/tasks/{key}/approval", summary="Withdraw the approval of a task's later runs")

@@ -68,7 +68,7 @@ async def get_diagnosis(call: MayAdminister) -> Diagnosis:
     account = Check("account", Verdict.WARNING, "No key is stored, and Claude Code needs one.", "stoker login")
     if names := await call.read(lambda tx: [each.name for each in accounts.visible_to(tx, call.person.id)]):
         account = Check("account", Verdict.OK, ", ".join(names))
-    port = call.request.app.state.embedded_temporal_port()
+    port = call.backend.embedded_temporal_port
     return Diagnosis(checks=[temporal, account, *await diagnose(database.settings, database.home.installation, port)])
 
 
@@ -78,7 +78,7 @@ async def make_demo(call: MayAdminister) -> DemoView:
     repository = await ensure_demo_repository(call.backend.database.home.demo_repository)
 
     def ensure(tx: Tx) -> DemoView:
-        fields = NewAgent(name="Demo", provider=Provider.DEMO).everything("project_ids")
+        fields = NewAgent(name="Demo", provider=Provider.DEMO).columns()
         project, agent = demo.ensure(tx, repository, fields)
         return DemoView(project_id=project.id, agent_id=agent.id)
 

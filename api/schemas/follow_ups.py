@@ -7,6 +7,7 @@ from pydantic import AwareDatetime, BeforeValidator, ConfigDict, Field, model_va
 from api.schemas.common import AttachmentIds, Body, Id, Name, Prompt, View, optional, rule
 from domain.errors import Invalid
 from domain.limits import MAX_INSTRUCTION_CHARS
+from domain.permissions import Permissions
 from domain.scheduling import Preset, time_of
 
 
@@ -108,6 +109,7 @@ class Approval(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"later_runs": True}]})
 
     later_runs: bool = Field(False, description="Also approve every later run of this task by the same agent.")
+    permissions: Permissions | None = Field(None, description="As you were shown them. Refuse it if they have changed.")
 
 
 class NewNote(Body):

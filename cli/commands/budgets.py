@@ -69,8 +69,8 @@ def list_budgets(
         for each in budgets
     ]
     table(rows, "No budgets. Set one with `stoker budget set`.")
-    if any(each["max_cost_usd"] for each in budgets):
-        say("Money counts only the model calls whose price is known. `stoker usage` shows where one is not.")
+    if any(each["max_cost_usd"] and (each["spent"] or {}).get("unpriced_calls") for each in budgets):
+        say("Some model calls have no known price, and the cost leaves them out. `stoker usage` shows where.")
     return None
 
 

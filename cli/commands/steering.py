@@ -172,7 +172,7 @@ def approve(
         _say_permissions(task)
         if interactive() and not yes:
             typer.confirm("Approve it, and every later run?" if later_runs else "Approve it?", abort=True, err=True)
-    task = client.post(f"{path}/approve", {"later_runs": later_runs})
+    task = client.post(f"{path}/approve", {"later_runs": later_runs, "permissions": task["permissions"]})
     if later_runs:
         say(f"Its later runs are approved, until `stoker approve {task['key']} --withdraw`.")
     return _tell_outcome(client, task, as_json, follow)

@@ -18,6 +18,8 @@ from store.settings import Settings
 from worker.temporal_server import EmbeddedTemporal
 
 _OPEN_FILES = 10_240
+# By default a single transaction sets off several collections.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def serve(*, api: bool, worker: bool, **options: Any) -> None:
@@ -45,6 +47,7 @@ def serve(*, api: bool, worker: bool, **options: Any) -> None:
         from cli.service.running import run_service
 
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
         uvloop.run(run_service(settings, home, embedded, listener, worker=worker))
 

@@ -81,9 +81,9 @@ async def _serve_http(
 ) -> None:
     home = database.home
     ui = embedded.ui_url if embedded else None
-    backend = Backend(database, Workspaces(home.git), ui, lambda: temporal_client.is_up(client))
+    port = int(embedded.address.rpartition(":")[2]) if embedded else None
+    backend = Backend(database, Workspaces(home.git), ui, port, lambda: temporal_client.is_up(client))
     app = create_app(backend)
-    app.state.embedded_temporal_port = lambda: int(embedded.address.rpartition(":")[2]) if embedded else None
     config = uvicorn.Config(
         app, log_config=None, access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=2
     )

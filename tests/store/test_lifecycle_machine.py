@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from collections import Counter
 from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -24,16 +25,26 @@ from domain.providers import Provider
 from domain.redaction import Redactor
 from domain.status import Column, Effect, State
 from domain.steps import Action, News
-from store import agents, controls, follow_ups, people, projects, queue, steps, tasks, turns
+from store import agents, controls, follow_ups, people, projects, steps, tasks, turns
 from store.database import Database
 from store.home import Home
 from store.schema import migrate
 from store.settings import Settings
-from store.tables import Command, Task, Turn
+from store.tables import Command, PauseAll, Task, Turn
 
 TASKS = (1, 2)
+DAY = timedelta(days=1)
 any_task = st.sampled_from(TASKS)
-CONTROLS = (controls.start, controls.stop, controls.pause, controls.resume, controls.approve, controls.reject)
+CONTROLS = (
+    controls.start,
+    controls.stop,
+    controls.pause,
+    controls.resume,
+    controls.approve,
+    controls.reject,
+    controls.hold_queue,
+    controls.send_queue,
+)
 
 
 class Lifecycle(RuleBasedStateMachine):
@@ -56,12 +67,13 @@ class Lifecycle(RuleBasedStateMachine):
 
     async def open_database(self):
         home = Home(self.root)
-        database = Database(Settings(home=self.root), home)
+        database = Database(Settings(home=self.root, backoff_seconds=1e-12), home)
         migrate(database.engine)
         return database
 
     def populate(self, tx):
         people.ensure_administrator(tx, self.database.home)
+        tx.flush()
         person = people.authenticate(tx, self.database.home.token.read_text().strip())
         project = projects.create(tx, {"name": "shop"}, {})
         limits = {"time_limit_seconds": 60, "stall_limit_seconds": 60, "require_approval": self.require_approval}
@@ -101,12 +113,60 @@ class Lifecycle(RuleBasedStateMachine):
             self.acknowledged[task].append(text)
 
     @rule(task=any_task)
+    def schedule(self, task):
+        text = next(self.texts)
+        self.request(
+            task, lambda tx, row: follow_ups.send(tx, self.person, row, follow_ups.Draft(text, send_at=tx.now + DAY))
+        )
+        self.acknowledged[task].append(text)
+
+    @rule(
+        task=any_task,
+        place=st.integers(0, 3),
+        change=st.sampled_from(["edit", "move", "remove", "send now", "come due"]),
+    )
+    def change_a_follow_up(self, task, place, change):
+        unsent = self.write(lambda tx: follow_ups.unsent(tx, tx.get(Task, task), 0, 1000))
+        if not unsent:
+            return
+        chosen, text = unsent[place % len(unsent)], next(self.texts)
+
+        def apply(tx, row):
+            follow_up = follow_ups.get(tx, row, chosen.id)
+            if change == "come due":
+                tx.now += 2 * DAY
+                follow_ups.queue_if_due(tx, chosen.id)
+            elif change == "send now":
+                follow_ups.send_now(tx, self.person, row, follow_up)
+            elif change == "remove":
+                follow_ups.remove(tx, self.person, row, follow_up, None)
+            else:
+                follow_ups.edit(
+                    tx, self.person, row, follow_up, {"text": text} if change == "edit" else {"before": None}, None
+                )
+
+        if self.request(task, apply) and change in ("edit", "remove"):
+            self.acknowledged[task].remove(chosen.text)
+            self.acknowledged[task] += [text] if change == "edit" else []
+
+    @rule(control=st.sampled_from([controls.pause_all, controls.resume_all]))
+    def control_everything(self, control):
+        with suppress(Conflict):
+            self.write(control, "admin")
+
+    @rule(task=any_task)
+    def suspend(self, task):
+        self.request(task, lambda tx, row: controls.suspend(tx, row, "A budget is used up."))
+
+    @rule(task=any_task)
     def lose_the_workflow(self, task):
         self.finished[task], self.asleep[task] = None, False
 
     @rule(
         task=any_task,
-        endings=st.lists(st.sampled_from([None, Ending.COMPLETED, Ending.FAILED]), min_size=1, max_size=4),
+        endings=st.lists(
+            st.sampled_from([None, Ending.COMPLETED, Ending.FAILED, Ending.OVERLOADED]), min_size=1, max_size=4
+        ),
     )
     def work(self, task, endings):
         for ending in endings:
@@ -139,6 +199,7 @@ class Lifecycle(RuleBasedStateMachine):
         elif self.launched[task] != number:
             assert self.processes[task] != "frozen"
             assert status.approved or not self.require_approval
+            assert not self.write(lambda tx: tx.get(PauseAll, 1))
             self.launched[task], self.processes[task], progress.delivered = number, "running", True
             self.received[task].update(word for word in turn.prompt.split() if word.startswith("<"))
         elif ending:
@@ -150,7 +211,10 @@ class Lifecycle(RuleBasedStateMachine):
     def acknowledged_means_kept_and_never_twice(self):
         for task in TASKS:
             waiting, open_turn = self.write(
-                lambda tx, task=task: (queue.waiting(tx, task), turns.latest(tx, tx.get(Task, task)))
+                lambda tx, task=task: (
+                    follow_ups.unsent(tx, tx.get(Task, task), 0, 1000),
+                    turns.latest(tx, tx.get(Task, task)),
+                )
             )
             held = Counter(follow_up.text for follow_up in waiting)
             if open_turn and not open_turn.ended_at and not open_turn.delivered:
@@ -180,6 +244,7 @@ class Lifecycle(RuleBasedStateMachine):
 
     def run_to_rest(self):
         """With nobody in the way, every task comes to an end."""
+        self.control_everything(controls.resume_all)
         for _ in range(1000):
             for task in TASKS:
                 self.control(task, controls.resume)

@@ -11,11 +11,11 @@ from tests.support.waiting import eventually
 
 
 @pytest.mark.timeout(480)
-def test_300_turns_keep_history_short_and_every_queued_message(start_service):
+def test_1000_turns_keep_history_short_and_every_queued_message(start_service):
     service = start_service(history_limit=100)
-    key = run_command(service, f"{until('go')}; tail -n 1; printf '%0100000d\\n' 0")
+    key = run_command(service, f"{until('go')}; tail -n 1; printf '%050000d\\n' 0")
     service.wait_for(key, turns=1)
-    messages = [f"message {number}" for number in range(1, 300)]
+    messages = [f"message {number}" for number in range(1, 1000)]
     for message in messages:
         service.post(f"/tasks/{key}/follow-ups", text=message)
 
