@@ -1,9 +1,11 @@
 """Gets a sandbox ready for its agent: workspace, container, attachments and the project's set-up command."""
 
 import asyncio
+import os
 import shutil
 from collections import deque
-from contextlib import aclosing
+from contextlib import aclosing, suppress
+from pathlib import Path
 
 from pydantic import BaseModel
 
@@ -45,16 +47,37 @@ async def prepare(turn: LiveTurn) -> None:
     if turn.bases is not None and not sandbox.has_workspace():
         await _rebuild(turn)
     sandbox.make_folders()
+    _give_git_an_author(Path(sandbox.outside.home))
     # A container's start is never abandoned half-way, or it could come up after the stop that should end it.
     starting = asyncio.ensure_future(sandbox.start(image))
     try:
         await _fill_workspace(turn)
     finally:
         await asyncio.wait((starting,))
+    # It is there from the start, since an agent may be told of it only when its process is launched.
+    (sandbox.inbox / "attachments").mkdir(exist_ok=True)
+    (sandbox.inbox / "attachments").chmod(0o755)
     if turn.brief.attachments:
         await asyncio.to_thread(_copy_attachments, turn)
     await _set_up(turn, starting.result())
+    permissions = turn.brief.agent.permissions
+    # An agent with no shell is kept off the network by its tools, and may need it to reach its model.
+    await _wire(turn, online=permissions.network or not permissions.shell)
     turn.prepared = turn.timed = True
+
+
+async def _wire(turn: LiveTurn, *, online: bool) -> None:
+    if turn.sandbox.needs_rewiring(online=online):
+        # The gate stores that set-up is over, and keeps a worker that has fallen behind from rewiring a later turn.
+        async with turn.gate():
+            await turn.sandbox.rewire(online=online)
+
+
+def _give_git_an_author(home: Path) -> None:
+    """Git refuses to commit without one. The file is the agent's to change, and creating it follows no link."""
+    with suppress(FileExistsError), (home / ".gitconfig").open("x") as config:
+        os.fchmod(config.fileno(), 0o644)
+        config.write("[user]\n\tname = Stoker agent\n\temail = agent@stoker.invalid\n")
 
 
 async def _rebuild(turn: LiveTurn) -> None:
@@ -104,7 +127,7 @@ def _copy_attachments(turn: LiveTurn) -> None:
         if attachment.turn is not None and not (folder / attachment.name).exists():
             folder.mkdir(parents=True, exist_ok=True)
             draft = shutil.copyfile(attachments.blob(turn.machine.home, attachment), folder.with_suffix(".draft"))
-            for path, mode in ((draft, 0o644), (folder, 0o755), (folder.parent, 0o755)):
+            for path, mode in ((draft, 0o644), (folder, 0o755)):
                 path.chmod(mode)
             draft.replace(folder / attachment.name)
 
@@ -121,6 +144,7 @@ async def _set_up(turn: LiveTurn, incarnation: str) -> None:
         turn.set_mark("setup", mark)
     journal = Journal(turn.sandbox, launch)
     if not mark.cursor and not await journal.was_launched():
+        await _wire(turn, online=True)
         async with turn.gate():
             journal.give_input(b"")
             journal.limit_time(turn.number, turn.machine.settings.setup_time_limit_seconds)

@@ -59,6 +59,14 @@ class Sandbox(ABC):
         """Make it ready for `spawn`. Returns an id that changes whenever the sandbox is made anew."""
 
     @abstractmethod
+    def needs_rewiring(self, *, online: bool) -> bool:
+        """Whether `start` found it with the network when it should be without, or the other way round."""
+
+    @abstractmethod
+    async def rewire(self, *, online: bool) -> None:
+        """Give it the network or take that away. Processes that were denied the network end before it returns."""
+
+    @abstractmethod
     async def locate(self, tool: Tool, announce: Announce) -> str:
         """The path, inside, of an agent CLI."""
 

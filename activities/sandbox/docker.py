@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 _TOOLS = PurePosixPath("/stoker/tools")
 _UNPRIVILEGED = (1000, 1000)
 _GONE_OR_DONE = (NOT_FOUND, CONFLICT)
+# The engine's own network of loopback alone. A container that is on no network rejoins its first when it restarts.
+_NO_NETWORK = "none"
 
 
 class DockerSandbox(Sandbox):
@@ -38,6 +40,8 @@ class DockerSandbox(Sandbox):
         self._tools = settings.cache_dir / "tools"
         # The service's own user, so that it can read what the agent writes, unless that is root.
         self._user = (os.getuid(), os.getgid()) if os.getuid() else _UNPRIVILEGED
+        # As last inspected.
+        self._networks: set[str] = set()
 
     def make_folders(self) -> None:
         super().make_folders()
@@ -69,6 +73,27 @@ class DockerSandbox(Sandbox):
             await self.remove()
             raise SetupFailed(f"A container from {image} ends at once. Use an image with glibc, sh and git.")
         return str(container["Id"])
+
+    def needs_rewiring(self, *, online: bool) -> bool:
+        return self._networks != {self._network(online)}
+
+    async def rewire(self, *, online: bool) -> None:
+        wanted = self._network(online)
+        await self._inspect()
+        leaving, joining = self._networks - {wanted}, {wanted} - self._networks
+
+        def move(api: "APIClient") -> None:
+            for network in leaving:
+                api.disconnect_container_from_network(self.name, network)
+            for network in joining:
+                api.connect_container_to_network(self.name, network)
+            if online:
+                api.start(self.name)
+
+        if online:
+            await self.kill()
+        await self._engine.call(move)
+        self._networks = {wanted}
 
     async def locate(self, tool: Tool, announce: Announce) -> str:
         if own := await self._find_in_image(Path(tool.executable).name):
@@ -112,7 +137,12 @@ class DockerSandbox(Sandbox):
         await self._engine.call(lambda api: api.remove_container(self.name, v=True, force=True), ignoring=(NOT_FOUND,))
 
     async def _inspect(self) -> dict[str, Any] | None:
-        return await self._engine.call(lambda api: api.inspect_container(self.name), ignoring=(NOT_FOUND,))
+        container = await self._engine.call(lambda api: api.inspect_container(self.name), ignoring=(NOT_FOUND,))
+        self._networks = set(container["NetworkSettings"]["Networks"] or ()) if container else set()
+        return container
+
+    def _network(self, online: bool) -> str:
+        return self._engine.network if online else _NO_NETWORK
 
     async def _status(self) -> str | None:
         container = await self._inspect()

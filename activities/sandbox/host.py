@@ -17,7 +17,7 @@ from activities.agents import binaries
 from activities.agents.binaries import Tool
 from activities.sandbox.base import Announce, Sandbox
 from activities.sandbox.census import MARKER, Census
-from domain.errors import Unavailable
+from domain.errors import SetupFailed, Unavailable
 from store.settings import Settings
 
 _KILL_SECONDS = 10
@@ -46,6 +46,12 @@ class HostSandbox(Sandbox):
         with suppress(FileExistsError):
             self._incarnation.symlink_to(secrets.token_hex(6))
         return self._incarnation.readlink().name
+
+    def needs_rewiring(self, *, online: bool) -> bool:
+        return not online
+
+    async def rewire(self, *, online: bool) -> None:
+        raise SetupFailed("The host sandbox cannot keep a shell off the network. Use Docker, or allow network.")
 
     async def locate(self, tool: Tool, announce: Announce) -> str:
         if named := getattr(self._settings, f"{Path(tool.executable).name}_binary"):
