@@ -14,6 +14,7 @@ from tests.support.docker_engine import DockerEngine, why_unavailable  # noqa: E
 from tests.support.model_server import ModelServer  # noqa: E402
 from tests.support.service import Service  # noqa: E402
 from tests.support.stage import install_fake_claude  # noqa: E402
+from tests.support.subjects import KINDS  # noqa: E402
 
 IN_CI = os.environ.get("CI") == "true"
 ENGINE = pytest.StashKey[DockerEngine]()
@@ -173,6 +174,36 @@ def fake_cli_service(long_lived_fake_cli_service):
     earlier = len(long_lived_fake_cli_service.log())
     yield long_lived_fake_cli_service
     show_log(long_lived_fake_cli_service, earlier)
+
+
+@pytest.fixture(scope="session")
+def long_lived_provider_service(tmp_path_factory, temporal, claude, codex):
+    with closing(Service(tmp_path_factory.mktemp("providers"), backoff_seconds=1, warm_seconds=3)) as service:
+        yield service.start()
+
+
+@pytest.fixture
+def make_subject(request, tmp_path_factory, codex):
+    """Makes a `Subject` for a provider, by default on a shared service that backs off for a second."""
+
+    def make(provider, service=None):
+        if service is None:
+            service = request.getfixturevalue("long_lived_provider_service")
+            cleanup.callback(show_log, service, len(service.log()))
+        model = cleanup.enter_context(closing(ModelServer()))
+        subject = KINDS[provider](provider, service, model, tmp_path_factory.mktemp(provider))
+        # A task that is left waiting would go on trying a port that is no longer the test's.
+        cleanup.callback(lambda: subject.key and service.http.delete(f"/tasks/{subject.key}"))
+        return subject
+
+    with ExitStack() as cleanup:
+        yield make
+
+
+@pytest.fixture
+def subject(make_subject, provider):
+    """For tests that have the parameter `provider`."""
+    return make_subject(provider)
 
 
 @pytest.fixture(params=["host", "docker"])

@@ -1,94 +1,57 @@
 """The `claude-code` provider: the real CLI, kept alive between turns and spoken to in stream-json."""
 
 import json
-import math
 import re
-import uuid
+from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from activities.agents.binaries import CLAUDE
+from activities.agents import claude_launch, claude_trouble
+from activities.agents.claude_meter import Meter
 from activities.agents.dialect import Dialect, Launch, Mishap, Verdict
-from activities.agents.prices import priced
+from activities.agents.reports import KILLED_BY_A_SIGNAL, report_in, text_in
 from activities.sandbox.lines import text_of
-from domain.errors import SetupFailed
 from domain.events import EventType
 from domain.limits import MAX_NAME_CHARS, storable
 from domain.outcomes import Ending, Outcome, Usage
-from domain.providers import AccountKind
-from store.tables.projects import SecretUse
 
-# The CLI's other tools wake it later or move it to another folder, which would be work outside any turn.
-_TOOLS = "Task,Bash,Read,Edit,Write,NotebookEdit,Glob,Grep,WebFetch,WebSearch,Skill"
-_KEY_VARIABLES = {
-    AccountKind.ANTHROPIC_API_KEY: "ANTHROPIC_API_KEY",
-    AccountKind.CLAUDE_SUBSCRIPTION: "CLAUDE_CODE_OAUTH_TOKEN",
-}
-_SWITCHES = {
-    # Without it, a kill can lose a tool call from the transcript although the command has run.
-    "CLAUDE_CODE_EAGER_FLUSH": "1",
-    "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
-    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-    "DISABLE_AUTOUPDATER": "1",
-}
-_DEFAULTS = {"CLAUDE_CODE_MAX_RETRIES": "4"}
-_KILLED_BY_A_SIGNAL = 128
-_IMPLAUSIBLE = 10**12
 _SESSION_ID = re.compile(r"[\w-]{1,100}", re.ASCII)
-_DEEPEST = 30
+# Most lines are pieces of a reply that comes again whole, and are not worth parsing.
+_PIECE = b'{"type":"stream_event","event":{"type":"content_block_'
 
 
 class Memory(BaseModel):
     # Known once the CLI has a transcript to resume from.
     session: str | None = None
+    # The rest is about one prompt.
     message: str = ""
     # Lines before the CLI takes up the message belong to no turn.
     started: bool = False
-    model: str = ""
-    call_output_tokens: int = 0
-    # The CLI's own cost is a running total, which corrects the prices estimated call by call.
-    cost_counted: float = 0
-    unpriced_calls: int = 0
+    error: str = ""
+    limited_until: datetime | None = None
+    meter: Meter = Field(default_factory=Meter)
 
 
 class ClaudeCode(Dialect[Memory]):
     memory_kind = Memory
+    # Since the allowance in the turn's brief was measured.
+    _spent_usd = 0.0
 
     @property
     def needs_history(self) -> bool:
         return self.memory.session is None
 
+    @property
+    def reusable(self) -> bool:
+        """A cap on money counts from the process's start, so even an equal one would be stale."""
+        return self.turn.brief.allowance.cost_usd is None
+
     def begin(self, message_id: str, *, new_process: bool) -> None:
-        self.memory.message, self.memory.started, self.memory.unpriced_calls = message_id, False, 0
+        self.memory = Memory(session=self.memory.session, message=message_id)
 
     async def launch(self) -> Launch:
-        turn, account = self.turn, self.turn.brief.account
-        if account is None:
-            raise SetupFailed("The agent's account has been removed. Run `stoker login` to store another.")
-        argv = [
-            await turn.sandbox.locate(CLAUDE, turn.announce),
-            *("--print", "--input-format=stream-json", "--output-format=stream-json"),
-            *("--verbose", "--include-partial-messages"),
-            # An allow list works for root too, which the CLI's bypass mode refuses.
-            *("--permission-mode=dontAsk", f"--tools={_TOOLS}", f"--allowedTools={_TOOLS}"),
-            *("--system-prompt-snapshot=off", f"--append-system-prompt={turn.system_prompt}"),
-            *([f"--model={turn.brief.turn.model}"] if turn.brief.turn.model else []),
-            *([f"--effort={turn.brief.task.effort}"] if turn.brief.task.effort else []),
-        ]
-        # The account alone decides where its key goes, and which key is used.
-        others = {name: text for name, text in turn.environment.items() if name not in _KEY_VARIABLES.values()}
-        environment = {
-            **_DEFAULTS,
-            **others,
-            **_SWITCHES,
-            "CLAUDE_CONFIG_DIR": str(turn.sandbox.inside.transcript / "claude"),
-            "ANTHROPIC_BASE_URL": account.base_url or "https://api.anthropic.com",
-            _KEY_VARIABLES[account.kind]: turn.brief.keyring.values(SecretUse.ACCOUNT)[account.id],
-        }
-        # Always a new id for a new session: an early kill leaves a stub that makes the old one unusable.
-        session = f"--resume={self.memory.session}" if self.memory.session else f"--session-id={uuid.uuid4()}"
-        return Launch(argv, environment, [session])
+        return await claude_launch.launch(self.turn, self.memory.session, self._spent_usd)
 
     def ask(self, message_id: str, prompt: str) -> None:
         # The CLI would run a prompt that starts with a slash as one of its own commands.
@@ -97,27 +60,30 @@ class ClaudeCode(Dialect[Memory]):
         self.outgoing[message_id] = json.dumps(message).encode() + b"\n"
 
     async def read(self, line: bytes) -> Verdict | None:
-        try:
-            report = _plain(json.loads(text_of(line)))
-        except (ValueError, RecursionError):
-            report = None
+        if line.startswith(_PIECE):
+            return None
+        report, memory = report_in(line), self.memory
         match report:
-            case {"type": "command_lifecycle", "command_uuid": self.memory.message, "state": "started"}:
-                self.memory.started = True
-            case {"type": "result", "startup_failure_reason": "resume_target_not_found"} if self.memory.session:
+            case {"type": "command_lifecycle", "command_uuid": memory.message, "state": "started"}:
+                memory.started = True
+            case {"type": "result", "startup_failure_reason": "resume_target_not_found"} if memory.session:
                 return Mishap.FORGOTTEN
-            case {"type": "result"} if self.memory.started or "startup_failure_reason" in report:
+            case {"type": "result"} if memory.started or "startup_failure_reason" in report:
                 return self._finish(report)
             case {"type": "stream_event", "event": dict(event)}:
-                await self._count(event)
+                self._spend(await memory.meter.streamed(event))
             case {"type": "assistant", "message": {"model": "<synthetic>"}}:
-                """The CLI's words for an error, which the result repeats."""
-            case {"type": "assistant" | "user", "message": {"content": list(blocks)}, "session_id": str(session)}:
-                if _SESSION_ID.fullmatch(session):
-                    self.memory.session = session
-                for block in blocks:
-                    self._show(block, from_model=report["type"] == "assistant")
+                # The CLI's words for an error, which the result repeats without its kind.
+                memory.error = storable(text_in(report.get("error"))[:MAX_NAME_CHARS])
+            case {"type": "assistant" | "user", "message": {"content": list()}, "session_id": str()}:
+                await self._hear(report)
+            case {"type": "rate_limit_event", "rate_limit_info": dict(info)}:
+                memory.limited_until = claude_trouble.limit_ends(info)
+                if (news := claude_trouble.account_news(info)).windows:
+                    self.turn.progress.account = news
             case {"type": "system", "subtype": "api_retry"}:
+                if trouble := claude_trouble.long_wait(report, memory.limited_until):
+                    return trouble
                 cause = report.get("error_status") or report.get("error")
                 self.turn.emit(EventType.LOG, f"The model request failed ({cause}), and is tried again.")
             case {"type": str()}:
@@ -127,80 +93,36 @@ class ClaudeCode(Dialect[Memory]):
         return None
 
     def exited(self, status: int) -> Verdict:
-        if status > _KILLED_BY_A_SIGNAL:
+        if status > KILLED_BY_A_SIGNAL:
             return Mishap.LOST
         return Outcome(Ending.FAILED, f"Claude Code ended with exit status {status} and no result. See the task's log.")
 
-    def _show(self, block: Any, *, from_model: bool) -> None:
-        match block:
-            case {"type": "text", "text": str(text)} if from_model:
-                self.turn.emit(EventType.MESSAGE, text)
-            case {"type": "tool_use", "id": str(call), "name": str(name), "input": arguments}:
-                self.turn.emit(EventType.TOOL_CALL, name, {"id": call, "input": arguments})
-            case {"type": "tool_result", "tool_use_id": str(call)}:
-                text = _text_in(block.get("content"))
-                self.turn.emit(EventType.TOOL_RESULT, text, {"id": call, "failed": bool(block.get("is_error"))})
+    async def _hear(self, report: dict[str, Any]) -> None:
+        from_model, from_subagent = report["type"] == "assistant", bool(report.get("parent_tool_use_id"))
+        if _SESSION_ID.fullmatch(report["session_id"]):
+            self.memory.session = report["session_id"]
+        if from_subagent:
+            self._spend(await self.memory.meter.delegated(report["message"]))
+        for block in report["message"]["content"]:
+            match block:
+                case {"type": "text", "text": str(text)} if from_model:
+                    self.turn.emit(EventType.LOG if from_subagent else EventType.MESSAGE, text)
+                case {"type": "tool_use", "id": str(call), "name": str(name), "input": arguments}:
+                    self.turn.emit(EventType.TOOL_CALL, name, {"id": call, "input": arguments})
+                case {"type": "tool_result", "tool_use_id": str(call)}:
+                    text = text_in(block.get("content"))
+                    self.turn.emit(EventType.TOOL_RESULT, text, {"id": call, "failed": bool(block.get("is_error"))})
 
-    async def _count(self, event: dict[str, Any]) -> None:
-        """Counted as each call streams, so that a turn that is stopped still shows what it used."""
-        match event:
-            case {"type": "message_start", "message": {"model": str(model), "usage": dict(usage)}}:
-                self.memory.model, self.memory.call_output_tokens = storable(model[:MAX_NAME_CHARS]), 0
-                tokens = Usage(
-                    input_tokens=int(_amount(usage.get("input_tokens"))),
-                    cache_read_tokens=int(_amount(usage.get("cache_read_input_tokens"))),
-                    cache_write_tokens=int(_amount(usage.get("cache_creation_input_tokens"))),
-                )
-            case {"type": "message_delta", "usage": {"output_tokens": int(so_far)}} if (
-                _amount(so_far) > self.memory.call_output_tokens
-            ):
-                tokens = Usage(output_tokens=so_far - self.memory.call_output_tokens)
-                self.memory.call_output_tokens = so_far
-            case _:
-                return
-        spent = await priced(tokens, self.memory.model)
-        self.memory.cost_counted += spent.known_cost_usd
-        self.memory.unpriced_calls += spent.unpriced_calls
-        self.turn.spend(spent)
+    def _spend(self, usage: Usage) -> None:
+        self._spent_usd += usage.known_cost_usd
+        self.turn.spend(usage)
 
-    def _finish(self, result: dict[str, Any]) -> Outcome:
-        total = _amount(result.get("total_cost_usd"))
-        if total > self.memory.cost_counted:
-            self.turn.spend(
-                Usage(known_cost_usd=total - self.memory.cost_counted, unpriced_calls=-self.memory.unpriced_calls)
-            )
-        self.memory.cost_counted, self.memory.unpriced_calls = total, 0
-        text = _text_in(result.get("result") or result.get("errors"))
+    def _finish(self, result: dict[str, Any]) -> Verdict:
+        memory = self.memory
+        self._spend(memory.meter.settled(result.get("model_usage_since_last_result")))
         # An API failure is reported with the subtype "success".
         if not result.get("is_error"):
-            return Outcome(Ending.COMPLETED, text)
-        if result.get("api_error_status") in (401, 403):
-            return Outcome(Ending.FAILED, f"The provider refused the account ({text}). Run `stoker login` to renew it.")
-        return Outcome(Ending.FAILED, f"Claude Code failed: {text or result.get('terminal_reason')}.")
-
-
-def _plain(value: Any, depth: int = _DEEPEST) -> Any:
-    """Python reads more than can be stored and served as JSON: NaN, and very deep nesting."""
-    match value:
-        case dict() | list() if not depth:
-            return "[cut: nested too deeply]"
-        case dict():
-            return {key: _plain(item, depth - 1) for key, item in value.items()}
-        case list():
-            return [_plain(item, depth - 1) for item in value]
-        case float() if not math.isfinite(value):
-            return None
-    return value
-
-
-def _amount(value: Any) -> float:
-    return value if isinstance(value, int | float) and 0 <= value < _IMPLAUSIBLE else 0
-
-
-def _text_in(content: Any) -> str:
-    match content:
-        case str(text) | {"text": str(text)}:
-            return text
-        case list():
-            return "\n".join(map(_text_in, content))
-    return ""
+            return Outcome(Ending.COMPLETED, text_in(result.get("result")))
+        if result.get("terminal_reason") in ("prompt_too_long", "blocking_limit"):
+            return Mishap.TOO_LONG
+        return claude_trouble.failure(result, memory.error, memory.limited_until)

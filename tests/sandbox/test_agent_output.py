@@ -48,11 +48,15 @@ def test_malformed_and_wrongly_typed_lines_do_not_cost_the_result(fake_cli_servi
             reply({"type": "tool_result", "tool_use_id": "1", "content": [odd]}, role="user")
             say(type="assistant", session_id=odd, message={"content": []})
             say(type="system", subtype="api_retry", error=odd)
+            say(type="system", subtype="api_retry", attempt=odd, written_at=odd, error_status=odd, retry_delay_ms=odd)
+            say(type="assistant", error=odd, message={"model": "<synthetic>"})
+            info = {"status": "rejected", "resetsAt": odd, "rateLimitType": "five_hour", "utilization": odd}
+            say(type="rate_limit_event", rate_limit_info=info | {"unifiedWindows": odd})
             usage = {"input_tokens": odd, "output_tokens": odd, "cache_read_input_tokens": odd}
             say(type="stream_event", event={"type": "message_start", "message": {"model": odd, "usage": usage}})
             say(type="stream_event", event={"type": "message_start", "message": {"model": "m", "usage": usage}})
             say(type="stream_event", event={"type": "message_delta", "usage": usage})
-        finish("All done.", total_cost_usd="free", errors=7)
+        finish("All done.", model_usage_since_last_result={"m": {"costUSD": "free"}, "n": 7}, errors=7)
     """
     key = run_fake_claude(fake_cli_service, script)
 
