@@ -1,18 +1,17 @@
 """The `acp` provider: any agent that speaks the Agent Client Protocol on its standard streams."""
 
 import json
-from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
 from acp import PROTOCOL_VERSION, WIRE_VALIDATION_CONTEXT, RequestError, schema
-from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field
 
 from activities.agents.acp_updates import Updates
 from activities.agents.acp_usage import Meter
 from activities.agents.dialect import Launch, Mishap, Verdict
 from activities.agents.json_rpc import CLIENT, RpcDialect, RpcError, RpcMemory
+from activities.agents.reports import moment
 from activities.live_turn import LiveTurn
 from activities.sandbox.lines import text_of
 from domain.events import EventType
@@ -115,7 +114,8 @@ class AcpAgent(RpcDialect[Memory]):
                 advice = "Give it its key as a secret of the project, under the name that it reads."
                 return Outcome(Ending.SIGN_IN, f"The agent is not signed in ({said}). {advice}")
             case Ending() as ending:
-                return Outcome(ending, said, _reset_in(error.data))
+                resets_at = error.data.get("resetsAt") if isinstance(error.data, dict) else None
+                return Outcome(ending, said, moment(resets_at))
         session_is_gone = error.code == RequestError.resource_not_found().code and self.memory.begun
         if method in self.resume_methods or session_is_gone:
             self.turn.emit(EventType.LOG, said)
@@ -186,10 +186,3 @@ class AcpAgent(RpcDialect[Memory]):
 
 def _parse(kind: type[Message], value: Any) -> Message:
     return kind.model_validate(value or {}, context=WIRE_VALIDATION_CONTEXT)
-
-
-def _reset_in(data: Any) -> datetime | None:
-    with suppress(ValidationError):
-        if isinstance(data, dict):
-            return TypeAdapter[datetime](AwareDatetime).validate_python(data.get("resetsAt"))
-    return None

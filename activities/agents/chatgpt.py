@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
+from activities.agents.reports import moment
 from activities.live_turn import LiveTurn
 from activities.sandbox import untrusted
 from domain.limits import MAX_VARIABLE_CHARS
@@ -40,8 +41,8 @@ class SignIn(BaseModel):
         """When the access token, a JWT, runs out. Codex refreshes it then."""
         try:
             claims = json.loads(base64.urlsafe_b64decode(self.tokens.access_token.split(".")[1] + "=="))
-            return datetime.fromtimestamp(claims["exp"], UTC)
-        except (ValueError, LookupError, TypeError, OverflowError, OSError, RecursionError):
+            return moment(claims["exp"])
+        except (ValueError, LookupError, TypeError, RecursionError):
             return None
 
 

@@ -158,7 +158,12 @@ class ProcessDriver:
         if not self._dialect.needs_history or not turn.number:
             return prompt
         exchanges = await turn.database.read(turns.exchanges, turn.task_id, turn.number)
-        return prompts.with_history(prompt, exchanges, _HISTORY_CHARS[mark.too_long])
+        told = prompts.with_history(prompt, exchanges, _HISTORY_CHARS[mark.too_long])
+        # A turn that says only "carry on" has its request in the history.
+        request = next((asked for asked, _ in reversed(exchanges) if asked != prompts.CONTINUE), "")
+        if turn.brief.turn.continuing and request not in told:
+            return prompts.paragraphs(told, "The latest request before that, in full:", request)
+        return told
 
     async def _follow(self, journal: Journal) -> Verdict:
         """The batch that holds the verdict is left uncommitted, to be stored together with what comes of it."""

@@ -2,13 +2,14 @@
 
 import json
 import math
+from datetime import UTC, datetime
 from typing import Any
 
 from activities.sandbox.lines import text_of
 
 # An exit status above this one.
 KILLED_BY_A_SIGNAL = 128
-IMPLAUSIBLE = 10**12
+IMPLAUSIBLE = 10**11
 _DEEPEST = 30
 
 
@@ -36,6 +37,15 @@ def _plain(value: Any, depth: int = _DEEPEST) -> Any:
 
 def amount(value: Any) -> float:
     return value if isinstance(value, int | float) and 0 <= value < IMPLAUSIBLE else 0
+
+
+def moment(value: Any) -> datetime | None:
+    """From seconds since 1970, or from RFC 3339."""
+    try:
+        seconds = amount(datetime.fromisoformat(value).timestamp() if isinstance(value, str) else value)
+    except (ValueError, OverflowError):
+        return None
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
 
 
 def text_in(content: Any) -> str:

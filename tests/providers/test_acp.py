@@ -3,6 +3,8 @@
 import shlex
 import shutil
 import sys
+import time
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -81,7 +83,6 @@ def test_a_new_process_knows_the_conversation_and_repeats_no_event(shared_servic
         (HttpError(401), "failed", "secret of the project"),
         (HttpError(400), "failed", "Scripted error 400"),
         (HttpError(529), "waiting", "Overloaded"),
-        (HttpError(429, {"retry-after": "600"}), "waiting", "Quota exceeded"),
     ],
 )
 def test_trouble_is_told_by_its_code(shared_service, model, fault, state, said):
@@ -92,3 +93,22 @@ def test_trouble_is_told_by_its_code(shared_service, model, fault, state, said):
 
     assert said in texts(shared_service, key, "error")[0]
     shared_service.http.post(f"/tasks/{key}/stop")
+
+
+def test_a_spent_quota_is_waited_out_until_its_reset(shared_service, model):
+    model.default, began = HttpError(429, {"retry-after": "86400"}), time.time()
+    key = run_acp(shared_service, model)
+
+    task = shared_service.wait_for(key, state="waiting")
+
+    assert datetime.fromisoformat(task["waiting_until"]).timestamp() >= began + 86400
+
+
+def test_a_turn_that_carries_on_in_a_new_session_has_the_whole_request(start_service, model):
+    service, request = start_service(backoff_seconds=0.05), "Begin. " + "x" * 40_000 + " End."
+    model.script(HttpError(529), HttpError(529))
+    key = run_acp(service, model, {"ACP_NO_LOAD": "1"}, description=request)
+
+    service.wait_for(key, state="completed", timeout=60)
+
+    assert [each.mentions(request) for each in model.requests] == [1, 1, 1]

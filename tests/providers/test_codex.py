@@ -10,7 +10,7 @@ from secrets import token_hex
 import pytest
 
 from tests.support.model_server import Cut, Gate, HttpError, Shell, Text, ToolCall, Usage
-from tests.support.stage import folder, reached, until
+from tests.support.stage import LAUNCHED, folder, launches, reached, until
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.usefixtures("codex")
@@ -154,7 +154,7 @@ def test_a_changed_role_reaches_a_thread_that_has_begun(shared_service, model):
         (HttpError(429), "overloaded"),
         (HttpError(429, {"retry-after": "600"}), "overloaded"),
         (HttpError(503, {"retry-after": "600"}), "overloaded"),
-        (HttpError(500, {"retry-after": "600"}), "overloaded"),
+        (HttpError(500), "overloaded"),
         (HttpError(529), "overloaded"),
         (HttpError(429, body={"error": {"type": "insufficient_quota", "code": "insufficient_quota"}}), "usage_limit"),
         (Cut(), "overloaded"),
@@ -202,3 +202,19 @@ def test_it_works_on_through_a_crash_of_the_service(service, model):
 
     assert (len(model.requests), task["usage"]["input_tokens"]) == (2, 200)
     assert json.dumps(service.events(key, "tool_call")).count("commandExecution") == 1
+
+
+def test_the_operators_own_codex_is_resumed_when_it_dies(start_service, model, codex, tmp_path):
+    program = tmp_path / "own-codex"
+    program.write_text(f'#!/bin/sh\n{LAUNCHED}\nexec "{codex}" "$@"\n')
+    program.chmod(0o755)
+    service = start_service(codex_binary=program)
+    model.script(Shell(f"touch $HOME/begun; {until('never')}"))
+    key = run_codex(service, model.url)
+    reached(service, key, "begun")
+
+    next(each for each in service.agent_processes(key) if each.name() == "codex").kill()
+
+    service.wait_for(key, state="completed", timeout=60)
+    assert (launches(service, key), model.requests[-1].mentions("may or may not have finished")) == (2, 1)
+    assert len({request.headers["thread-id"] for request in model.requests}) == 1
