@@ -12,30 +12,22 @@ from bench.figures import Figure
 from bench.rig import PRINT_CLOCK, CpuMeter, Rig, Team, resident_mb, temporal_process
 from tests.support.service import Service
 
-_BATCH = 500
-
 
 def scheduled(rig: Rig) -> Iterator[Figure]:
     """100,000 follow-ups are scheduled over HTTP for 20 days ahead, and each gets its workflow. Idle CPU and memory
-    are taken over a minute: with none, with 2,000, which fill the worker's cache of workflows, and with all. Then one
-    more is scheduled two seconds ahead, and timed from when it is due to its agent's clock."""
+    are taken over a minute: with none, and with all. Then one more is scheduled two seconds ahead, and timed from when it is due to its agent's clock."""
     service = rig.service().start()
     team = Team(rig, service, PRINT_CLOCK, follow=False)
     keys = [team.start_task() for _ in range(10)]
     for key in keys:
         service.wait_for(key, state="completed")
     yield from _idle(rig, service, 0)
-    count, seconds = 0, 0.0
-    for goal in (rig.scaled(2000), rig.scaled(100_000)):
-        began = time.perf_counter()
-        while count < goal:
-            for number in range(batch := min(_BATCH, goal - count)):
-                team.http.post(f"/tasks/{keys[number % len(keys)]}/follow-ups", text="Later", send_at=_ahead(days=20))
-            count += batch
-            asyncio.run(_wait_for_workflows(service, count))
-        seconds += time.perf_counter() - began
-        yield from _idle(rig, service, count)
-    yield Figure("Follow-ups scheduled, with their workflows", count / seconds, "/s")
+    count, began = rig.scaled(100_000), time.perf_counter()
+    for number in range(count):
+        team.http.post(f"/tasks/{keys[number % len(keys)]}/follow-ups", text="Later", send_at=_ahead(days=20))
+    asyncio.run(_wait_for_workflows(service, count))
+    yield Figure("Follow-ups scheduled, with their workflows", count / (time.perf_counter() - began), "/s")
+    yield from _idle(rig, service, count)
 
     def lateness() -> float:
         events = rig.subscribe(service, f"/tasks/{keys[0]}/events?cursor={service.get(keys[0])['last_seq']}")
@@ -64,4 +56,4 @@ async def _wait_for_workflows(service: Service, count: int) -> None:
     client = await Client.connect(service.temporal_address)
     async with asyncio.timeout(300):
         while (await client.count_workflows("WorkflowType = 'follow-up'")).count < count:
-            await asyncio.sleep(0.25)
+            await asyncio.sleep(1)

@@ -27,11 +27,11 @@ class AccountNews:
 
 def check_secret(kind: AccountKind, secret: str) -> None:
     if kind is not AccountKind.CHATGPT_SUBSCRIPTION:
-        if not secret.isascii() or " " in secret:
-            raise Invalid("secret: a key has no spaces and no characters beyond ASCII. Copy it again.")
+        if not (secret.isascii() and secret.isprintable()) or " " in secret:
+            raise Invalid("secret: a key has no spaces, line breaks or characters beyond ASCII. Copy it again.")
         return
     with suppress(ValueError, RecursionError):
         match json.loads(secret):
             case {"tokens": {"access_token": str(), "refresh_token": str()}}:
                 return
-    raise Invalid("secret: give the text of the auth.json that `codex login` writes, on one line.")
+    raise Invalid("secret: give the text of the auth.json that `codex login` writes.")

@@ -1,6 +1,7 @@
 """The commands that are stored for a task. Each is announced to its workflow by the signal of the same name."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from enum import StrEnum
 
 
@@ -44,3 +45,5 @@ class Wakeup:
     errand: Errand
     subject: str = ""
     task_id: int | None = None
+    # Set for a new errand that has nothing to do until then.
+    delay: timedelta | None = None

@@ -185,9 +185,10 @@ def _enqueue(tx: Tx, task: Task, follow_up: FollowUp, status: Status, kind: Comm
 
 
 def _schedule(tx: Tx, follow_up: FollowUp, when: datetime) -> None:
+    delay = None if follow_up.due_at else when - tx.now
     follow_up.send_at = follow_up.due_at = check_time(when, tx.now)
     tx.add(follow_up)
-    tx.notices.append(Wakeup(Errand.FOLLOW_UP, follow_up.id, follow_up.task_id))
+    tx.notices.append(Wakeup(Errand.FOLLOW_UP, follow_up.id, follow_up.task_id, delay))
 
 
 def _unschedule(tx: Tx, follow_up: FollowUp) -> None:

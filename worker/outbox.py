@@ -96,13 +96,19 @@ class Outbox:
         await start(start_signal=notice.kind.value, start_signal_args=[notice.number])
 
     async def _wake_errand(self, wakeup: Wakeup) -> None:
-        await self._start(
+        start = partial(
+            self._start,
             wakeup.errand.value,
             wakeup.subject,
             id=f"{wakeup.errand}/{wakeup.subject}".removesuffix("/"),
             search_attributes=_attributes({conventions.TASK: task_key(wakeup.task_id)} if wakeup.task_id else {}),
-            start_signal="changed",
         )
+        if wakeup.delay:
+            # No worker hears of it until the delay ends, or a signal-with-start cuts that short.
+            with suppress(WorkflowAlreadyStartedError):
+                await start(start_delay=wakeup.delay)
+        else:
+            await start(start_signal="changed")
 
 
 def _owed(tx: Tx) -> list[Notice | Wakeup]:

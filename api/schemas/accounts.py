@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints
 
 from api.schemas.agents import ProjectIds
-from api.schemas.common import ONE_LINE, Body, Name, View, optional, rule
+from api.schemas.common import NO_NUL, ONE_LINE, Body, Name, View, optional, rule
 from domain.accounts import UsageWindow
 from domain.errors import Invalid
 from domain.providers import AccountKind
@@ -16,7 +16,7 @@ def _check_base_url(url: str) -> None:
         raise Invalid("give an http or https URL, with no user or password in it.")
 
 
-Credential = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000), ONE_LINE]
+Credential = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000), NO_NUL]
 BaseUrl = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000), ONE_LINE, rule(_check_base_url)]
 
 
@@ -27,7 +27,9 @@ class NewAccount(Body):
 
     name: Name
     kind: AccountKind
-    secret: Credential = Field(description="The API key, or the token that `claude setup-token` prints.")
+    secret: Credential = Field(
+        description="An API key, the token that `claude setup-token` prints, or the text of Codex's auth.json."
+    )
     base_url: BaseUrl | None = Field(None, description="A gateway or compatible server, as the agent reaches it.")
     server: bool = Field(False, description="A server account serves everyone's tasks in `project_ids`.")
     project_ids: ProjectIds = []
