@@ -6,8 +6,7 @@ import pytest
 
 from tests.support.model_formats import error_document
 from tests.support.model_server import Gate, HttpError, Shell, Text, ToolCall, Usage
-from tests.support.stage import is_empty
-from tests.support.subjects import REQUEST
+from tests.support.stage import folder, is_empty
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.parametrize("provider", ["claude-code"])
@@ -119,13 +118,20 @@ def test_a_request_that_is_too_long_for_any_session_fails_instead_of_looping(sub
     assert "too long" in subject.wait_for(state="failed", turns=1)["reason"]
 
 
-def test_a_tool_call_is_in_the_transcript_before_its_command_runs(subject):
-    """CLAUDE_CODE_EAGER_FLUSH is in no manual. Without it, most such kills lose the call."""
-    marks = [f"mark-{number}" for number in range(2)]
-    subject.model.script(*(Shell(f"kill -KILL $PPID # {mark}") for mark in marks))
+def test_the_transcript_is_written_before_each_step_so_that_a_kill_loses_none(subject):
+    """CLAUDE_CODE_EAGER_FLUSH is in no manual. Without it, the model is asked before the prompt is on disk."""
+    transcripts = []
+
+    def look_then_die(request):
+        session = request.headers["x-claude-code-session-id"]
+        files = (folder(subject.service, subject.key) / "transcript" / "claude" / "projects").glob(f"*/{session}.jsonl")
+        transcripts.extend(file.read_text() for file in files)
+        return Shell("kill -KILL $PPID")
 
     subject.complete_a_turn()
+    subject.model.script(look_then_die)
+    subject.post("follow-ups", text="Second request")
 
-    assert len(subject.events("warning")) == 2
-    assert [subject.heard(mark) for mark in marks] == [1, 1]
-    assert subject.heard(REQUEST)
+    subject.wait_for(state="completed", turns=2)
+    assert ["Second request" in transcript for transcript in transcripts] == [True]
+    assert len(subject.events("warning")) == subject.heard("kill -KILL") == 1
