@@ -14,8 +14,9 @@ from tests.support.service import Service
 
 
 def scheduled(rig: Rig) -> Iterator[Figure]:
-    """100,000 follow-ups are scheduled over HTTP for 20 days ahead, and each gets its workflow. Idle CPU and memory
-    are taken over a minute: with none, and with all. Then one more is scheduled two seconds ahead, and timed from when it is due to its agent's clock."""
+    """100,000 follow-ups are scheduled over HTTP for 20 days ahead, and each gets its workflow. Idle CPU and memory are
+    taken over a minute: with none, and with all. Then one more is scheduled two seconds ahead, and timed from when it
+    is due to its agent's clock."""
     service = rig.service().start()
     team = Team(rig, service, PRINT_CLOCK, follow=False)
     keys = [team.start_task() for _ in range(10)]
