@@ -103,10 +103,12 @@ class ClaudeCode(Dialect[Memory]):
             self.memory.session = report["session_id"]
         if from_subagent:
             self._spend(await self.memory.meter.delegated(report["message"]))
+        # A subagent's words, and those of a stream that was cut, are not the agent's reply.
+        is_aside = from_subagent or report.get("aborted")
         for block in report["message"]["content"]:
             match block:
                 case {"type": "text", "text": str(text)} if from_model:
-                    self.turn.emit(EventType.LOG if from_subagent else EventType.MESSAGE, text)
+                    self.turn.emit(EventType.LOG if is_aside else EventType.MESSAGE, text)
                 case {"type": "tool_use", "id": str(call), "name": str(name), "input": arguments}:
                     self.turn.emit(EventType.TOOL_CALL, name, {"id": call, "input": arguments})
                 case {"type": "tool_result", "tool_use_id": str(call)}:

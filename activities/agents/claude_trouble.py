@@ -15,6 +15,7 @@ _ENDINGS = {
     "overloaded": Ending.OVERLOADED,
     "server_error": Ending.OVERLOADED,
 }
+_NO_ANSWER = ("connection_failed", "request_timeout", "stream_idle_timeout")
 _FAR_FUTURE_SECONDS = 10**10
 _LONGEST_OWN_WAIT_MS = 2000
 # The CLI's own back-off doubles from half a second, plus up to a quarter. A longer wait is the provider's wish.
@@ -31,6 +32,8 @@ def failure(result: dict[str, Any], error: str, limited_until: datetime | None) 
         return Outcome(Ending.SIGN_IN, text)
     if error == "rate_limit" and limited_until:
         return Outcome(Ending.USAGE_LIMIT, text, limited_until)
+    if result.get("api_error") in _NO_ANSWER or status >= 500:
+        return Outcome(Ending.OVERLOADED, text)
     if error in _ENDINGS:
         return Outcome(_ENDINGS[error], text)
     return Outcome(Ending.FAILED, f"Claude Code failed: {text.removesuffix('.')}.")

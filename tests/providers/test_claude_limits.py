@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.model_formats import error_document
-from tests.support.model_server import Gate, HttpError, Shell, Text, ToolCall, Usage
+from tests.support.model_server import Cut, Gate, HttpError, Shell, Text, ToolCall, Usage
 from tests.support.stage import folder, is_empty
 from tests.support.waiting import eventually
 
@@ -54,15 +54,21 @@ def test_an_empty_balance_is_a_usage_limit(subject):
     assert [event["data"]["kind"] for event in subject.events("error")] == ["usage_limit"]
 
 
-def test_a_model_that_never_answers_is_given_up_on(subject):
-    variables = {"API_TIMEOUT_MS": "1000", "CLAUDE_CODE_MAX_RETRIES": "0"}
+@pytest.mark.parametrize(
+    ("fault", "bound"),
+    [(Gate(Text("Too late.")), "API_TIMEOUT_MS"), (Cut(silent=True), "CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS")],
+    ids=["no-answer", "silent-stream"],
+)
+def test_a_model_that_falls_silent_is_given_up_on(subject, fault, bound):
+    variables = {bound: "1000", "CLAUDE_CODE_MAX_RETRIES": "0"}
     subject.service.call("PATCH", f"/projects/{subject.project['id']}", json={"variables": variables})
-    subject.model.script(Gate(Text("Too late.")))
+    subject.model.script(fault)
     subject.start()
 
-    errors = eventually(lambda: subject.events("error"))
+    errors = eventually(lambda: subject.events("error"), 60)
 
     assert errors[0]["data"] == {"kind": "overloaded"}
+    assert Cut().step.text not in [event["text"] for event in subject.events("message")]
 
 
 def test_a_budget_holds_while_the_service_is_down_and_each_run_has_all_of_its_own(provider, service, make_subject):

@@ -76,7 +76,7 @@ class ModelServer:
             step.released.wait()
             return self._resolve(step.step, request)
         if isinstance(step, Cut):
-            return Cut(self._resolve(step.step, request))
+            return Cut(self._resolve(step.step, request), step.silent)
         if isinstance(step, Text | ToolCall | HttpError):
             return step
         return self._resolve(step(request), request)
@@ -128,6 +128,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self._send_chunk(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
             if not cut:
                 self._send_chunk(b"")
+            elif step.silent:
+                self.rfile.read(1)
         elif not cut:
             self._send_json(200, whole)
 

@@ -75,9 +75,10 @@ class HttpError:
 
 @dataclass(frozen=True)
 class Cut:
-    """Begins to send `step`, then drops the connection."""
+    """Begins to send `step`, then drops the connection, or falls silent until the client does."""
 
     step: object = Text("This reply is never fini")
+    silent: bool = False
 
 
 class Gate:
