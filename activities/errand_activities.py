@@ -5,7 +5,8 @@ from temporalio import activity
 from activities.jobs import Jobs
 from activities.landing import land_task
 from activities.machine import Machine
-from store import autopilot, follow_ups
+from activities.review import begin_review
+from store import autopilot, follow_ups, planning, reviews
 
 
 class ErrandActivities:
@@ -20,6 +21,18 @@ class ErrandActivities:
     @activity.defn
     async def queue_if_due(self, follow_up_id: str) -> float | None:
         return await self._machine.database.write(follow_ups.queue_if_due, follow_up_id)
+
+    @activity.defn
+    async def conclude_plan(self, consultation_id: int) -> bool:
+        return await self._machine.database.write(planning.conclude, consultation_id)
+
+    @activity.defn
+    async def begin_review(self, project_id: str) -> bool:
+        return await self._jobs.join(("review", project_id), lambda: begin_review(self._machine, project_id))
+
+    @activity.defn
+    async def conclude_review(self, project_id: str) -> bool:
+        return await self._machine.database.write(reviews.conclude, project_id)
 
     @activity.defn
     async def start_next_tasks(self) -> list[str]:

@@ -88,7 +88,12 @@ class LiveTurn:
     def system_prompt(self) -> str:
         agent, inside = self.brief.agent, self.sandbox.inside
         return prompts.system_prompt(
-            agent.name, agent.role, agent.expertise, agent.job_description, str(inside.workspace), str(inside.output)
+            agent.name,
+            agent.role,
+            agent.expertise,
+            agent.job_description,
+            str(inside.workspace),
+            str(inside.output) if self.brief.task.is_work else None,
         )
 
     async def prompt(self, *, with_history: bool) -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 
 from domain.redaction import Redactor
 
@@ -10,7 +10,7 @@ _FILE_HEADER = re.compile(rb'^diff --git .* "?b/(.*?)"?\n', re.MULTILINE)
 _REMOVED_LINE = re.compile(rb"^-.*\n", re.MULTILINE)
 
 
-async def redacted(patch: AsyncIterator[bytes], redactor: Redactor) -> AsyncIterator[bytes]:
+async def redacted(patch: AsyncIterator[bytes], redactor: Redactor) -> AsyncGenerator[bytes]:
     async for piece in _pieces(patch, redactor):
         yield await asyncio.to_thread(redactor.redact_bytes, piece)
 

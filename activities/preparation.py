@@ -16,7 +16,7 @@ from activities.sandbox.lines import text_of
 from domain.errors import SetupFailed
 from domain.events import EventType
 from domain.limits import cut
-from domain.projects import SandboxKind
+from domain.projects import SandboxKind, TaskKind
 from store import attachments, projects
 from store.tables.projects import SecretUse
 
@@ -104,7 +104,10 @@ async def _fill_workspace(turn: LiveTurn) -> None:
     if turn.bases is not None:
         return
     task = turn.brief.task
-    repositories = projects.repositories_for(turn.brief.project, task.base_branches)
+    # A reviewer is given the diff, and a clone of the base without it would only mislead.
+    repositories = (
+        [] if task.kind is TaskKind.REVIEW else projects.repositories_for(turn.brief.project, task.base_branches)
+    )
     by_url = turn.brief.keyring.values(SecretUse.REPOSITORY)
     tokens = {each.name: by_url[each.url] for each in repositories if each.url in by_url}
     if repositories:
@@ -133,7 +136,7 @@ def _copy_attachments(turn: LiveTurn) -> None:
 
 
 async def _set_up(turn: LiveTurn, incarnation: str) -> None:
-    command = turn.brief.project.setup_command
+    command = turn.brief.project.setup_command if turn.brief.task.is_work else None
     if not command or turn.brief.task.set_up_in == incarnation:
         return
     launch = f"setup-{turn.number}-{incarnation[:12]}"

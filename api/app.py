@@ -13,9 +13,11 @@ from api.routers import (
     agents,
     attachments,
     changes,
+    chat,
     controls,
     events,
     follow_ups,
+    memory,
     projects,
     service,
     spending,
@@ -23,7 +25,21 @@ from api.routers import (
 )
 
 PREFIX = "/api/v1"
-ROUTERS = (tasks, controls, events, follow_ups, changes, attachments, projects, agents, accounts, spending, service)
+ROUTERS = (
+    tasks,
+    controls,
+    events,
+    follow_ups,
+    changes,
+    attachments,
+    projects,
+    agents,
+    accounts,
+    spending,
+    chat,
+    memory,
+    service,
+)
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",

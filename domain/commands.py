@@ -36,6 +36,8 @@ class Errand(StrEnum):
     FOLLOW_UP = "follow-up"
     LAND = "land"
     AUTOPILOT = "autopilot"
+    PLAN = "plan"
+    REVIEW = "review"
 
 
 @dataclass(frozen=True, slots=True)

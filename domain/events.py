@@ -27,9 +27,24 @@ class EventType(StrEnum):
     CHECKPOINT = "checkpoint"
     REPORT = "report"
     LANDING = "landing"
+    CHECK = "check"
+    REVIEW = "review"
+    QUESTION = "question"
+    COMMENT = "comment"
 
 
-THREAD = (EventType.NOTE, EventType.CONTROL, EventType.REPORT, EventType.LANDING, EventType.WARNING, EventType.ERROR)
+THREAD = (
+    EventType.NOTE,
+    EventType.CONTROL,
+    EventType.REPORT,
+    EventType.LANDING,
+    EventType.CHECK,
+    EventType.REVIEW,
+    EventType.QUESTION,
+    EventType.COMMENT,
+    EventType.WARNING,
+    EventType.ERROR,
+)
 LOGS = (EventType.OUTPUT, EventType.LOG, EventType.TOOL_CALL, EventType.TOOL_RESULT, EventType.WARNING, EventType.ERROR)
 # What the agent says, as opposed to what it does.
 UPDATES = (EventType.MESSAGE, EventType.OUTPUT)

@@ -4,16 +4,17 @@ import re
 
 from domain.errors import NotFound
 
-_KEY = re.compile(r"TA-([1-9][0-9]{0,14})", re.IGNORECASE)
+_KEY = re.compile(r"(TA|LD)-([1-9][0-9]{0,14})", re.IGNORECASE)
 
 
 def task_key(number: int) -> str:
-    return f"TA-{number}"
+    """A question to a lead is a task too, and has a negative number so as to use up no key of the board's."""
+    return f"TA-{number}" if number > 0 else f"LD-{-number}"
 
 
 def number_in(text: str) -> int | None:
     match = _KEY.fullmatch(text)
-    return int(match[1]) if match else None
+    return int(match[2]) * (1 if match[1].upper() == "TA" else -1) if match else None
 
 
 def task_number(key: str) -> int:

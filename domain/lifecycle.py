@@ -56,7 +56,12 @@ def move(status: Status, column: Column, actor: str) -> Status:
         return stop(status, Hold.STOPPED, f"Stopped by {actor}.", column)
     if column is Column.TODO:
         return replace(status, column=column, phase=State.IDLE, hold=None, cause=None, failures=0)
-    return replace(status, column=column, hold=None)
+    return replace(status, column=column, hold=None, cause=None if status.phase is State.COMPLETED else status.cause)
+
+
+def send_back(status: Status, lead: str, *, held: bool) -> Status:
+    cause = f"{lead} has sent it back {'too often' if held else 'with a revision note'}."
+    return replace(move(status, Column.TODO, lead), hold=Hold.SENT_BACK if held else None, cause=cause)
 
 
 def interrupt(status: Status, actor: str, *, send_queue: bool) -> Status:
@@ -179,7 +184,7 @@ def settle(status: Status, outcome: Outcome, *, more: bool, warm: bool) -> Statu
         return status
     if outcome.ending is Ending.COMPLETED:
         status = replace(status, failures=0, backoffs=0, cause=None)
-        if more:
+        if more or status.asking:
             return replace(status, phase=State.QUEUED)
         return _leave_progress(status, Column.IN_REVIEW, State.COMPLETED)
     if halt is Halt.INTERRUPT:
@@ -217,7 +222,9 @@ def _end_turn(status: Status) -> Status:
 
 
 def _leave_progress(status: Status, column: Column, phase: State) -> Status:
-    return replace(_unpause(status, frozenset()), column=column, phase=phase, backoffs=0, retry_at=None, wake_at=None)
+    return replace(
+        _unpause(status, frozenset()), column=column, phase=phase, asking=False, backoffs=0, retry_at=None, wake_at=None
+    )
 
 
 def _unpause(status: Status, remaining: frozenset[Pauser]) -> Status:

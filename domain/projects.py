@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from domain.budgets import Amounts
 from domain.errors import Invalid
 
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,199}")
@@ -26,11 +27,47 @@ class Priority(StrEnum):
         return -list(Priority).index(self)
 
 
+class TaskKind(StrEnum):
+    WORK = "work"
+    # Questions to a lead.
+    PLAN = "plan"
+    REVIEW = "review"
+
+
+class LandingMode(StrEnum):
+    # Merge into a local repository, and push a branch to a remote one.
+    AUTO = "auto"
+    BRANCH = "branch"
+    PULL_REQUEST = "pull_request"
+
+
+@dataclass(frozen=True, slots=True)
+class McpServer:
+    """Another MCP server for a project's agents, over streamable HTTP."""
+
+    name: str
+    url: str
+    # The name of the project secret that is its bearer token.
+    token_secret: str | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class ProjectSettings:
     autopilot: bool = False
     lead_review: bool = False
     hold_when_lost: bool = False
+    # Autopilot starts nothing while this many tasks are under way, or wait in review.
+    max_running: int | None = None
+    max_in_review: int | None = None
+    # How often in a row failed checks go back to the agent.
+    check_retries: int = 2
+    landing: LandingMode = LandingMode.AUTO
+    land_approved: bool = False
+    # What agents may set going by themselves, below one root task.
+    max_child_depth: int = 3
+    max_children: int = 20
+    max_self_wakes: int = 10
+    family_budget: Amounts = Amounts(cost_usd=50, tokens=100_000_000, seconds=24 * 3600)  # noqa: RUF009  (it is frozen)
 
 
 def check_variable_name(name: str) -> str:

@@ -18,9 +18,14 @@ UNKNOWN_RESULT = (
 )
 
 
-def instructions(title: str, description: str, *, again: bool) -> str:
+def instructions(title: str, description: str, criteria: Sequence[str], *, again: bool) -> str:
     preface = "The task was started again, with your earlier work still in place. Carry it to its end." if again else ""
-    return paragraphs(preface, "" if description.strip() and title == title_of(description) else title, description)
+    return paragraphs(
+        preface,
+        "" if description.strip() and title == title_of(description) else title,
+        description,
+        "\n- ".join(("Acceptance criteria:", *criteria)) if criteria else "",
+    )
 
 
 def title_of(text: str) -> str:
@@ -55,14 +60,17 @@ def with_history(prompt: str, exchanges: Sequence[tuple[str, str]], limit: int =
     )
 
 
-def system_prompt(name: str, role: str, expertise: str, job: str, workspace: str, output: str) -> str:
+def system_prompt(name: str, role: str, expertise: str, job: str, workspace: str, output: str | None) -> str:
+    """With no `output` it is for a lead, whose reply is all that counts."""
     return paragraphs(
         f"You are {name}, a coding agent who works alone on one task. Nobody is watching, so do not wait for answers.",
         role and f"Your role: {role}",
         expertise and f"Your expertise: {expertise}",
         job,
         f"Your files are in {workspace}. Leave your changes there; you need not commit, and cannot push.",
-        f"When you finish, write what you did to {output}/summary.md and a commit message for it to "
+        ""
+        if output is None
+        else f"When you finish, write what you did to {output}/summary.md and a commit message for it to "
         f"{output}/commit-message.txt.",
     )
 

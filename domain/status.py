@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+from domain.keys import task_key
+
 
 class Column(StrEnum):
     TODO = "todo"
@@ -41,6 +43,8 @@ class Hold(StrEnum):
     STALLED = "stalled"
     OUTPUT_LIMIT = "output_limit"
     BUDGET = "budget"
+    SENT_BACK = "sent_back"
+    SELF_WAKES = "self_wakes"
 
 
 class Halt(StrEnum):
@@ -85,6 +89,10 @@ class Status:
     approved: bool = False
     queue_held: bool = False
     failures: int = 0
+    # Its agent has asked a person a question, and waits for the answer.
+    asking: bool = False
+    # Its prerequisites that are not Done.
+    blocked_by: tuple[int, ...] = ()
     # Turns in a row that the provider turned away, and when the next may try.
     backoffs: int = 0
     retry_at: datetime | None = None
@@ -106,12 +114,14 @@ class Status:
     @property
     def ready(self) -> bool:
         """Autopilot may start it."""
-        return self.column is Column.TODO and not self.hold and not self.halt
+        return self.column is Column.TODO and not (self.hold or self.halt or self.blocked_by)
 
     @property
     def occupies_agent(self) -> bool:
         """Autopilot gives its agent nothing in its place."""
-        return self.turn_open or (self.in_progress and self.phase is not State.INTERRUPTED)
+        return self.turn_open or (
+            self.in_progress and self.phase is not State.INTERRUPTED and not self.blocked_by and not self.asking
+        )
 
     @property
     def needs_slot(self) -> bool:
@@ -133,12 +143,18 @@ class Status:
             return self.cause
         if state is not self.phase:
             return _ADVICE[state]
+        if state is State.IDLE and self.blocked_by:
+            return self.blockage
         return " ".join(filter(None, (self.cause, _ADVICE[state])))
+
+    @property
+    def blockage(self) -> str:
+        return f"It waits for {', '.join(map(task_key, self.blocked_by))} to be Done."
 
 
 _START_AGAIN = "Start it again or send it a follow-up."
 _ADVICE = {
-    State.IDLE: "Not started. Start it, or move it to In progress.",
+    State.IDLE: "Start it, or move it to In progress.",
     State.STAGED: "Its sandbox is ready. Send it a prompt.",
     State.QUEUED: "It starts by itself as soon as it can.",
     State.AWAITING_APPROVAL: "This run needs approval. Approve or reject it.",

@@ -5,6 +5,7 @@ from dataclasses import replace
 from domain import lifecycle
 from domain.budgets import exhausted
 from domain.lifecycle import Admission, Obstacle
+from domain.limits import MAX_UPDATE_CHARS, cut
 from domain.permissions import why_unenforceable
 from domain.projects import SandboxKind
 from domain.status import Pauser, State
@@ -16,7 +17,7 @@ from store.transitions import set_status
 
 def try_next_turn(tx: Tx, task: Task) -> None:
     follow_ups = queue.due(tx, task)
-    if not (follow_ups or task.needs_briefing or task.needs_continuing):
+    if not (follow_ups or task.needs_briefing or task.needs_continuing or task.status.asking):
         last = turns.latest(tx, task)
         set_status(tx, task, lifecycle.withdraw(task.status, last.outcome if last else None))
         return
@@ -26,7 +27,7 @@ def try_next_turn(tx: Tx, task: Task) -> None:
     account = accounts.for_task(tx, task, agent) if agent else None
     admission = Admission(
         obstacle=_obstacle(tx, task, agent, account) if candidates else Obstacle("The project has no agent. Add one."),
-        needs_approval=bool(agent and agent.require_approval),
+        needs_approval=bool(agent and (agent.require_approval or task.inherits_approval)),
         no_slot=room.shortage(agent),
     )
     approved = task.status.approved or task.approve_later_runs or any(each.approved for each in follow_ups)
@@ -49,6 +50,10 @@ def sandbox_kind(tx: Tx, task: Task) -> SandboxKind:
 def _obstacle(tx: Tx, task: Task, agent: Agent | None, account: Account | None) -> Obstacle | None:
     if tx.get(PauseAll, 1):
         return Obstacle("", pauser=Pauser.EVERYTHING)
+    if task.status.blocked_by:
+        return Obstacle(task.status.blockage)
+    if task.status.asking:
+        return Obstacle(f"Its agent asks: {cut(task.question or '', MAX_UPDATE_CHARS)} Answer with a follow-up.")
     on_host_unasked = task.sandbox is SandboxKind.HOST and tx.settings.sandbox is not SandboxKind.HOST
     if on_host_unasked and not tx.get_one(Project, task.project_id).demo:
         return Obstacle(

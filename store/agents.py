@@ -10,7 +10,7 @@ from domain.errors import Conflict, Invalid
 from domain.permissions import why_unenforceable
 from domain.providers import TRAITS
 from domain.status import Column
-from store import controls, projects, slots
+from store import controls, leads, projects, slots
 from store.database import Tx
 from store.rows import find, revise
 from store.tables import Account, Agent, FollowUp, Membership, Project, Task, Turn
@@ -51,7 +51,10 @@ def edit(
 
 def remove(tx: Tx, agent_id: str) -> None:
     agent = find(tx, Agent, agent_id)
+    if led := tx.exec(select(Project.name).where(Project.lead_id == agent.id)).first():
+        raise Conflict(f"{agent.name} leads the project {led}. Give that another lead first.")
     _join(tx, agent, [])
+    agent.organization_lead = False
     agent.account_id = None
     agent.deleted_at = tx.now
     slots.wake_blocked(tx)
@@ -59,7 +62,7 @@ def remove(tx: Tx, agent_id: str) -> None:
 
 def everyone(tx: Tx, project_id: str | None) -> Sequence[Agent]:
     if project_id:
-        return slots.candidates(tx, project_id, None)
+        return slots.members(tx, project_id)
     return tx.exec(select(Agent).where(col(Agent.deleted_at).is_(None)).order_by(col(Agent.created_at))).all()
 
 
@@ -72,6 +75,8 @@ def tasks_in_hand(tx: Tx, agent: Agent) -> Sequence[int]:
 
 
 def _check(tx: Tx, agent: Agent) -> None:
+    if agent.organization_lead and (other := leads.of_the_organization(tx)) and other is not agent:
+        raise Conflict(f"{other.name} is the organization's lead already. Turn that off first.")
     traits = TRAITS[agent.provider]
     if traits.needs_command and not agent.command:
         raise Invalid(f"command: the provider {agent.provider} needs the command to run.")
@@ -91,7 +96,9 @@ def _join(tx: Tx, agent: Agent, project_ids: Sequence[str]) -> None:
             projects.refuse_if_demo(project, "other agent")
         tx.add(Membership(project_id=project_id, agent_id=agent.id))
     if left := before - after:
-        for task in tx.exec(select(Task).where(Task.agent_id == agent.id, col(Task.project_id).in_(left))).all():
+        for task in tx.exec(
+            select(Task).where(Task.agent_id == agent.id, Task.id > 0, col(Task.project_id).in_(left))
+        ).all():
             if task.column is Column.IN_PROGRESS or task.status.turn_open:
                 raise Conflict(f"{agent.name} has {task.key} in progress. Stop it, or let it finish, first.")
             task.agent_id = None

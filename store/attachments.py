@@ -19,7 +19,7 @@ from domain.limits import MAX_ATTACHMENTS
 from store.database import Tx
 from store.home import Home, sync_folder
 from store.rows import find
-from store.tables import Attachment, FollowUp, Task
+from store.tables import Attachment, ChatMessage, FollowUp, Task
 
 UNUSED_KEPT_FOR = timedelta(days=1)
 _OF_TASK = select(Attachment).where(Attachment.task_id == bindparam("task")).order_by(col(Attachment.created_at))
@@ -46,7 +46,8 @@ async def receive(home: Home, content: AsyncIterable[bytes]) -> AsyncIterator[Up
 
 
 def create(tx: Tx, home: Home, person: Person, name: str, upload: Upload) -> Attachment:
-    attachment = Attachment(owner_id=person.id, name=name, size=upload.size, created_at=tx.now)
+    attachment = Attachment(owner_id=person.id, name=name, size=upload.size, blob="", created_at=tx.now)
+    attachment.blob = attachment.id
     os.link(upload.path, blob(home, attachment))
     sync_folder(home.blobs)
     tx.add(attachment)
@@ -54,19 +55,36 @@ def create(tx: Tx, home: Home, person: Person, name: str, upload: Upload) -> Att
 
 
 def blob(home: Home, attachment: Attachment) -> Path:
-    return home.blobs / attachment.id
+    return home.blobs / attachment.blob
 
 
 def give(tx: Tx, person: Person, task: Task, ids: Sequence[str], follow_up_id: str | None = None) -> None:
     if not ids:
         return
-    for attachment_id in dict.fromkeys(ids):
-        attachment = find(tx, Attachment, attachment_id, Invalid)
-        if attachment.task_id or attachment.owner_id != person.id:
-            raise Invalid(f"attachment_ids: {attachment.id} is already in use. Upload the file again.")
+    for attachment in _unused(tx, person, ids):
         attachment.task_id, attachment.follow_up_id = task.id, follow_up_id
     if tx.exec(select(func.count()).where(Attachment.task_id == task.id)).one() > MAX_ATTACHMENTS:
         raise TooLarge(f"A task takes at most {MAX_ATTACHMENTS} attachments. Remove some, or send an archive.")
+
+
+def give_to_message(tx: Tx, person: Person, message: ChatMessage, ids: Sequence[str]) -> list[Attachment]:
+    files = _unused(tx, person, ids)
+    for file in files:
+        file.message_id = message.id
+    return files
+
+
+def of_message(tx: Tx, message_id: int | None) -> Sequence[Attachment]:
+    return tx.exec(
+        select(Attachment).where(Attachment.message_id == message_id).order_by(col(Attachment.created_at))
+    ).all()
+
+
+def pass_on(tx: Tx, files: Sequence[Attachment], task: Task) -> None:
+    for file in files:
+        tx.add(
+            Attachment(**file.model_dump(include={"owner_id", "blob", "name", "size", "created_at"}), task_id=task.id)
+        )
 
 
 def replace(tx: Tx, person: Person, task: Task, follow_up: FollowUp, ids: Sequence[str]) -> None:
@@ -88,9 +106,21 @@ def remove(tx: Tx, attachment_id: str) -> None:
 def collect_garbage(tx: Tx, home: Home) -> None:
     """Drop uploads that were never used, and blobs that no row names."""
     cutoff = tx.now - UNUSED_KEPT_FOR
-    named = set(tx.exec(select(Attachment.id)))
-    for unused in tx.exec(select(Attachment).where(col(Attachment.task_id).is_(None), Attachment.created_at < cutoff)):
+    named = set(tx.exec(select(Attachment.blob)))
+    for unused in tx.exec(
+        select(Attachment).where(
+            col(Attachment.task_id).is_(None), col(Attachment.message_id).is_(None), Attachment.created_at < cutoff
+        )
+    ):
         tx.delete(unused)
     for entry in os.scandir(home.blobs):
         if entry.name not in named and (entry.name.startswith("att_") or entry.stat().st_mtime < cutoff.timestamp()):
             Path(entry).unlink()
+
+
+def _unused(tx: Tx, person: Person, ids: Sequence[str]) -> list[Attachment]:
+    files = [find(tx, Attachment, attachment_id, Invalid) for attachment_id in dict.fromkeys(ids)]
+    for file in files:
+        if file.task_id or file.message_id or file.owner_id != person.id:
+            raise Invalid(f"attachment_ids: {file.id} is already in use. Upload the file again.")
+    return files

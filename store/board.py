@@ -10,7 +10,7 @@ from sqlmodel import SQLModel
 
 from domain.keys import number_in
 from domain.outcomes import Usage
-from domain.projects import Priority
+from domain.projects import Priority, TaskKind
 from domain.status import Column, State, Status
 from store.database import Tx
 from store.rows import Page, Window, page_of, whole_number
@@ -36,7 +36,9 @@ class CardRow(NamedTuple):
 
 
 _TASK = SQLModel.metadata.tables[Task.__name__.lower()].c
-_CARDS = select(*(_TASK[name] for name in CardRow._fields)).where(_TASK.deleted_at.is_(None))
+_CARDS = select(*(_TASK[name] for name in CardRow._fields)).where(
+    _TASK.deleted_at.is_(None), _TASK.kind == TaskKind.WORK
+)
 
 
 class Order(StrEnum):
@@ -51,6 +53,7 @@ class Filter:
     column: Column | None = None
     state: State | None = None
     priority: Priority | None = None
+    parent_id: int | None = None
 
 
 def cards(tx: Tx, wanted: Filter, search: str | None, order: Order, window: Window) -> Page[CardRow]:

@@ -11,20 +11,19 @@ from domain.errors import Invalid
 from domain.events import Event, EventType
 from domain.keys import task_key
 from domain.status import Hold
-from store import controls, events, slots, spending
+from store import controls, events, family, slots, spending
 from store.database import Tx
 from store.rows import find, revise
 from store.spending import LEDGER
 from store.tables import Agent, Budget, Descent, Project, Task, Turn
 from store.transitions import control_topic
 
-_ANCESTORS = select(Descent.ancestor_id).where(Descent.task_id == bindparam("task"))
 _APPLYING = select(Budget).where(
     or_(
         col(Budget.project_id) == bindparam("project"),
         col(Budget.agent_id) == bindparam("agent"),
         col(Budget.task_id) == bindparam("task"),
-        col(Budget.task_id).in_(_ANCESTORS),
+        col(Budget.task_id).in_(family.ANCESTORS),
     )
 )
 
@@ -58,10 +57,6 @@ def remove(tx: Tx, budget_id: str) -> None:
 
 def listed(tx: Tx, owners: Mapping[str, object]) -> Sequence[Budget]:
     return tx.exec(select(Budget).filter_by(**owners).order_by(col(Budget.created_at))).all()
-
-
-def ancestors(tx: Tx, task: Task) -> Sequence[int]:
-    return tx.all(_ANCESTORS, task=task.id)
 
 
 def balances(tx: Tx, task: Task, agent_id: str | None) -> list[Balance]:
@@ -100,7 +95,7 @@ def _balance(tx: Tx, budget: Budget, task: Task) -> Balance:
         scope = [LEDGER.run_id == task.run_id]
     elif budget.per is Per.TASK and not budget.task_id:
         # Children draw on their root's share, or each new one would bring a fresh budget.
-        scope = [_family(min(ancestors(tx, task), default=task.id))]
+        scope = [_family(min(family.ancestors(tx, task), default=task.id))]
     else:
         scope = _shared_scope(tx, budget)
     whose = f"{task_key(budget.task_id)}'s" if budget.task_id else "The agent's" if budget.agent_id else "The project's"

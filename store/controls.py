@@ -12,7 +12,7 @@ from domain.events import Event, EventType
 from domain.permissions import Permissions
 from domain.status import Column, Effect, Hold, Pauser, State, Status
 from domain.steps import OperatorSignal
-from store import accounts, commands, events, queue, slots
+from store import accounts, chat, commands, events, queue, slots
 from store.database import Tx
 from store.tables import Agent, FollowUp, PauseAll, Task
 from store.transitions import set_status
@@ -21,7 +21,9 @@ STOKER = "Stoker"
 OPERATOR = "an operator, in Temporal"
 
 
-def start(tx: Tx, task: Task, actor: str) -> None:
+def start(tx: Tx, task: Task, actor: str, *, unattended: bool = False) -> None:
+    if not unattended:
+        queue.reset_loop_counts(task)
     status = queue.lift_idle_hold(tx, task, lifecycle.start(task.status))
     task.needs_briefing = True
     _apply(tx, task, CommandKind.START, actor, status)
@@ -46,6 +48,7 @@ def move(tx: Tx, task: Task, actor: str, column: Column) -> None:
         _apply(tx, task, CommandKind.STOP, actor, lifecycle.move(task.status, column, actor))
     else:
         _record(tx, task, "move", actor)
+        queue.reset_loop_counts(task)
         set_status(tx, task, lifecycle.move(task.status, column, actor))
 
 
@@ -114,6 +117,7 @@ def approve(tx: Tx, task: Task, actor: str, later_runs: bool = False, shown: Per
         if task.status.phase is not State.AWAITING_APPROVAL:
             return
     _apply(tx, task, CommandKind.APPROVE, actor, lifecycle.approve(task.status))
+    chat.report(tx, task, f"{actor} approved the run of {task.key}.")
 
 
 def void_approvals(tx: Tx, task: Task) -> None:

@@ -34,6 +34,10 @@ _TROUBLE = {
 
 class Database:
     def __init__(self, settings: Settings, home: Home) -> None:
+        # The reactions are operations themselves, so they import this module.
+        from store.reactions import react
+
+        self._react = react
         self.settings = settings
         self.home = home
         self.vault = Vault(home.key)
@@ -64,6 +68,7 @@ class Database:
             with Tx(self.engine, self.settings, self.vault) as tx:
                 tx.connection().exec_driver_sql(begin)
                 result = operation(tx)
+                self._react(tx)
                 tx.commit()
         except OperationalError as error:
             if trouble := _TROUBLE.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF):

@@ -71,6 +71,13 @@ def last_of_project(tx: Tx, project_id: str) -> int:
     return tx.connection().scalar(query) or 0
 
 
+def last_output(tx: Tx, task_id: int, turn: int, lines: int) -> list[str]:
+    printed = select(_EVENTS.c.text).where(
+        _EVENTS.c.task_id == task_id, _EVENTS.c.turn == turn, _EVENTS.c.type == EventType.OUTPUT
+    )
+    return tx.connection().scalars(printed.order_by(_EVENTS.c.seq.desc()).limit(lines)).all()[::-1]  # type: ignore[return-value]
+
+
 def erase(tx: Tx, task_id: int) -> None:
     tx.connection().execute(_EVENTS.delete().where(_EVENTS.c.task_id == task_id, _EVENTS.c.type != EventType.DELETED))
 

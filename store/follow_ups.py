@@ -1,7 +1,7 @@
 """What people send to a task: follow-ups, at once or later, redirects and thread notes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -12,13 +12,14 @@ from domain import lifecycle
 from domain.access import Person
 from domain.commands import CommandKind, Errand, Wakeup
 from domain.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
-from domain.events import Event, EventType
-from domain.limits import MAX_QUEUED_FOLLOW_UPS
+from domain.events import Event, EventType, fit_to_show
+from domain.limits import MAX_INSTRUCTION_CHARS, MAX_QUEUED_FOLLOW_UPS
 from domain.scheduling import check_time
 from domain.status import State, Status
-from store import attachments, commands, events, queue
+from store import attachments, chat, commands, events, queue
 from store.database import Tx
 from store.rows import revise
+from store.secrets import Keyring
 from store.tables import FollowUp, Note, Task
 from store.transitions import set_status
 
@@ -44,12 +45,41 @@ def send(tx: Tx, person: Person, task: Task, draft: Draft) -> FollowUp:
     else:
         _record(tx, task, "follow_up", person.name, follow_up, follow_up.text)
         _send_by_hand(tx, task, follow_up)
+        chat.report_intervention(tx, task, person.name, follow_up.text)
     return follow_up
+
+
+def send_unattended(tx: Tx, task: Task, text: str, sender: str, send_at: datetime | None = None) -> FollowUp:
+    """From an agent, or from Stoker."""
+    follow_up = FollowUp(task_id=task.id, text=text, position=0, created_at=tx.now)
+    if send_at:
+        _schedule(tx, follow_up, send_at)
+        _record(tx, task, "schedule", sender, follow_up, text, send_at=send_at.isoformat())
+    else:
+        _record(tx, task, "follow_up", sender, follow_up, text)
+        _join_queue(tx, task, follow_up)
+    return follow_up
+
+
+def ask_human(tx: Tx, task: Task, question: str) -> None:
+    """Once its turn ends, the task waits for a person's follow-up."""
+    task.question = fit_to_show(question, Keyring(tx, task).redactor, MAX_INSTRUCTION_CHARS)
+    events.append(tx, task, [Event(EventType.QUESTION, task.question)])
+    set_status(tx, task, replace(task.status, asking=True))
+    chat.report(tx, task, f"{task.key} asks: {task.question}")
+
+
+def add_comment(tx: Tx, actor: str, task: Task, text: str) -> int:
+    """A comment is for people, and never reaches the agent. Returns its event's number."""
+    events.record(tx, task, Event(EventType.COMMENT, text, {"by": actor}))
+    return task.events
 
 
 def redirect(tx: Tx, person: Person, task: Task, draft: Draft, run_id: str | None) -> None:
     check_run(task, run_id)
-    status = lifecycle.redirect(task.status)
+    status = lifecycle.redirect(replace(task.status, asking=False))
+    queue.reset_loop_counts(task)
+    chat.report_intervention(tx, task, person.name, draft.text)
     follow_up = _add(tx, person, task, draft)
     _record(tx, task, "redirect", person.name, follow_up, follow_up.text)
     _enqueue(tx, task, follow_up, status, CommandKind.REDIRECT, immediate=True)
@@ -88,7 +118,7 @@ def edit(
     tx: Tx, person: Person, task: Task, follow_up: FollowUp, changes: Mapping[str, Any], version: int | None
 ) -> None:
     _require_unsent(follow_up)
-    if changes.keys() - {"before"} and follow_up.author_id != person.id:
+    if changes.keys() - {"before"} and follow_up.author_id not in (None, person.id):
         raise Forbidden("Only its author can change a follow-up. You can move it, or remove it.")
     revise(follow_up, {name: changes[name] for name in ("text", "model") if name in changes}, version)
     if "attachment_ids" in changes:
@@ -137,9 +167,7 @@ def queue_if_due(tx: Tx, follow_up_id: str) -> float | None:
     task = tx.get_one(Task, follow_up.task_id)
     if not task.deleted_at:
         _record(tx, task, "due", "its schedule", follow_up)
-        # Nobody is there to decide otherwise, so a queue on hold holds this one too.
-        status = task.status if task.status.queue_held else lifecycle.follow_up(task.status)
-        _enqueue(tx, task, follow_up, status, CommandKind.QUEUE_CHANGED, immediate=status != task.status)
+        _join_queue(tx, task, follow_up)
     follow_up.due_at = None
     return None
 
@@ -161,8 +189,17 @@ def _add(tx: Tx, person: Person, task: Task, draft: Draft) -> FollowUp:
     return follow_up
 
 
+def _join_queue(tx: Tx, task: Task, follow_up: FollowUp) -> None:
+    """Nobody is there to decide otherwise, so a hold on the queue or the task holds this one too."""
+    held = task.status.queue_held or task.status.hold
+    status = replace(task.status, queue_held=True) if held else lifecycle.follow_up(task.status)
+    _enqueue(tx, task, follow_up, status, CommandKind.QUEUE_CHANGED, immediate=not held and status != task.status)
+
+
 def _send_by_hand(tx: Tx, task: Task, follow_up: FollowUp) -> None:
-    status = lifecycle.follow_up(task.status)
+    queue.reset_loop_counts(task)
+    # It answers whatever the agent has asked.
+    status = lifecycle.follow_up(replace(task.status, asking=False))
     # A run that waits for approval takes what is sent meanwhile into its first prompt.
     immediate = status != task.status or status.phase is State.AWAITING_APPROVAL
     if _enqueue(tx, task, follow_up, status, CommandKind.QUEUE_CHANGED, immediate=immediate) > MAX_QUEUED_FOLLOW_UPS:

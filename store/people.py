@@ -63,7 +63,7 @@ def revoke_token(tx: Tx, person: Person, token_id: str) -> None:
 
 def agent_token(vault: Vault, task_id: int) -> str:
     """Derived, not stored. It is the same for every turn, because an agent stays alive between them."""
-    return f"stk_agent_{task_id}_{vault.sign(f'agent {task_id}'.encode())[:40]}"
+    return f"stk_agent_{abs(task_id)}_{vault.sign(f'agent {task_id}'.encode())[:40]}"
 
 
 def authenticate(tx: Tx, secret: str) -> Person | WorkingAgent:

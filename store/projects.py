@@ -6,19 +6,20 @@ from typing import Any
 
 from sqlmodel import col, func, select
 
-from domain.errors import Conflict, NotFound
+from domain.commands import Errand, Wakeup
+from domain.errors import Conflict, Invalid, NotFound
 from domain.projects import check_variable_name
 from domain.workspace import Repository
 from store import events, secrets, slots
 from store.database import Tx
 from store.rows import find, revise
-from store.tables import Project, Secret, Task
+from store.tables import Agent, Project, Secret, Task
 from store.tables.projects import SecretUse
 
 
 def create(tx: Tx, fields: Mapping[str, Any], tokens: Mapping[str, str]) -> Project:
     project = Project(**fields, created_at=tx.now)
-    project.autopilot = project.settings.autopilot
+    _check(tx, project)
     tx.add(project)
     tx.flush()
     _keep_tokens(tx, project, tokens)
@@ -31,10 +32,13 @@ def edit(
     project = find(tx, Project, project_id)
     refuse_if_demo(project, "changes")
     changes = {**changes, "settings": replace(project.settings, **changes.get("settings", {}))}
-    revise(project, changes, version)
-    project.autopilot = project.settings.autopilot
+    with tx.no_autoflush:
+        revise(project, changes, version)
+        _check(tx, project)
     tx.flush()
-    slots.wake_autopilot(tx)
+    slots.wake_blocked(tx)
+    if project.settings.lead_review:
+        tx.notices.append(Wakeup(Errand.REVIEW, project.id))
     _keep_tokens(tx, project, tokens)
     return project
 
@@ -72,6 +76,17 @@ def repositories_for(project: Project, base_branches: Mapping[str, str]) -> list
 def refuse_if_demo(project: Project, what: str) -> None:
     if project.demo:
         raise Conflict(f"The demo project runs with no isolation, so it takes no {what}. Make a project of your own.")
+
+
+def refuse_if_archived(project: Project) -> None:
+    if project.archived:
+        raise Conflict(f"The project {project.name} is archived. Bring it back first.")
+
+
+def _check(tx: Tx, project: Project) -> None:
+    if project.lead_id:
+        find(tx, Agent, project.lead_id, Invalid)
+    project.autopilot = project.settings.autopilot and not project.archived
 
 
 def _keep_tokens(tx: Tx, project: Project, tokens: Mapping[str, str]) -> None:

@@ -7,7 +7,9 @@ from sqlalchemy import Integer, bindparam
 from sqlmodel import col, select, update
 
 from domain import prompts
+from domain.projects import TaskKind
 from domain.status import State, Status
+from store import memory
 from store.database import Tx
 from store.tables import Attachment, FollowUp, Note, Task, Turn
 
@@ -50,9 +52,14 @@ def hold_immediate(tx: Tx, task: Task) -> None:
         follow_up.immediate = False
 
 
+def reset_loop_counts(task: Task) -> None:
+    """A person has stepped in, so what is capped against running on by itself starts afresh."""
+    task.self_wakes = task.check_retries = task.returns = 0
+
+
 def take(tx: Tx, task: Task, follow_ups: Sequence[FollowUp], turn: int, *, briefed_before: bool) -> str:
     """Mark what goes into a turn, and return its prompt."""
-    briefing = prompts.instructions(task.title, task.description, again=briefed_before) if task.needs_briefing else ""
+    briefing = _briefing(tx, task, again=briefed_before) if task.needs_briefing else ""
     notes, files = tx.all(_NOTES, task=task.id), tx.all(_FILES, task=task.id)
     # Whatever else the turn is asked takes the place of "carry on".
     continuation = prompts.CONTINUE if task.needs_continuing and not (briefing or follow_ups) else ""
@@ -73,3 +80,12 @@ def give_back(tx: Tx, task: Task, turn: Turn) -> None:
         follow_up.turn, follow_up.immediate = None, task.status.phase is State.QUEUED or not task.status.queue_held
     for table in (Note, Attachment):
         tx.exec(update(table).where(col(table.task_id) == task.id, col(table.turn) == turn.number).values(turn=None))
+
+
+def _briefing(tx: Tx, task: Task, *, again: bool) -> str:
+    if not task.is_work:
+        # A reviewer gets only the decisions: the best match for its question would be the report that it holds.
+        about = task.description if task.kind is TaskKind.PLAN else ""
+        return prompts.paragraphs(memory.recall(tx, task, about), task.description)
+    instructions = prompts.instructions(task.title, task.description, task.acceptance_criteria, again=again)
+    return prompts.paragraphs(instructions, "" if again else memory.recall(tx, task, instructions))

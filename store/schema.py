@@ -26,6 +26,11 @@ def migrate(engine: Engine) -> None:
         ) from None
 
 
+def is_declared(name: str | None, *_: object) -> bool:
+    """The full-text index is made by a migration alone, and no table class describes it."""
+    return not (name or "").startswith("memory_search")
+
+
 def _revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None

@@ -10,7 +10,7 @@ from sqlmodel import col, or_, select
 from domain.redaction import Redactor
 from store.database import Tx
 from store.people import agent_token
-from store.tables import Secret, Task
+from store.tables import Project, Secret, Task
 from store.tables.projects import SecretUse
 
 _EVER_GIVEN = select(Secret).where(or_(Secret.project_id == bindparam("project_id"), col(Secret.project_id).is_(None)))
@@ -40,10 +40,10 @@ def current(tx: Tx, project_id: str | None, use: SecretUse) -> Sequence[Secret]:
 class Keyring:
     """Every secret that a task may ever have been given."""
 
-    def __init__(self, tx: Tx, task: Task) -> None:
-        found = tx.all(_EVER_GIVEN, project_id=task.project_id)
+    def __init__(self, tx: Tx, holder: Task | Project) -> None:
+        found = tx.all(_EVER_GIVEN, project_id=holder.project_id if isinstance(holder, Task) else holder.id)
         self._opened = [(secret, tx.vault.unseal(secret.sealed)) for secret in found]
-        self.agent_token = agent_token(tx.vault, task.id)
+        self.agent_token = agent_token(tx.vault, holder.id if isinstance(holder, Task) else 0)
         self.redactor = _redactor((self.agent_token, *(value for _, value in self._opened)))
 
     def values(self, use: SecretUse) -> dict[str, str]:

@@ -1,9 +1,9 @@
 """Which agent may take a turn now, and who is woken when that changes."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import col, select
 
 from domain.commands import CommandKind, Errand, Wakeup
@@ -15,6 +15,9 @@ from store.tables import Agent, Membership, Project, Task, Turn
 _IN_LINE = col(Task.in_line_since).is_not(None)
 _LINES = select(Task.agent_id, Task.project_id).where(_IN_LINE).distinct()
 _HOLDERS = select(Turn.agent_id).where(col(Turn.ended_at).is_(None))
+_MEMBERS = (
+    select(Agent).join(Membership).where(Membership.project_id == bindparam("project")).order_by(col(Agent.created_at))
+)
 _ANY_AUTOPILOT = select(Project.id).where(Project.autopilot).limit(1)
 
 
@@ -49,12 +52,24 @@ def candidates(tx: Tx, project_id: str, agent_id: str | None) -> Sequence[Agent]
     """The assignee, or else the project's members in the order in which they are tried."""
     if agent_id:
         return [tx.get_one(Agent, agent_id)]
-    members = select(Agent).join(Membership).where(Membership.project_id == project_id)
-    return tx.exec(members.order_by(col(Agent.created_at))).all()
+    project = tx.get_one(Project, project_id)
+    return [agent for agent in members(tx, project_id) if takes_tasks(agent, project)]
+
+
+def members(tx: Tx, project_id: str) -> Sequence[Agent]:
+    return tx.all(_MEMBERS, project=project_id)
+
+
+def takes_tasks(agent: Agent, project: Project) -> bool:
+    return not agent.organization_lead and agent.id != project.lead_id
 
 
 def match(
-    tx: Tx, lines: Iterable[tuple[str | None, str]], waiting: ColumnElement[bool], slots: Slots
+    tx: Tx,
+    lines: Iterable[tuple[str | None, str]],
+    waiting: ColumnElement[bool],
+    slots: Slots,
+    admits: Callable[[Task], bool] = lambda _: True,
 ) -> Iterator[tuple[Task, Agent]]:
     """Pair waiting tasks with free slots: assigned tasks first, then by priority, then in board order.
 
@@ -67,7 +82,7 @@ def match(
             line = select(Task).where(waiting, Task.agent_id == agent_id, Task.project_id == project_id)
             heads += [(task, agents) for task in tx.exec(line.order_by(col(Task.rank), col(Task.position)).limit(room))]
     for task, agents in sorted(heads, key=lambda head: (not head[0].agent_id, head[0].rank, head[0].position)):
-        if agent := next(filter(slots.free, agents), None):
+        if (agent := next(filter(slots.free, agents), None)) and admits(task):
             slots.take(agent)
             yield task, agent
 

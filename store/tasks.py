@@ -8,16 +8,16 @@ from sqlmodel import col, func, select, update
 
 from domain import landing, lifecycle, prompts
 from domain.access import Person
-from domain.commands import CommandKind
+from domain.commands import CommandKind, Errand, Wakeup
 from domain.errors import Conflict, Invalid, NotFound
 from domain.events import Event, EventType
 from domain.keys import task_key, task_number
 from domain.providers import TRAITS
-from domain.status import Hold, Pauser
-from store import accounts, agents, attachments, budgets, commands, controls, events, projects, slots
+from domain.status import Column, Hold, Pauser
+from store import accounts, agents, attachments, commands, controls, dependencies, events, family, projects, slots
 from store.database import Tx
 from store.rows import Page, Window, check_version, find, page_by_number, revise
-from store.tables import Account, Agent, Descent, Membership, Project, Run, Task
+from store.tables import Account, Agent, Membership, Project, Run, Task
 from store.transitions import set_status
 
 _LAST_POSITION = select(func.max(Task.position))
@@ -34,17 +34,18 @@ def get(tx: Tx, key: str) -> Task:
 def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Sequence[str], *, start: bool) -> Task:
     position = (tx.all(_LAST_POSITION)[0] or 0) + 1
     plain = dict(fields)
-    parent = plain.pop("parent", None)
+    parent, depends_on = plain.pop("parent", None), plain.pop("depends_on", ())
     task = Task(**plain, owner_id=person.id, position=position, ready_since=tx.now, created_at=tx.now)
-    _check(tx, task)
+    _check(tx, task, assigned=True)
     if task.account_id:
         _check_account(tx, task)
     tx.add(task)
     tx.flush()
     if parent:
-        _adopt(tx, task, parent)
+        family.adopt(tx, task, named(tx, "parent", parent))
     attachments.give(tx, person, task, attachment_ids)
     events.append(tx, task, [Event(EventType.CREATED, None, {"by": person.name})])
+    _depend(tx, task, depends_on)
     if start:
         controls.start(tx, task, person.name)
     else:
@@ -54,6 +55,7 @@ def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Se
 
 def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version: int | None) -> None:
     check_version(task, version)
+    _refuse_if_consultation(task)
     plain = dict(changes)
     column = plain.pop("column", task.column)
     switched = any(plain.get(name, getattr(task, name)) != getattr(task, name) for name in ("agent_id", "account_id"))
@@ -61,11 +63,13 @@ def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version
         plain = _switch(tx, person, task, plain)
     if plain.get("base_branches", task.base_branches) != task.base_branches and task.bases is not None:
         raise Conflict("The task's workspace is already made, so its base branches are fixed.")
+    if "depends_on" in plain:
+        _depend(tx, task, plain.pop("depends_on"))
     if "before" in plain:
         plain["position"] = _position_before(tx, task, plain.pop("before"))
     with tx.no_autoflush:
         revise(task, plain, None)
-        _check(tx, task)
+        _check(tx, task, assigned="agent_id" in plain)
         if switched and task.account_id:
             _check_account(tx, task)
     if plain:
@@ -80,6 +84,7 @@ def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version
 def delete(tx: Tx, person: Person, task: Task, version: int | None, *, force: bool) -> None:
     """The task is gone at once. Its workflow then ends its agent, and erases its sandbox and its record."""
     check_version(task, version)
+    _refuse_if_consultation(task)
     if landing.is_pending(task.landing):
         raise Conflict(f"{task.key} is being landed. Delete it once that has ended.")
     if task.changed_files and task.checkpoint != task.landed_checkpoint and not force:
@@ -87,9 +92,17 @@ def delete(tx: Tx, person: Person, task: Task, version: int | None, *, force: bo
             f"{task.key} has work that is not landed, in {task.changed_files} files, and deleting it destroys that. "
             f"Save it with `stoker diff {task.key}`, then delete with force=true."
         )
-    controls.hold(tx, task, Hold.STOPPED, f"Deleted by {person.name}.")
+    dependencies.let_go(tx, task)
+    if task.column is Column.IN_REVIEW:
+        tx.notices.append(Wakeup(Errand.REVIEW, task.project_id))
+        slots.wake_autopilot(tx)
+    discard(tx, task, person.name)
+
+
+def discard(tx: Tx, task: Task, actor: str) -> None:
+    controls.hold(tx, task, Hold.STOPPED, f"Deleted by {actor}.")
     task.deleted_at, task.ready_since = tx.now, None
-    events.append(tx, task, [Event(EventType.DELETED, None, {"by": person.name})])
+    events.append(tx, task, [Event(EventType.DELETED, None, {"by": actor})])
     commands.issue(tx, task, CommandKind.DELETE)
 
 
@@ -112,6 +125,11 @@ def give(
 
 def runs(tx: Tx, task: Task, window: Window) -> Page[Run]:
     return page_by_number(tx, select(Run).where(Run.task_id == task.id), Run.number, window)
+
+
+def _refuse_if_consultation(task: Task) -> None:
+    if not task.is_work:
+        raise Conflict(f"{task.key} is a question to a lead, and goes by itself once it is answered or stopped.")
 
 
 def _switch(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -143,13 +161,8 @@ def _check_account(tx: Tx, task: Task) -> None:
         raise Invalid(f"account_id: that account cannot sign in to {provider}. Switch the agent too.")
 
 
-def _adopt(tx: Tx, task: Task, parent_key: str) -> None:
-    parent = named(tx, "parent", parent_key)
-    if parent.project_id != task.project_id:
-        raise Invalid("parent: a child task belongs to its parent's project.")
-    task.parent_id, task.owner_id = parent.id, parent.owner_id
-    for ancestor_id in (parent.id, *budgets.ancestors(tx, parent)):
-        tx.add(Descent(ancestor_id=ancestor_id, task_id=task.id))
+def _depend(tx: Tx, task: Task, keys: Sequence[str]) -> None:
+    dependencies.replace_all(tx, task, [named(tx, "depends_on", key) for key in keys])
 
 
 def named(tx: Tx, field: str, key: str) -> Task:
@@ -159,10 +172,14 @@ def named(tx: Tx, field: str, key: str) -> Task:
         raise Invalid(f"{field}: {error}") from None
 
 
-def _check(tx: Tx, task: Task) -> None:
+def _check(tx: Tx, task: Task, *, assigned: bool) -> None:
     project = find(tx, Project, task.project_id, Invalid)
     if task.agent_id and not tx.get(Membership, (project.id, task.agent_id)):
         raise Invalid("agent_id: only a member of the project can be its assignee. Add the project to the agent first.")
+    if assigned and task.agent_id and not slots.takes_tasks(tx.get_one(Agent, task.agent_id), project):
+        raise Invalid("agent_id: a lead takes no tasks. Choose another member of the project.")
+    if task.id is None:
+        projects.refuse_if_archived(project)
     names = [repository.name for repository in project.repositories]
     if task.bases is None and not task.base_branches.keys() <= set(names):
         raise Invalid(f"base_branches: the project's repositories are named {', '.join(names) or '(it has none)'}.")

@@ -17,7 +17,9 @@ from sqlmodel import Session, SQLModel, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from domain.commands import Notice, Wakeup
+from domain.status import Status
 from store.settings import Settings
+from store.tables import Task
 from store.vault import Vault
 
 T = TypeVar("T")
@@ -34,6 +36,8 @@ class Tx(Session):
         # Both go out only once the transaction has committed.
         self.topics: set[str] = set()
         self.notices: list[Notice | Wakeup] = []
+        # Each is a task, with its status before and after. `store.reactions` takes them up.
+        self.moves: list[tuple[Task, Status, Status]] = []
         self._deferred: dict[Insert, list[dict[str, Any]]] = {}
         # The session holds its rows weakly, and would read one again each time that it is asked for.
         self._rows: dict[tuple[type, Any], Any] = {}

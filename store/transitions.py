@@ -1,7 +1,7 @@
 """The one place where a task's status is written."""
 
 from domain.events import Event, EventType
-from domain.status import State, Status
+from domain.status import Column, State, Status
 from store import events, slots
 from store.database import Tx
 from store.tables import Run, Task
@@ -18,11 +18,12 @@ def set_status(tx: Tx, task: Task, status: Status) -> None:
     task.status, task.column, task.state = status, status.column, status.state
     if status.state is not State.QUEUED:
         task.in_line_since = None
-    task.ready_since = (task.ready_since or tx.now) if status.ready and not task.deleted_at else None
+    task.ready_since = (task.ready_since or tx.now) if status.ready and task.is_work and not task.deleted_at else None
     if (
         status.ready > before.ready
         or status.occupies_agent < before.occupies_agent
         or status.needs_slot < before.needs_slot
+        or before.column is Column.IN_REVIEW is not status.column
     ):
         slots.wake_autopilot(tx)
     if status.in_progress and not before.in_progress:
@@ -31,6 +32,7 @@ def set_status(tx: Tx, task: Task, status: Status) -> None:
         _end_run(tx, task)
     if (shown := _shown(status)) != _shown(before):
         events.append(tx, task, [Event(EventType.STATUS, status.reason, shown)])
+        tx.moves.append((task, before, status))
     if (status.halt, status.pausers, status.owed) != (before.halt, before.pausers, before.owed):
         tx.topics.add(control_topic(task.id))
 

@@ -8,6 +8,7 @@ from sqlmodel import col, select
 
 from domain import lifecycle
 from domain.accounts import AccountNews
+from domain.checks import CheckResult, request_to_mend
 from domain.events import UPDATES, Event, EventType, fit_to_store
 from domain.limits import MAX_UPDATE_CHARS, cut
 from domain.outcomes import Ending, Outcome, Usage
@@ -16,9 +17,9 @@ from domain.providers import TRAITS
 from domain.redaction import Redactor
 from domain.status import State, Status
 from domain.workspace import Base
-from store import accounts, budgets, events, queue, spending, trouble
+from store import accounts, budgets, events, follow_ups, queue, spending, trouble
 from store.database import Tx
-from store.tables import Account, Agent, FollowUp, Message, Result, Run, Task, Turn
+from store.tables import Account, Agent, FollowUp, Message, Project, Result, Run, Task, Turn
 from store.transitions import set_status
 
 
@@ -44,6 +45,8 @@ class Progress:
     bases: list[Base] | None = None
     checkpoint: str | None = None
     result: Result | None = None
+    # All of this turn's results so far.
+    checks: list[CheckResult] | None = None
     account: AccountNews | None = None
     # A sign-in that the CLI has refreshed, which makes the stored one useless.
     renewed_secret: str | None = None
@@ -53,15 +56,13 @@ def latest(tx: Tx, task: Task) -> Turn | None:
     return tx.get(Turn, (task.id, task.turns - 1)) if task.turns else None
 
 
-def begin(
-    tx: Tx, task: Task, agent: Agent, account: Account | None, follow_ups: Sequence[FollowUp], status: Status
-) -> None:
+def begin(tx: Tx, task: Task, agent: Agent, account: Account | None, taken: Sequence[FollowUp], status: Status) -> None:
     previous = latest(tx, task)
     briefing, continuing = task.needs_briefing, task.needs_continuing
-    prompt = queue.take(tx, task, follow_ups, task.turns, briefed_before=briefing and _was_briefed(tx, task))
+    prompt = queue.take(tx, task, taken, task.turns, briefed_before=briefing and _was_briefed(tx, task))
     run = tx.get_one(Run, task.run_id)
     run.agent_id = agent.id
-    chosen = [follow_up.model for follow_up in reversed(follow_ups)] + [task.model, agent.model]
+    chosen = [follow_up.model for follow_up in reversed(taken)] + [task.model, agent.model]
     turn = Turn(
         task_id=task.id,
         number=task.turns,
@@ -80,6 +81,7 @@ def begin(
     )
     tx.add_known(turn, (task.id, turn.number))
     task.turns += 1
+    task.checks = []
     set_status(tx, task, status)
     events.record(tx, task, Event(EventType.PROMPT, prompt, {"run_id": run.id, "agent": agent.name}))
 
@@ -101,7 +103,7 @@ def commit(tx: Tx, task_id: int, number: int, revision: int, progress: Progress,
     turn.delivered |= progress.delivered
     turn.recoveries += progress.recoveries
     _set_given(turn, progress, "bookmark", "outcome", "checkpoint")
-    _set_given(task, progress, "sandbox", "set_up_in", "bases", "checkpoint")
+    _set_given(task, progress, "sandbox", "set_up_in", "bases", "checkpoint", "checks")
     for position, body in progress.messages.items():
         tx.add(Message(task_id=task_id, number=position, turn=number, sealed=tx.vault.seal(body)))
     _record_output(tx, task, list(fit_to_store(progress.events, redactor)))
@@ -120,16 +122,23 @@ def close(tx: Tx, task: Task) -> None:
     outcome, status = trouble.absorb(tx, task, turn, turn.outcome)
     if outcome.ending is Ending.COMPLETED:
         task.needs_continuing = False
+        if not status.halt and not status.asking:
+            _send_back_failed_checks(tx, task)
     status = lifecycle.settle(status, outcome, more=task.needs_continuing or bool(queue.due(tx, task)), warm=warm)
     if status.state is State.COMPLETED:
-        result = tx.get(Result, task.id)
-        events.append(tx, task, [Event(EventType.REPORT, (result and result.summary) or turn.outcome.text)])
+        events.append(tx, task, [Event(EventType.REPORT, report(tx, task))])
     elif turn.outcome.ending is not Ending.COMPLETED and not task.status.halt:
         events.append(tx, task, [Event(EventType.ERROR, turn.outcome.text, {"kind": turn.outcome.ending})])
     turn.ended_at = task.idle_since = tx.now
     set_status(tx, task, status)
     if not turn.delivered:
         queue.give_back(tx, task, turn)
+
+
+def report(tx: Tx, task: Task) -> str:
+    """The agent's summary, or else its last reply."""
+    result, last = tx.get(Result, task.id) if task.checkpoint else None, latest(tx, task)
+    return (result and result.summary) or (last.outcome.text if last and last.outcome else "")
 
 
 def stays_warm(agent: Agent, outcome: Outcome) -> bool:
@@ -148,6 +157,15 @@ def exchanges(tx: Tx, task_id: int, before: int) -> list[tuple[str, str]]:
 def messages(tx: Tx, task_id: int, first: int) -> list[str]:
     query = select(Message.sealed).where(Message.task_id == task_id, Message.number >= first)
     return [tx.vault.unseal(sealed) for sealed in tx.exec(query.order_by(col(Message.number)))]
+
+
+def _send_back_failed_checks(tx: Tx, task: Task) -> None:
+    request = request_to_mend(task.checks)
+    if request is None or task.check_retries >= tx.get_one(Project, task.project_id).settings.check_retries:
+        task.check_retries = 0
+        return
+    task.check_retries += 1
+    follow_ups.send_unattended(tx, task, request, "the checks").immediate = True
 
 
 def _was_briefed(tx: Tx, task: Task) -> bool:

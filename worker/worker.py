@@ -17,9 +17,11 @@ from worker.reconciler import Reconciler
 from workflows.autopilot import AutopilotWorkflow
 from workflows.follow_up import FollowUpWorkflow
 from workflows.land import LandWorkflow
+from workflows.plan import PlanWorkflow
+from workflows.review import ReviewWorkflow
 from workflows.task import TaskWorkflow
 
-WORKFLOWS = (TaskWorkflow, FollowUpWorkflow, LandWorkflow, AutopilotWorkflow)
+WORKFLOWS = (TaskWorkflow, FollowUpWorkflow, LandWorkflow, AutopilotWorkflow, PlanWorkflow, ReviewWorkflow)
 # Slots in SQL limit the turns. With this many of Temporal's own, a stop never waits behind them.
 _ACTIVITY_SLOTS = 100_000
 

@@ -97,10 +97,20 @@ async def send_queue(call: MayExecute, key: str) -> TaskView:
 
 @router.post("/notes", status_code=201, summary="Leave a note in the thread, for the agent's next turn")
 async def add_note(call: MayExecute, key: str, body: NewNote) -> EventView:
+    return await _add_to_thread(call, key, lambda tx, task: follow_ups.add_note(tx, call.person, task, body.text))
+
+
+@router.post("/comments", status_code=201, summary="Leave a comment in the thread, for people only")
+async def add_comment(call: MayView, key: str, body: NewNote) -> EventView:
+    return await _add_to_thread(
+        call, key, lambda tx, task: follow_ups.add_comment(tx, call.person.name, task, body.text)
+    )
+
+
+async def _add_to_thread(call: Call, key: str, operation: Callable[[Tx, Task], int]) -> EventView:
     def add(tx: Tx) -> EventView:
         task = tasks.get(tx, key)
-        seq = follow_ups.add_note(tx, call.person, task, body.text)
-        found, _ = events.of_task(tx, task.id, seq - 1, 1, ())
+        found, _ = events.of_task(tx, task.id, operation(tx, task) - 1, 1, ())
         return event_view(found[0])
 
     return await call.write(add)

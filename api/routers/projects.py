@@ -11,6 +11,7 @@ from api.schemas.projects import (
     ProjectView,
     SecretValue,
     SecretView,
+    as_values,
     named,
     tokens_in,
 )
@@ -26,9 +27,9 @@ router = APIRouter(prefix="/projects", tags=["projects"])
 
 @router.post("", status_code=201, summary="Create a project")
 async def create_project(call: MayAdminister, body: NewProject) -> ProjectView:
-    fields = body.everything() | {
+    fields = as_values(body.everything()) | {
         "repositories": await _verified(call, body.repositories),
-        "settings": ProjectSettings(**body.settings.given()),
+        "settings": ProjectSettings(**body.settings.values()),
     }
     return await call.write(lambda tx: ProjectView.of(projects.create(tx, fields, tokens_in(body.repositories))))
 
@@ -48,11 +49,11 @@ async def edit_project(
     call: MayAdminister, project_id: str, body: ProjectEdit, version: IfMatch, response: Response
 ) -> ProjectView:
     """Tasks that already have a workspace keep their repositories."""
-    changes = body.given()
+    changes = as_values(body.given())
     if "repositories" in changes:
         changes["repositories"] = await _verified(call, body.repositories)
     if "settings" in changes:
-        changes["settings"] = body.settings.given()
+        changes["settings"] = body.settings.values()
     tokens = tokens_in(body.repositories or ())
     edited = await call.write(lambda tx: projects.edit(tx, project_id, changes, tokens, version))
     return tagged(response, ProjectView.of(edited))

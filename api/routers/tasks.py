@@ -8,7 +8,7 @@ from api.calls import Call, IfMatch, MayChange, MayCreate, MayDelete, MayView, P
 from api.schemas.common import Id, Items
 from api.schemas.tasks import Card, NewTask, RunView, TaskEdit, TaskView, as_columns, card_fields
 from domain.errors import Invalid
-from domain.keys import task_key
+from domain.keys import task_key, task_number
 from domain.projects import Priority
 from domain.providers import TRAITS
 from domain.status import Column, State
@@ -32,6 +32,8 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
         parent=task_key(task.parent_id) if task.parent_id else None,
         permissions=agent.permissions if agent else None,
         redirect=TRAITS[agent.provider].redirect if agent else None,
+        depends_on=[*map(task_key, task.prerequisite_ids)],
+        question=task.question if task.status.asking else None,
         last_seq=task.events,
         queue_held=task.status.queue_held,
         metadata=task.details,
@@ -59,10 +61,11 @@ async def list_tasks(
     column: Column | None = None,
     state: State | None = None,
     priority: Priority | None = None,
+    parent: Id | None = None,
     q: Annotated[str | None, Query(max_length=500, description="Part of a title, or a key.")] = None,
     order: board.Order = board.Order.BOARD,
 ) -> Response:
-    wanted = board.Filter(project_id, agent_id, column, state, priority)
+    wanted = board.Filter(project_id, agent_id, column, state, priority, task_number(parent) if parent else None)
     page = await call.read(lambda tx: board.cards(tx, wanted, q, order, window))
     return plain_page(page.map(card_fields))
 

@@ -45,6 +45,7 @@ class NewAgent(Body):
     account_id: Id | None = Field(None, description="By default, the task owner's newest account that fits.")
     permissions: PermissionsEdit = PermissionsEdit()
     require_approval: bool = False
+    organization_lead: bool = Field(False, description="It leads the projects that have no lead, and takes no tasks.")
     max_parallel: Parallel = 1
     time_limit_seconds: Seconds = Field(4 * 3600, description="For one turn, not counting set-up and pauses.")
     stall_limit_seconds: Seconds = Field(30 * 60, description="How long it may give no sign of life.")
@@ -71,6 +72,7 @@ class AgentEdit(Body):
     account_id: Id | None = None
     permissions: PermissionsEdit = optional()
     require_approval: bool = optional()
+    organization_lead: bool = optional()
     max_parallel: Parallel = optional()
     time_limit_seconds: Seconds = optional()
     stall_limit_seconds: Seconds = optional()
@@ -89,6 +91,7 @@ class AgentView(View):
     account_id: str | None
     permissions: Permissions
     require_approval: bool
+    organization_lead: bool
     max_parallel: int
     time_limit_seconds: int
     stall_limit_seconds: int

@@ -1,12 +1,17 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, ConfigDict, Field
 
-from api.schemas.common import Body, Branch, Line, Name, Script, Value, Variables, View, optional, rule
+from api.schemas.accounts import BaseUrl
+from api.schemas.common import Body, Branch, Id, Line, Name, Script, Value, Variables, View, optional, rule
+from api.schemas.spending import BudgetEdit
+from domain.budgets import Amounts
+from domain.checks import Check
+from domain.errors import Invalid
 from domain.limits import MAX_REPOSITORIES
-from domain.projects import ProjectSettings
+from domain.projects import LandingMode, McpServer, ProjectSettings
 from domain.workspace import Repository, check_url, repository_names
 
 
@@ -19,16 +24,58 @@ class NewRepository(Body):
 Repositories = Annotated[list[NewRepository], Field(max_length=MAX_REPOSITORIES)]
 
 
-def _refuse_lead_review(wanted: bool) -> bool:
-    if wanted:
-        raise ValueError("this version of Stoker has no leads, so a person reviews each task. Leave it off.")
-    return wanted
+Named = TypeVar("Named", "NewCheck", "NewMcpServer")
+
+
+def _refuse_own_name(name: str) -> None:
+    if name == "stoker":
+        raise Invalid("that is the name of Stoker's own server.")
+
+
+Count = Annotated[int, Field(ge=0, le=10_000)]
+Limit = Annotated[int, Field(ge=1, le=1_000_000)]
 
 
 class SettingsEdit(Body):
     autopilot: bool = optional()
-    lead_review: Annotated[bool, AfterValidator(_refuse_lead_review)] = optional()
+    lead_review: bool = optional()
     hold_when_lost: bool = optional()
+    max_running: Limit | None = Field(None, description="Autopilot starts nothing while this many tasks are under way.")
+    max_in_review: Limit | None = Field(None, description="Autopilot starts nothing while this many wait in review.")
+    check_retries: Count = optional()
+    landing: LandingMode = optional()
+    land_approved: bool = optional()
+    max_child_depth: Count = optional()
+    max_children: Count = optional()
+    max_self_wakes: Count = optional()
+    family_budget: BudgetEdit = optional()
+
+    def values(self) -> dict[str, Any]:
+        budget = self.family_budget
+        return self.given() | (
+            {"family_budget": Amounts(budget.max_cost_usd, budget.max_tokens, budget.max_seconds)} if budget else {}
+        )
+
+
+class NewCheck(Body):
+    name: Name
+    command: Script
+
+
+class NewMcpServer(Body):
+    name: Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,19}$"), rule(_refuse_own_name)]
+    url: BaseUrl
+    token_secret: Name | None = Field(None, description="The project secret that is its bearer token.")
+
+
+def _distinct(named: list[Named]) -> list[Named]:
+    if len({each.name for each in named}) < len(named):
+        raise ValueError("each needs a name of its own.")
+    return named
+
+
+Checks = Annotated[list[NewCheck], Field(max_length=50), AfterValidator(_distinct)]
+McpServers = Annotated[list[NewMcpServer], Field(max_length=20), AfterValidator(_distinct)]
 
 
 class NewProject(Body):
@@ -44,6 +91,9 @@ class NewProject(Body):
     setup_command: Script | None = Field(None, description="Runs once in each new sandbox.")
     variables: Variables = {}
     settings: SettingsEdit = SettingsEdit()
+    lead_id: Id | None = Field(None, description="By default, the organization's lead.")
+    checks: Checks = []
+    mcp_servers: McpServers = []
 
 
 class ProjectEdit(Body):
@@ -55,6 +105,19 @@ class ProjectEdit(Body):
     setup_command: Script | None = None
     variables: Variables = optional()
     settings: SettingsEdit = optional()
+    lead_id: Id | None = None
+    checks: Checks = optional()
+    mcp_servers: McpServers = optional()
+    archived: bool = optional()
+
+
+def as_values(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The domain's values, in place of the request's."""
+    kinds = {"checks": Check, "mcp_servers": McpServer}
+    return {
+        name: [kinds[name](**each.everything()) for each in given] if name in kinds else given
+        for name, given in fields.items()
+    }
 
 
 def named(repositories: Sequence[NewRepository]) -> list[Repository]:
@@ -74,6 +137,10 @@ class ProjectView(View):
     setup_command: str | None
     variables: dict[str, str]
     settings: ProjectSettings
+    lead_id: str | None
+    checks: list[Check]
+    mcp_servers: list[McpServer]
+    archived: bool
     demo: bool
     version: int
     created_at: datetime

@@ -19,6 +19,7 @@ from api.schemas.common import (
     View,
     optional,
 )
+from domain.checks import CheckResult
 from domain.keys import task_key
 from domain.landing import LandingStatus
 from domain.limits import KIB, MAX_REPOSITORIES, MAX_TITLE_CHARS
@@ -47,6 +48,8 @@ Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, ma
 BaseBranches = Annotated[dict[Name, Branch], Field(max_length=MAX_REPOSITORIES, description="By repository name.")]
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 Metadata = Annotated[dict[str, JsonValue], AfterValidator(_check_metadata)]
+Criteria = Annotated[list[Line], Field(max_length=100)]
+Prerequisites = Annotated[list[Id], Field(max_length=100, description="The keys of tasks that must be Done first.")]
 Links = Annotated[list[Line], Field(max_length=100)]
 
 
@@ -58,6 +61,8 @@ class NewTask(Body):
     project_id: Id
     title: Title
     description: Prose = ""
+    acceptance_criteria: Criteria = []
+    depends_on: Prerequisites = []
     agent_id: Id | None = Field(None, description="By default, the first member of the project who is idle.")
     account_id: Id | None = Field(None, description="By default, the agent's.")
     parent: Id | None = Field(None, description="A key. The new task counts against that one's budgets.")
@@ -77,6 +82,8 @@ class TaskEdit(Body):
 
     title: Title = optional()
     description: Prose = optional()
+    acceptance_criteria: Criteria = optional()
+    depends_on: Prerequisites = optional()
     agent_id: Id | None = Field(None, description="An agent of another provider is told the history so far.")
     account_id: Id | None = Field(None, description="The conversation stays as it is.")
     priority: Priority = optional()
@@ -147,6 +154,11 @@ def card_fields(task: Task | CardRow) -> dict[str, Any]:
 
 class TaskView(Card):
     description: str
+    acceptance_criteria: list[str]
+    depends_on: list[str]
+    checks: list[CheckResult] = Field(description="From its latest turn.")
+    revision_note: str | None = Field(description="Why the lead last sent it back.")
+    question: str | None = Field(description="What its agent waits to be told.")
     owner_id: str
     account_id: str | None
     parent: str | None

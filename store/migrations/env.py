@@ -5,6 +5,7 @@ from sqlalchemy import TypeDecorator
 from sqlmodel import SQLModel
 
 import store.tables  # noqa: F401  (fills the metadata)
+from store.schema import is_declared
 
 
 def render_plain_type(kind: str, item: Any, _: Any) -> str | Literal[False]:
@@ -15,6 +16,7 @@ def render_plain_type(kind: str, item: Any, _: Any) -> str | Literal[False]:
 context.configure(
     connection=context.config.attributes["connection"],
     target_metadata=SQLModel.metadata,
+    include_name=is_declared,
     render_item=render_plain_type,
 )
 context.run_migrations()

@@ -5,18 +5,23 @@ from store.tables.projects import Account, Agent, Membership, PauseAll, Project,
 from store.tables.records import Command, EventRow, Landing, Message, Result, Run, Turn
 from store.tables.spending import Budget, Descent, Spending
 from store.tables.tasks import Attachment, FollowUp, Note, Task
+from store.tables.team import ChatMessage, Consultation, Dependency, Memory
 
 __all__ = [
     "Account",
     "Agent",
     "Attachment",
     "Budget",
+    "ChatMessage",
     "Command",
+    "Consultation",
+    "Dependency",
     "Descent",
     "EventRow",
     "FollowUp",
     "Landing",
     "Membership",
+    "Memory",
     "Message",
     "Note",
     "PauseAll",

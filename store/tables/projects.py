@@ -4,8 +4,9 @@ from enum import StrEnum
 from sqlmodel import Field, SQLModel
 
 from domain.accounts import UsageWindow
+from domain.checks import Check
 from domain.permissions import Permissions
-from domain.projects import ProjectSettings
+from domain.projects import McpServer, ProjectSettings
 from domain.providers import AccountKind, Provider
 from domain.workspace import Repository
 from store.tables.columns import choice, random_id, value
@@ -19,8 +20,13 @@ class Project(SQLModel, table=True):
     setup_command: str | None = None
     variables: dict[str, str] = value(dict[str, str], default={})
     settings: ProjectSettings = value(ProjectSettings, default=ProjectSettings())
-    # A copy of the setting, since every finished run asks for it.
+    # Whether autopilot works here, since every finished run asks for it.
     autopilot: bool = Field(default=False, index=True)
+    # No foreign key, which would close a cycle of tables. An agent's row is never deleted.
+    lead_id: str | None = None
+    checks: list[Check] = value(list[Check], default=[])
+    mcp_servers: list[McpServer] = value(list[McpServer], default=[])
+    archived: bool = False
     demo: bool = False
     version: int = 1
     created_at: datetime
@@ -74,6 +80,7 @@ class Agent(SQLModel, table=True):
     account_id: str | None = Field(default=None, foreign_key="account.id")
     permissions: Permissions = value(Permissions, default=Permissions())
     require_approval: bool = False
+    organization_lead: bool = False
     max_parallel: int = 1
     time_limit_seconds: int
     stall_limit_seconds: int

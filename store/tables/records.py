@@ -9,6 +9,7 @@ from sqlmodel import Field, SQLModel
 from domain.commands import CommandKind
 from domain.events import EventType
 from domain.outcomes import Outcome, Usage
+from domain.status import Status
 from domain.workspace import Change
 from store.tables.columns import choice, partial_index, random_id, task_id, value
 
@@ -36,6 +37,8 @@ class Run(SQLModel, table=True):
     agent_id: str | None = Field(default=None, foreign_key="agent.id")
     usage: Usage = value(Usage, default=Usage())
     result: str | None = None
+    # Where the task stood before, in case the run is withdrawn before its first turn.
+    before: Status | None = value(Status, default=None)
     started_at: datetime
     ended_at: datetime | None = None
 

@@ -4,10 +4,11 @@ from typing import Any
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
+from domain.checks import CheckResult
 from domain.keys import task_key
 from domain.landing import LandingStatus
 from domain.outcomes import Usage
-from domain.projects import Priority, SandboxKind
+from domain.projects import Priority, SandboxKind, TaskKind
 from domain.status import Column, State, Status
 from domain.workspace import Base
 from store.tables.columns import choice, partial_index, random_id, task_id, value
@@ -35,8 +36,12 @@ class Task(SQLModel, table=True):
     account_id: str | None = Field(default=None, foreign_key="account.id", ondelete="SET NULL")
     parent_id: int | None = Field(default=None, foreign_key="task.id", ondelete="SET NULL", index=True)
 
+    kind: TaskKind = choice(TaskKind, default=TaskKind.WORK)
     title: str
     description: str = ""
+    acceptance_criteria: list[str] = value(list[str], default=[])
+    # A copy of its rows in `dependency`.
+    prerequisite_ids: list[int] = value(list[int], default=[])
     priority: Priority = choice(Priority, default=Priority.NORMAL)
     position: float = Field(index=True)
     base_branches: dict[str, str] = value(dict[str, str], default={})
@@ -63,11 +68,24 @@ class Task(SQLModel, table=True):
     # Its last turn was cut short by a provider or a budget, and the next one takes it up.
     needs_continuing: bool = False
     approve_later_runs: bool = False
+    # For a child that an agent made.
+    wakes_parent: bool = False
+    inherits_approval: bool = False
+    # Counted since a person last started it or sent it something.
+    self_wakes: int = 0
+    check_retries: int = 0
+    returns: int = 0
+    question: str | None = None
+    revision_note: str | None = None
+    reviewed_run: str | None = None
+    checks: list[CheckResult] = value(list[CheckResult], default=[])
     # Set while autopilot may take it, while it waits for a slot, and while it has a workflow.
     ready_since: datetime | None = None
     in_line_since: datetime | None = None
     tended_since: datetime | None = None
     idle_since: datetime | None = None
+    # The first run of the workflow that last advanced it.
+    workflow_run: str | None = None
 
     sandbox: SandboxKind | None = choice(SandboxKind, default=None)
     # The sandbox in which the project's set-up command has succeeded.
@@ -75,6 +93,8 @@ class Task(SQLModel, table=True):
     bases: list[Base] | None = value(list[Base], default=None)
     checkpoint: str | None = None
     changed_files: int = 0
+    # The run in which the agent last changed its summary.
+    summarised_in: str | None = None
     landing: LandingStatus | None = value(LandingStatus, default=None)
     landed_checkpoint: str | None = None
 
@@ -88,6 +108,10 @@ class Task(SQLModel, table=True):
     def key(self) -> str:
         return task_key(self.id)
 
+    @property
+    def is_work(self) -> bool:
+        return self.kind is TaskKind.WORK
+
 
 class FollowUp(SQLModel, table=True):
     __table_args__ = (
@@ -97,6 +121,7 @@ class FollowUp(SQLModel, table=True):
 
     id: str = random_id("fup")
     task_id: int = task_id()
+    # None for one from an agent, or from Stoker.
     author_id: str | None = Field(default=None, foreign_key="user.id")
     text: str
     model: str | None = None
@@ -127,6 +152,9 @@ class Attachment(SQLModel, table=True):
     # None between the upload and its use.
     task_id: int | None = task_id(default=None, index=True)
     follow_up_id: str | None = Field(default=None, foreign_key="followup.id", ondelete="SET NULL", index=True)
+    message_id: int | None = Field(default=None, foreign_key="chatmessage.id", ondelete="CASCADE", index=True)
+    # Copies that were passed on share the first one's bytes.
+    blob: str
     name: str
     size: int
     turn: int | None = None

@@ -10,7 +10,7 @@ import store.tables  # noqa: F401
 from domain.errors import Unavailable
 from store.database import open_engine
 from store.home import Home
-from store.schema import migrate
+from store.schema import is_declared, migrate
 
 
 def test_the_migrations_give_the_tables_and_commits_are_synced(tmp_path):
@@ -19,7 +19,12 @@ def test_the_migrations_give_the_tables_and_commits_are_synced(tmp_path):
     migrate(engine)
 
     with engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
+        assert (
+            compare_metadata(
+                MigrationContext.configure(connection, opts={"include_name": is_declared}), SQLModel.metadata
+            )
+            == []
+        )
         assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2
 
 

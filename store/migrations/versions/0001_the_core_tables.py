@@ -41,6 +41,10 @@ def upgrade() -> None:
         sa.Column("variables", sa.Text(), nullable=False),
         sa.Column("settings", sa.Text(), nullable=False),
         sa.Column("autopilot", sa.Boolean(), nullable=False),
+        sa.Column("lead_id", sa.String(), nullable=True),
+        sa.Column("checks", sa.Text(), nullable=False),
+        sa.Column("mcp_servers", sa.Text(), nullable=False),
+        sa.Column("archived", sa.Boolean(), nullable=False),
         sa.Column("demo", sa.Boolean(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -74,6 +78,60 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_user")),
     )
+    op.create_table(
+        "chatmessage",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("task_ids", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_chatmessage_project_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_chatmessage")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_chatmessage_project_id_id"), "chatmessage", ["project_id", "id"], unique=False)
+    op.create_index(
+        op.f("ix_chatmessage_project_id_kind_id"), "chatmessage", ["project_id", "kind", "id"], unique=False
+    )
+    op.create_table(
+        "consultation",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("message_id", sa.Integer(), nullable=True),
+        sa.Column("reviewed_id", sa.Integer(), nullable=True),
+        sa.Column("reviewed_run", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_consultation_project_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_consultation")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_consultation_project_id"), "consultation", ["project_id"], unique=False)
+    op.create_table(
+        "memory",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=True),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("state", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["project.id"], name=op.f("fk_memory_project_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_memory")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        "ix_memory_decisions",
+        "memory",
+        ["state", "project_id"],
+        unique=False,
+        sqlite_where=sa.text("state IS NOT NULL"),
+        postgresql_where=sa.text("state IS NOT NULL"),
+    )
+    op.create_index(op.f("ix_memory_project_id_kind_id"), "memory", ["project_id", "kind", "id"], unique=False)
+    op.create_index(op.f("ix_memory_task_id"), "memory", ["task_id"], unique=False)
     op.create_table(
         "receipt",
         sa.Column("user_id", sa.String(), nullable=False),
@@ -142,6 +200,7 @@ def upgrade() -> None:
         sa.Column("account_id", sa.String(), nullable=True),
         sa.Column("permissions", sa.Text(), nullable=False),
         sa.Column("require_approval", sa.Boolean(), nullable=False),
+        sa.Column("organization_lead", sa.Boolean(), nullable=False),
         sa.Column("max_parallel", sa.Integer(), nullable=False),
         sa.Column("time_limit_seconds", sa.Integer(), nullable=False),
         sa.Column("stall_limit_seconds", sa.Integer(), nullable=False),
@@ -171,8 +230,11 @@ def upgrade() -> None:
         sa.Column("agent_id", sa.String(), nullable=True),
         sa.Column("account_id", sa.String(), nullable=True),
         sa.Column("parent_id", sa.Integer(), nullable=True),
+        sa.Column("kind", sa.String(), nullable=False),
         sa.Column("title", sa.String(), nullable=False),
         sa.Column("description", sa.String(), nullable=False),
+        sa.Column("acceptance_criteria", sa.Text(), nullable=False),
+        sa.Column("prerequisite_ids", sa.Text(), nullable=False),
         sa.Column("priority", sa.String(), nullable=False),
         sa.Column("position", sa.Float(), nullable=False),
         sa.Column("base_branches", sa.Text(), nullable=False),
@@ -195,15 +257,26 @@ def upgrade() -> None:
         sa.Column("needs_briefing", sa.Boolean(), nullable=False),
         sa.Column("needs_continuing", sa.Boolean(), nullable=False),
         sa.Column("approve_later_runs", sa.Boolean(), nullable=False),
+        sa.Column("wakes_parent", sa.Boolean(), nullable=False),
+        sa.Column("inherits_approval", sa.Boolean(), nullable=False),
+        sa.Column("self_wakes", sa.Integer(), nullable=False),
+        sa.Column("check_retries", sa.Integer(), nullable=False),
+        sa.Column("returns", sa.Integer(), nullable=False),
+        sa.Column("question", sa.String(), nullable=True),
+        sa.Column("revision_note", sa.String(), nullable=True),
+        sa.Column("reviewed_run", sa.String(), nullable=True),
+        sa.Column("checks", sa.Text(), nullable=False),
         sa.Column("ready_since", sa.DateTime(timezone=True), nullable=True),
         sa.Column("in_line_since", sa.DateTime(timezone=True), nullable=True),
         sa.Column("tended_since", sa.DateTime(timezone=True), nullable=True),
         sa.Column("idle_since", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("workflow_run", sa.String(), nullable=True),
         sa.Column("sandbox", sa.String(), nullable=True),
         sa.Column("set_up_in", sa.String(), nullable=True),
         sa.Column("bases", sa.Text(), nullable=True),
         sa.Column("checkpoint", sa.String(), nullable=True),
         sa.Column("changed_files", sa.Integer(), nullable=False),
+        sa.Column("summarised_in", sa.String(), nullable=True),
         sa.Column("landing", sa.Text(), nullable=True),
         sa.Column("landed_checkpoint", sa.String(), nullable=True),
         sa.Column("usage", sa.Text(), nullable=False),
@@ -295,6 +368,17 @@ def upgrade() -> None:
         postgresql_where=sa.text("applied_at IS NULL"),
     )
     op.create_table(
+        "dependency",
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("prerequisite_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["prerequisite_id"], ["task.id"], name=op.f("fk_dependency_prerequisite_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["task_id"], ["task.id"], name=op.f("fk_dependency_task_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("task_id", "prerequisite_id", name=op.f("pk_dependency")),
+    )
+    op.create_index(op.f("ix_dependency_prerequisite_id"), "dependency", ["prerequisite_id"], unique=False)
+    op.create_table(
         "descent",
         sa.Column("ancestor_id", sa.Integer(), nullable=False),
         sa.Column("task_id", sa.Integer(), nullable=False),
@@ -382,6 +466,7 @@ def upgrade() -> None:
         sa.Column("agent_id", sa.String(), nullable=True),
         sa.Column("usage", sa.Text(), nullable=False),
         sa.Column("result", sa.String(), nullable=True),
+        sa.Column("before", sa.Text(), nullable=True),
         sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(["agent_id"], ["agent.id"], name=op.f("fk_run_agent_id")),
@@ -431,6 +516,8 @@ def upgrade() -> None:
         sa.Column("owner_id", sa.String(), nullable=False),
         sa.Column("task_id", sa.Integer(), nullable=True),
         sa.Column("follow_up_id", sa.String(), nullable=True),
+        sa.Column("message_id", sa.Integer(), nullable=True),
+        sa.Column("blob", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("size", sa.Integer(), nullable=False),
         sa.Column("turn", sa.Integer(), nullable=True),
@@ -438,9 +525,13 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["follow_up_id"], ["followup.id"], name=op.f("fk_attachment_follow_up_id"), ondelete="SET NULL"
         ),
+        sa.ForeignKeyConstraint(
+            ["message_id"], ["chatmessage.id"], name=op.f("fk_attachment_message_id"), ondelete="CASCADE"
+        ),
         sa.ForeignKeyConstraint(["owner_id"], ["user.id"], name=op.f("fk_attachment_owner_id")),
         sa.ForeignKeyConstraint(["task_id"], ["task.id"], name=op.f("fk_attachment_task_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_attachment")),
     )
     op.create_index(op.f("ix_attachment_follow_up_id"), "attachment", ["follow_up_id"], unique=False)
+    op.create_index(op.f("ix_attachment_message_id"), "attachment", ["message_id"], unique=False)
     op.create_index(op.f("ix_attachment_task_id"), "attachment", ["task_id"], unique=False)

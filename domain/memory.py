@@ -1,0 +1,45 @@
+"""What a project remembers, and how much of it an agent is told."""
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+
+from domain.limits import cut
+
+MAX_RECALLED_CHARS = 6000
+_MAX_ENTRY_CHARS = 1500
+_MAX_WORDS = 32
+_WORD = re.compile(r"[^\W_]+")
+_TOO_COMMON = re.compile(
+    "a|an|and|are|as|at|be|but|by|can|do|for|from|has|have|if|in|into|is|it|its|make|not|of|on|or|should|so|that|the|"
+    "then|this|to|use|was|we|when|which|will|with|you"
+)
+
+
+class MemoryKind(StrEnum):
+    SUMMARY = "summary"
+    REVIEW = "review"
+    DECISION = "decision"
+
+
+class DecisionState(StrEnum):
+    PROPOSED = "proposed"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+
+
+def search_words(text: str) -> list[str]:
+    words = dict.fromkeys(word for word in _WORD.findall(text[:10_000].lower()) if not _TOO_COMMON.fullmatch(word))
+    return list(words)[:_MAX_WORDS]
+
+
+def recollection(entries: Iterable[tuple[str, str]]) -> str:
+    """Each entry is a label and a text, the most important first. Those that do not fit are left out."""
+    heading = "From this project's memory. It may be out of date:"
+    lines, room = [], MAX_RECALLED_CHARS - len(heading)
+    for label, text in entries:
+        line = f"\n- {label}: {cut(text, _MAX_ENTRY_CHARS)}"
+        if len(line) <= room:
+            lines.append(line)
+            room -= len(line)
+    return "".join((heading, *lines)) if lines else ""

@@ -1,0 +1,42 @@
+"""Parents and their child tasks."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam
+from sqlmodel import col, select
+
+from domain.errors import Invalid
+from domain.limits import cut
+from domain.status import Column
+from store import follow_ups
+from store.database import Tx
+from store.tables import Descent, Task
+
+ANCESTORS = select(Descent.ancestor_id).where(Descent.task_id == bindparam("task"))
+_MAX_REPORT_CHARS = 8000
+
+
+def ancestors(tx: Tx, task: Task) -> Sequence[int]:
+    """A parent is older than its children, so the lowest id is the root's."""
+    return tx.all(ANCESTORS, task=task.id)
+
+
+def descendants(tx: Tx, task_id: int) -> Sequence[Task]:
+    query = select(Task).join(Descent, col(Descent.task_id) == Task.id).where(Descent.ancestor_id == task_id)
+    return tx.exec(query.where(col(Task.deleted_at).is_(None)).order_by(col(Task.id))).all()
+
+
+def adopt(tx: Tx, task: Task, parent: Task) -> None:
+    if parent.project_id != task.project_id or not parent.is_work:
+        raise Invalid("parent: a child task belongs to its parent's project.")
+    for ancestor_id in (parent.id, *tx.all(ANCESTORS, task=parent.id)):
+        tx.add(Descent(ancestor_id=ancestor_id, task_id=task.id))
+    task.parent_id, task.owner_id = parent.id, parent.owner_id
+
+
+def tell_parent(tx: Tx, child: Task, news: str) -> None:
+    """A child that an agent made wakes that agent."""
+    parent = tx.get(Task, child.parent_id) if child.wakes_parent and child.parent_id else None
+    if parent and not parent.deleted_at and parent.column is not Column.DONE:
+        text = f"Your child task {child.key} ({child.title}) {cut(news, _MAX_REPORT_CHARS)}"
+        follow_ups.send_unattended(tx, parent, text.strip(), child.key)

@@ -1,0 +1,91 @@
+"""A project's memory: summaries, review notes and decisions, found by the database's full-text search."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam, column, table
+from sqlmodel import col, delete, or_, select
+
+from domain.errors import Conflict
+from domain.events import fit_to_show
+from domain.keys import task_key
+from domain.memory import DecisionState, MemoryKind, recollection, search_words
+from store.database import Tx
+from store.rows import find
+from store.secrets import Keyring
+from store.tables import Memory, Task
+
+_INDEX = table("memory_search", column("rowid"), column("rank"), column("memory_search"))
+_ANY = select(Memory.id).where(Memory.project_id == bindparam("project")).limit(1)
+_MAX_ENTRY_CHARS = 20_000
+_RECALLED = 10
+
+
+def remember(tx: Tx, task: Task, kind: MemoryKind, text: str) -> Memory:
+    if kind is MemoryKind.SUMMARY:
+        # Each summary covers all of the task's work so far.
+        tx.exec(delete(Memory).where(col(Memory.task_id) == task.id, col(Memory.kind) == kind))
+    entry = Memory(
+        project_id=task.project_id,
+        task_id=task.id,
+        kind=kind,
+        text=fit_to_show(text, Keyring(tx, task).redactor, _MAX_ENTRY_CHARS),
+        state=DecisionState.PROPOSED if kind is MemoryKind.DECISION else None,
+        created_at=tx.now,
+    )
+    tx.add(entry)
+    return entry
+
+
+def decide(tx: Tx, memory_id: int, state: DecisionState) -> Memory:
+    entry = find(tx, Memory, memory_id)
+    if entry.state is None:
+        raise Conflict(f"That is a {entry.kind}, and only a decision is accepted or rejected.")
+    if entry.state is state:
+        raise Conflict(f"The decision is already {state}.")
+    entry.state = state
+    return entry
+
+
+def forget(tx: Tx, memory_id: int) -> None:
+    tx.delete(find(tx, Memory, memory_id))
+
+
+def search(
+    tx: Tx,
+    project_id: str,
+    text: str | None,
+    offset: int,
+    limit: int,
+    kind: MemoryKind | None = None,
+    state: DecisionState | None = None,
+) -> Sequence[Memory]:
+    """The best matches first, or with no text the newest. A rejected decision is found only when asked for."""
+    query = select(Memory).where(Memory.project_id == project_id)
+    not_rejected = or_(col(Memory.state).is_(None), Memory.state != DecisionState.REJECTED)
+    query = query.where(Memory.state == state if state else not_rejected, *([Memory.kind == kind] if kind else []))
+    if text is None:
+        return tx.exec(query.order_by(col(Memory.id).desc()).offset(offset).limit(limit)).all()
+    if not (words := search_words(text)):
+        return []
+    # Each word is quoted, so that nothing in it is the search language's own syntax.
+    any_word = _INDEX.c.memory_search.match(" OR ".join(f'"{word}"' for word in words))
+    query = query.join(_INDEX, _INDEX.c.rowid == Memory.id).where(any_word).order_by(_INDEX.c.rank)
+    return tx.exec(query.offset(offset).limit(limit)).all()
+
+
+def recall(tx: Tx, task: Task, about: str) -> str:
+    """What an agent is told with its instructions: what bears on them, and the latest decisions that were accepted."""
+    if not tx.all(_ANY, project=task.project_id):
+        return ""
+    relevant = search(tx, task.project_id, about, 0, _RECALLED)
+    decided = search(tx, task.project_id, None, 0, _RECALLED, state=DecisionState.ACCEPTED)
+    # Its own summary and review notes reach it in other ways.
+    useful = [
+        each
+        for each in relevant
+        if each.state is DecisionState.ACCEPTED or (not each.state and each.task_id != task.id)
+    ]
+    entries = {entry.id: entry for entry in sorted([*useful, *decided], key=lambda entry: not entry.state)}
+    return recollection(
+        (f"{entry.kind.capitalize()} from {task_key(entry.task_id or 0)}", entry.text) for entry in entries.values()
+    )

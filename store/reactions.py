@@ -1,0 +1,55 @@
+"""What else follows when a task moves. It all happens in the transaction that moved it, so once or not at all."""
+
+from domain.commands import Errand, Wakeup
+from domain.memory import MemoryKind
+from domain.projects import TaskKind
+from domain.status import Column, State, Status
+from store import chat, dependencies, family, memory, turns
+from store.database import Tx
+from store.tables import Agent, Project, Task
+
+
+def react(tx: Tx) -> None:
+    while tx.moves:
+        task, before, after = tx.moves.pop(0)
+        if task.is_work:
+            _to_work(tx, task, before, after)
+        elif not after.in_progress and not after.turn_open:
+            subject = str(-task.id) if task.kind is TaskKind.PLAN else task.project_id
+            tx.notices.append(Wakeup(Errand(task.kind.value), subject))
+
+
+def _to_work(tx: Tx, task: Task, before: Status, after: Status) -> None:
+    if (before.column is Column.DONE) != (after.column is Column.DONE):
+        dependencies.tell_dependants(tx, task)
+    if after.state is State.AWAITING_APPROVAL and before.state is not after.state:
+        chat.report(tx, task, f"{task.key} is waiting for approval: {task.title}")
+    if Column.IN_REVIEW in (before.column, after.column) and before.column is not after.column:
+        _to_review(tx, task, before)
+    if task.deleted_at:
+        return
+    if after.state is State.COMPLETED and before.in_progress:
+        _to_finish(tx, task)
+    elif after.hold and not before.hold:
+        chat.report(tx, task, f"{task.key} is held. {after.cause}")
+        family.tell_parent(tx, task, f"is held. {after.cause}")
+    elif after.state is State.FAILED and before.in_progress and not tx.get_one(Project, task.project_id).autopilot:
+        # With autopilot it is tried again, and then either finishes or is held.
+        family.tell_parent(tx, task, f"failed. {after.cause}")
+
+
+def _to_review(tx: Tx, task: Task, before: Status) -> None:
+    if before.column is Column.IN_REVIEW and not task.status.in_progress:
+        # Whoever moves a card out of review has decided, and a verdict that comes later is void.
+        task.reviewed_run = task.run_id
+    if tx.get_one(Project, task.project_id).settings.lead_review:
+        tx.notices.append(Wakeup(Errand.REVIEW, task.project_id))
+
+
+def _to_finish(tx: Tx, task: Task) -> None:
+    report = turns.report(tx, task)
+    agent = tx.get_one(Agent, task.agent_id).name
+    chat.report(tx, task, f"{agent} finished {task.key}: {task.title}")
+    if report.strip():
+        memory.remember(tx, task, MemoryKind.SUMMARY, f"{task.title}: {report}")
+    family.tell_parent(tx, task, f"has finished. {report}")
