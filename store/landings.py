@@ -1,10 +1,12 @@
 """Asking for a landing, and recording how it ended."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from domain import lifecycle
 from domain.commands import Errand, Wakeup
+from domain.errors import Conflict
 from domain.events import Event, EventType, fit_to_show
 from domain.landing import Destination, LandingState, LandingStatus, check_landable
 from domain.status import Column
@@ -34,6 +36,13 @@ def request(tx: Tx, task: Task, actor: str, message: str | None) -> None:
     task.landing = LandingStatus(landing.id)
     events.append(tx, task, [Event(EventType.CONTROL, None, {"control": "land", "by": actor})])
     tx.notices.append(Wakeup(Errand.LAND, landing.id, task.id))
+
+
+def request_if_wanted(tx: Tx, task: Task) -> None:
+    """The lead has approved the task."""
+    if tx.get_one(Project, task.project_id).settings.land_approved and task.checkpoint != task.landed_checkpoint:
+        with suppress(Conflict):
+            request(tx, task, "the lead's approval", None)
 
 
 def load(tx: Tx, landing_id: str) -> LandingBrief | None:
