@@ -82,6 +82,7 @@ class LiveTurn:
             "STOKER_WORKSPACE": str(inside.workspace),
             "STOKER_OUTPUT": str(inside.output),
             "STOKER_AGENT_TOKEN": self.brief.keyring.agent_token,
+            **({"STOKER_MCP_URL": url} if (url := getattr(self.sandbox, "mcp_url", None)) else {}),
         }
 
     @property

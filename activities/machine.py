@@ -14,7 +14,7 @@ from activities.workspace.workspaces import Workspaces
 from domain.keys import sandbox_name, task_key, task_queue
 from domain.projects import SandboxKind
 from domain.status import Effect, Status
-from store import attachments, briefs, controls, tasks
+from store import briefs, controls, tasks
 from store.database import Database
 
 
@@ -60,8 +60,9 @@ class Machine:
         await self.remove_sandbox(task_id)
         await asyncio.to_thread(discard, self.home.sandboxes / task_key(task_id))
         await self.workspaces.remove(task_key(task_id))
-        await self.database.write(tasks.erase, task_id)
-        await self.database.write(attachments.collect_garbage, self.home)
+        # After a crash in between, the reconciler's tidying takes the blobs.
+        for blob in await self.database.write(tasks.erase, task_id):
+            (self.home.blobs / blob).unlink(missing_ok=True)
 
 
 async def _apply(effect: Effect, sandbox: Sandbox, standing: briefs.Standing) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import structlog
 from temporalio import activity
@@ -14,22 +14,35 @@ from activities.machine import Machine
 from activities.turn import run_turn
 from domain.keys import task_key
 from domain.steps import News, Step, TaskRef, TurnRef
-from store import briefs, steps
+from store import briefs, steps, tending
 from store.briefs import Brief
 from store.database import Tx
 
 T = TypeVar("T")
 
 
+class Overseer(Protocol):
+    """Finds out whether an operator has ended a task's workflow."""
+
+    def suspect(self, task_id: int) -> None: ...
+
+    async def check_replaced(self, task_id: int, run_id: str) -> None: ...
+
+
 class TaskActivities:
-    def __init__(self, machine: Machine, jobs: Jobs, on_abandoned: Callable[[int], None]) -> None:
+    def __init__(self, machine: Machine, jobs: Jobs, overseer: Overseer) -> None:
         self._machine = machine
-        self._on_abandoned = on_abandoned
+        self._overseer = overseer
         self._jobs = jobs
 
     @activity.defn
     async def advance(self, news: News) -> Step:
-        step, brief = await self._machine.database.write(_advance, news)
+        run_id = activity.info().workflow_run_id or ""
+        advanced = await self._machine.database.write(_advance, news, run_id, None)
+        while isinstance(advanced, str):
+            await self._overseer.check_replaced(news.task_id, advanced)
+            advanced = await self._machine.database.write(_advance, news, run_id, advanced)
+        step, brief = advanced
         if brief:
             # A head start of one round trip to Temporal. The activity that the workflow schedules next joins it.
             ref = TurnRef(news.task_id, brief.turn.number)
@@ -60,12 +73,14 @@ class TaskActivities:
                 return await self._jobs.join(name, work)
         except asyncio.CancelledError:
             if not activity.is_worker_shutdown():
-                self._on_abandoned(task_id)
+                self._overseer.suspect(task_id)
             # The SDK would log a cancellation that no workflow asked for as a fault, with a traceback.
             raise ApplicationError("The next attempt takes over.", category=ApplicationErrorCategory.BENIGN) from None
 
 
-def _advance(tx: Tx, news: News) -> tuple[Step, Brief | None]:
-    """The next step, and the brief of a turn that it has just opened."""
-    step = steps.advance(tx, news)
+def _advance(tx: Tx, news: News, run_id: str, checked_run: str | None) -> tuple[Step, Brief | None] | str:
+    """The next step and the brief of a turn that it has just opened, or else an earlier run to ask Temporal about."""
+    if (earlier := tending.replaced_run(tx, news.task_id, run_id)) and earlier != checked_run:
+        return earlier
+    step = steps.advance(tx, news, run_id)
     return step, None if step.turn is None else briefs.load_if_new(tx, news.task_id, step.turn)

@@ -62,7 +62,7 @@ class Balance:
         """What has run out, and what would renew it."""
         left, limit = self.left, self.limit
         if left.cost_usd is not None and left.cost_usd <= 0:
-            amount = f"${limit.cost_usd:,.2f}"
+            amount = f"${limit.cost_usd:,.6f}".removesuffix("0000")
         elif left.tokens is not None and left.tokens <= 0:
             amount = f"{limit.tokens:,} tokens"
         elif left.seconds is not None and left.seconds <= 0:

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, Field, StringConstraints, Valida
 from domain.checks import CheckResult, failures
 from domain.limits import MAX_TITLE_CHARS, cut, storable
 from domain.projects import Priority
-from domain.prompts import paragraphs
+from domain.prompts import one_line, paragraphs
 
 MAX_PLANNED_TASKS = 50
 MAX_RETURNS = 4
@@ -22,9 +22,7 @@ _OBJECT_AT_LINE_START = re.compile(r"^(?:```(?:json)?)?[ \t]*(\{)", re.MULTILINE
 
 Answer = TypeVar("Answer", bound=BaseModel)
 Text = Annotated[str, AfterValidator(storable)]
-Title = Annotated[
-    Text, StringConstraints(pattern=r"\S"), AfterValidator(lambda text: " ".join(text.split())[:MAX_TITLE_CHARS])
-]
+Title = Annotated[Text, StringConstraints(pattern=r"\S"), AfterValidator(lambda text: one_line(text)[:MAX_TITLE_CHARS])]
 
 
 class PlannedTask(BaseModel):

@@ -10,6 +10,7 @@ from domain.status import Column, Effect, Halt, Hold, Pauser, State, Status
 MAX_FAILURES_IN_A_ROW = 2
 MAX_RECOVERIES = 2
 MAX_BACKOFF = timedelta(minutes=15)
+_GOT_FAR = timedelta(minutes=5)
 
 _HOLDS = {
     Ending.SETUP_FAILED: Hold.SETUP_FAILED,
@@ -144,9 +145,7 @@ def admit(status: Status, admission: Admission, now: datetime) -> Status:
     if obstacle:
         return replace(status, phase=State.WAITING, cause=obstacle.cause, wake_at=obstacle.until)
     if status.retry_at and now < status.retry_at:
-        cause = (
-            f"The provider turned the last request away. The next try is at {status.retry_at:%Y-%m-%d %H:%M:%S} UTC."
-        )
+        cause = f"{status.provider_error} The next try is at {status.retry_at:%Y-%m-%d %H:%M:%S} UTC."
         return replace(status, phase=State.WAITING, cause=cause, wake_at=status.retry_at)
     status = replace(status, retry_at=None, wake_at=None)
     if admission.needs_approval and not status.approved:
@@ -156,19 +155,27 @@ def admit(status: Status, admission: Admission, now: datetime) -> Status:
     return replace(status, phase=State.RUNNING, cause=None, turn_open=True, occupied=True)
 
 
-def back_off(status: Status, first_wait: timedelta, now: datetime, asked_for: datetime | None) -> Status:
-    """Wait twice as long each time, and never less than the provider asks."""
-    retry_at = now + min(first_wait * 2 ** min(status.backoffs, 20), MAX_BACKOFF)
-    return replace(status, backoffs=status.backoffs + 1, retry_at=max(retry_at, asked_for or retry_at))
+def back_off(status: Status, outcome: Outcome, worked: timedelta, first_wait: timedelta, now: datetime) -> Status:
+    """Wait twice as long each time, and never less than the provider asks. A turn that got far starts afresh."""
+    backoffs = 0 if worked > _GOT_FAR else status.backoffs
+    retry_at = now + min(first_wait * 2 ** min(backoffs, 20), MAX_BACKOFF)
+    error = f"The provider turned the last request away: {outcome.text.rstrip('.')}."
+    return replace(status, backoffs=backoffs + 1, provider_error=error, retry_at=max(retry_at, outcome.retry_at or now))
 
 
 def withdraw(status: Status, last: Outcome | None) -> Status:
-    """The prompt that the task was queued for has been taken back."""
-    if last and last.ending is Ending.COMPLETED:
+    """The prompt that the task was queued for has been taken back. `last` is how the run's last turn ended."""
+    if last is None:
+        return replace(_leave_progress(status, Column.TODO, State.IDLE), cause=None)
+    if last.ending is Ending.COMPLETED:
         return replace(_leave_progress(status, Column.IN_REVIEW, State.COMPLETED), cause=None)
-    return replace(
-        _leave_progress(status, Column.TODO, State.INTERRUPTED), hold=Hold.STOPPED, cause="Nothing is queued."
-    )
+    stopped = _leave_progress(status, Column.TODO, State.INTERRUPTED)
+    return replace(stopped, hold=Hold.STOPPED, cause="Nothing is queued.")
+
+
+def restore(status: Status, before: Status) -> Status:
+    """Back to where it stood before a run that never had a turn."""
+    return replace(status, column=before.column, phase=before.phase, hold=before.hold, cause=before.cause)
 
 
 def report(status: Status, phase: State, cause: str | None) -> Status:

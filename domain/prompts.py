@@ -1,10 +1,12 @@
 """What an agent is told."""
 
+import re
 from collections.abc import Sequence
 
 from domain.limits import MAX_HISTORY_CHARS, cut
 
 _TITLE_CHARS = 120
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 RECOVERY = (
     "Your process was lost in the middle of this turn and has been started again. Every "
@@ -30,7 +32,11 @@ def instructions(title: str, description: str, criteria: Sequence[str], *, again
 
 def title_of(text: str) -> str:
     """Its first line, or the start of it."""
-    return " ".join(text.strip().splitlines()[0].split())[:_TITLE_CHARS].rstrip()
+    return one_line(text.strip().splitlines()[0])[:_TITLE_CHARS].rstrip() or "Untitled"
+
+
+def one_line(text: str) -> str:
+    return " ".join(_CONTROL.sub(" ", text).split())
 
 
 def with_notes(prompt: str, notes: Sequence[str]) -> str:

@@ -88,6 +88,8 @@ class Status:
     occupied: bool = False
     approved: bool = False
     queue_held: bool = False
+    # That hold has follow-ups behind it, queued or scheduled.
+    keeps_back: bool = False
     failures: int = 0
     # Its agent has asked a person a question, and waits for the answer.
     asking: bool = False
@@ -95,6 +97,7 @@ class Status:
     blocked_by: tuple[int, ...] = ()
     # Turns in a row that the provider turned away, and when the next may try.
     backoffs: int = 0
+    provider_error: str | None = None
     retry_at: datetime | None = None
     # When whatever it is waiting for will end by itself.
     wake_at: datetime | None = None
@@ -145,13 +148,14 @@ class Status:
             return _ADVICE[state]
         if state is State.IDLE and self.blocked_by:
             return self.blockage
-        return " ".join(filter(None, (self.cause, _ADVICE[state])))
+        return " ".join(filter(None, (self.cause, _ADVICE[state], _HELD_QUEUE if self.keeps_back else None)))
 
     @property
     def blockage(self) -> str:
         return f"It waits for {', '.join(map(task_key, self.blocked_by))} to be Done."
 
 
+_HELD_QUEUE = "Its queue is on hold, and keeps follow-ups back until you send it on."
 _START_AGAIN = "Start it again or send it a follow-up."
 _ADVICE = {
     State.IDLE: "Start it, or move it to In progress.",

@@ -122,8 +122,12 @@ def learn(tx: Tx, turn: Turn, news: AccountNews | None, renewed_secret: str | No
 
 
 def forgive(tx: Tx, account: Account) -> None:
-    """Forget the account's trouble, and let whatever waited for an account try again."""
     account.refusal = account.limited_until = None
+    try_again(tx)
+
+
+def try_again(tx: Tx) -> None:
+    """Whatever is paused or waits for an account faces admission again."""
     for task in slots.paused_by(tx, Pauser.ACCOUNT):
         set_status(tx, task, lifecycle.resume(task.status, frozenset({Pauser.ACCOUNT})))
         slots.wake(tx, task)

@@ -1,5 +1,6 @@
 """Lets a task that wants a turn have one, or records what stands in its way."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from domain import lifecycle
@@ -11,19 +12,18 @@ from domain.projects import SandboxKind
 from domain.status import Pauser, State
 from store import accounts, budgets, queue, slots, turns
 from store.database import Tx
-from store.tables import Account, Agent, PauseAll, Project, Task
+from store.tables import Account, Agent, PauseAll, Project, Run, Task
 from store.transitions import set_status
 
 
 def try_next_turn(tx: Tx, task: Task) -> None:
     follow_ups = queue.due(tx, task)
     if not (follow_ups or task.needs_briefing or task.needs_continuing or task.status.asking):
-        last = turns.latest(tx, task)
-        set_status(tx, task, lifecycle.withdraw(task.status, last.outcome if last else None))
+        _withdraw(tx, task)
         return
     room = slots.Slots.of_open_turns(tx)
     candidates = slots.candidates(tx, task.project_id, task.agent_id)
-    agent = candidates[0] if task.agent_id else next(filter(room.free, candidates), None)
+    agent = candidates[0] if task.agent_id else _first_able(tx, task, [*filter(room.free, candidates)])
     account = accounts.for_task(tx, task, agent) if agent else None
     admission = Admission(
         obstacle=_obstacle(tx, task, agent, account) if candidates else Obstacle("The project has no agent. Add one."),
@@ -45,6 +45,23 @@ def try_next_turn(tx: Tx, task: Task) -> None:
 def sandbox_kind(tx: Tx, task: Task) -> SandboxKind:
     """A task keeps the kind that it began in."""
     return task.sandbox or (SandboxKind.HOST if tx.get_one(Project, task.project_id).demo else tx.settings.sandbox)
+
+
+def _withdraw(tx: Tx, task: Task) -> None:
+    run, last = tx.get_one(Run, task.run_id), turns.latest(tx, task)
+    had_turn = last is not None and last.run_id == run.id
+    set_status(tx, task, lifecycle.withdraw(task.status, last.outcome if last and had_turn else None))
+    if not had_turn and run.before:
+        run.result, task.run_id = "withdrawn", last.run_id if last else None
+        set_status(tx, task, lifecycle.restore(task.status, run.before))
+
+
+def _first_able(tx: Tx, task: Task, idle: Sequence[Agent]) -> Agent | None:
+    """If none can take it, the first one's obstacle is what the task waits for."""
+    able = (
+        agent for agent in idle if len(idle) == 1 or not _obstacle(tx, task, agent, accounts.for_task(tx, task, agent))
+    )
+    return next(able, idle[0] if idle else None)
 
 
 def _obstacle(tx: Tx, task: Task, agent: Agent | None, account: Account | None) -> Obstacle | None:

@@ -10,7 +10,7 @@ from domain.errors import Conflict, Invalid
 from domain.permissions import why_unenforceable
 from domain.providers import TRAITS
 from domain.status import Column
-from store import controls, leads, projects, slots
+from store import accounts, controls, leads, projects, slots
 from store.database import Tx
 from store.rows import find, revise
 from store.tables import Account, Agent, FollowUp, Membership, Project, Task, Turn
@@ -45,7 +45,7 @@ def edit(
         _check(tx, agent)
     if project_ids is not None:
         _join(tx, agent, project_ids)
-    slots.wake_blocked(tx)
+    accounts.try_again(tx)
     return agent
 
 
@@ -102,4 +102,5 @@ def _join(tx: Tx, agent: Agent, project_ids: Sequence[str]) -> None:
             if task.column is Column.IN_PROGRESS or task.status.turn_open:
                 raise Conflict(f"{agent.name} has {task.key} in progress. Stop it, or let it finish, first.")
             task.agent_id = None
+            controls.void_approvals(tx, task)
         tx.exec(delete(Membership).where(col(Membership.agent_id) == agent.id, col(Membership.project_id).in_(left)))

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import os
 import tempfile
-from collections.abc import AsyncIterable, AsyncIterator, Sequence
+from collections.abc import AsyncIterable, AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -101,6 +101,10 @@ def of_task(tx: Tx, task_id: int) -> Sequence[Attachment]:
 
 def remove(tx: Tx, attachment_id: str) -> None:
     tx.delete(find(tx, Attachment, attachment_id))
+
+
+def in_use(tx: Tx, blobs: Collection[str]) -> set[str]:
+    return set(tx.exec(select(Attachment.blob).where(col(Attachment.blob).in_(blobs)))) if blobs else set()
 
 
 def collect_garbage(tx: Tx, home: Home) -> None:

@@ -10,6 +10,7 @@ from domain.budgets import Amounts, Balance, Per, Spent, allowance, check_limit,
 from domain.errors import Invalid
 from domain.events import Event, EventType
 from domain.keys import task_key
+from domain.providers import TRAITS
 from domain.status import Hold
 from store import controls, events, family, slots, spending
 from store.database import Tx
@@ -77,7 +78,8 @@ def enforce(tx: Tx, task: Task, turn: Turn) -> Amounts:
     """End the turn if a budget is used up: for good, or until the budget renews. Returns what is left."""
     found = balances(tx, task, turn.agent_id)
     if (spent := exhausted(found)) and not task.status.halt:
-        if spent.renews_at:
+        # An agent with no conversation could not take its turn up again.
+        if spent.renews_at and TRAITS[tx.get_one(Agent, turn.agent_id).provider].converses:
             controls.suspend(tx, task, spent.exhaustion or "")
         else:
             controls.hold(tx, task, Hold.BUDGET, spent.exhaustion or "")

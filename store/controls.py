@@ -25,7 +25,8 @@ def start(tx: Tx, task: Task, actor: str, *, unattended: bool = False) -> None:
     if not unattended:
         queue.reset_loop_counts(task)
     status = queue.lift_idle_hold(tx, task, lifecycle.start(task.status))
-    task.needs_briefing = True
+    # A retry is of what failed, which may have been a follow-up.
+    task.needs_briefing |= not (unattended and task.state is State.FAILED and queue.ask_again(tx, task))
     _apply(tx, task, CommandKind.START, actor, status)
 
 
@@ -95,7 +96,7 @@ def hold_queue(tx: Tx, task: Task, actor: str) -> None:
 
 def send_queue(tx: Tx, task: Task, actor: str) -> None:
     _record(tx, task, "send_queue", actor)
-    set_status(tx, task, lifecycle.send_queue(task.status, empty=not queue.waiting(tx, task.id)))
+    set_status(tx, task, lifecycle.send_queue(task.status, empty=not queue.any_ordinary(tx, task)))
     commands.issue(tx, task, CommandKind.QUEUE_CHANGED)
 
 

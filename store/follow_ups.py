@@ -15,7 +15,7 @@ from domain.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from domain.events import Event, EventType, fit_to_show
 from domain.limits import MAX_INSTRUCTION_CHARS, MAX_QUEUED_FOLLOW_UPS
 from domain.scheduling import check_time
-from domain.status import State, Status
+from domain.status import Halt, State, Status
 from store import attachments, chat, commands, events, queue
 from store.database import Tx
 from store.rows import revise
@@ -42,6 +42,7 @@ def send(tx: Tx, person: Person, task: Task, draft: Draft) -> FollowUp:
     if draft.send_at:
         _schedule(tx, follow_up, draft.send_at)
         _record(tx, task, "schedule", person.name, follow_up, follow_up.text, send_at=draft.send_at.isoformat())
+        set_status(tx, task, task.status)
     else:
         _record(tx, task, "follow_up", person.name, follow_up, follow_up.text)
         _send_by_hand(tx, task, follow_up)
@@ -101,9 +102,9 @@ def add_note(tx: Tx, person: Person, task: Task, text: str) -> int:
 
 def unsent(tx: Tx, task: Task, offset: int, limit: int) -> list[FollowUp]:
     """The queue in the order of delivery, and then what is scheduled, the earliest first."""
-    queued = queue.waiting(tx, task.id)
-    found = [*queued[offset : offset + limit]]
-    later = _SCHEDULED.offset(max(0, offset - len(queued))).limit(limit - len(found))
+    found = [*tx.all(queue.IN_ORDER.offset(offset).limit(limit), task=task.id)]
+    queued, _ = tx.connection().execute(_LENGTH_AND_END, {"task": task.id}).one()
+    later = _SCHEDULED.offset(max(0, offset - queued)).limit(limit - len(found))
     return [*found, *tx.all(later, task=task.id)]
 
 
@@ -146,6 +147,7 @@ def remove(tx: Tx, person: Person, task: Task, follow_up: FollowUp, version: int
     else:
         commands.issue(tx, task, CommandKind.QUEUE_CHANGED)
     tx.delete(follow_up)
+    set_status(tx, task, task.status)
 
 
 def send_now(tx: Tx, person: Person, task: Task, follow_up: FollowUp) -> None:
@@ -202,6 +204,8 @@ def _send_by_hand(tx: Tx, task: Task, follow_up: FollowUp) -> None:
     status = lifecycle.follow_up(replace(task.status, asking=False))
     # A run that waits for approval takes what is sent meanwhile into its first prompt.
     immediate = status != task.status or status.phase is State.AWAITING_APPROVAL
+    # One that comes on the heels of an interrupt goes as it would a moment later.
+    immediate |= status.halt is Halt.INTERRUPT and status.queue_held
     if _enqueue(tx, task, follow_up, status, CommandKind.QUEUE_CHANGED, immediate=immediate) > MAX_QUEUED_FOLLOW_UPS:
         raise TooLarge(f"A task's queue holds at most {MAX_QUEUED_FOLLOW_UPS:,} follow-ups. Wait, or remove some.")
 

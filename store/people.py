@@ -5,7 +5,7 @@ import hmac
 import re
 import secrets
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import bindparam
 from sqlmodel import col, select
@@ -18,6 +18,7 @@ from store.tables import Task, Token, User
 from store.vault import Vault
 
 _AGENT_TOKEN = re.compile(r"stk_agent_([0-9]{1,15})_[0-9a-f]{40}")
+_LONGEST_LIFE = timedelta(days=36_500)
 _BEARER = (
     select(User.id, User.name, User.administrator, Token.expires_at)
     .join(Token)
@@ -42,8 +43,8 @@ def ensure_administrator(tx: Tx, home: Home) -> None:
 
 
 def issue_token(tx: Tx, person: Person, name: str, expires_at: datetime | None) -> tuple[Token, str]:
-    if expires_at and expires_at <= tx.now:
-        raise Invalid("expires_at: that time is in the past.")
+    if expires_at and not tx.now < expires_at < tx.now + _LONGEST_LIFE:
+        raise Invalid("expires_at: give a time in the next hundred years, or none.")
     secret = _new_secret()
     token = Token(user_id=person.id, name=name, digest=_digest(secret), created_at=tx.now, expires_at=expires_at)
     tx.add(token)

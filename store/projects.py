@@ -45,8 +45,13 @@ def edit(
 
 def remove(tx: Tx, project_id: str) -> None:
     project = find(tx, Project, project_id)
-    if count := tx.exec(select(func.count()).where(Task.project_id == project.id)).one():
-        raise Conflict(f"The project still has {count} tasks. Delete them first.")
+    count, erasing = tx.exec(
+        select(func.count(), func.count(col(Task.deleted_at))).where(Task.project_id == project.id)
+    ).one()
+    if count > erasing:
+        raise Conflict(f"The project still has tasks ({count - erasing}). Delete them first.")
+    if erasing:
+        raise Conflict("The project's deleted tasks are still being erased. Try again in a moment.")
     events.erase_project(tx, project.id)
     tx.delete(project)
 

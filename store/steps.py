@@ -11,13 +11,14 @@ from store.tables import Agent, Task
 from store.transitions import set_status
 
 
-def advance(tx: Tx, news: News) -> Step:
+def advance(tx: Tx, news: News, workflow_run: str | None = None) -> Step:
     task = tx.get(Task, news.task_id)
     if task is None:
         return Step(Action.CLOSE, "deleted")
     for signal in news.operator_signals:
         controls.from_operator(tx, task, signal)
     commands.mark_applied(tx, task)
+    task.workflow_run = workflow_run
     had_turn = task.status.turn_open
     if not task.status.owed:
         if had_turn and news.finished_turn == task.turns - 1:
@@ -49,7 +50,7 @@ def _next_step(tx: Tx, task: Task) -> Step:
         return Step(Action.REMOVE_SANDBOX, status.state, agent)
     if status.in_progress:
         return Step(Action.WAIT, status.state, agent)
-    task.tended_since = None
+    task.tended_since = task.workflow_run = None
     return Step(Action.CLOSE, status.state, agent)
 
 

@@ -106,10 +106,13 @@ def discard(tx: Tx, task: Task, actor: str) -> None:
     commands.issue(tx, task, CommandKind.DELETE)
 
 
-def erase(tx: Tx, task_id: int) -> None:
+def erase(tx: Tx, task_id: int) -> set[str]:
+    """Returns the blobs that nothing uses any more."""
     events.erase(tx, task_id)
+    blobs = {file.blob for file in attachments.of_task(tx, task_id)}
     if task := tx.get(Task, task_id):
         tx.delete(task)
+    return blobs - attachments.in_use(tx, blobs)
 
 
 def give(

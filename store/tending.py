@@ -34,6 +34,12 @@ def working(tx: Tx) -> Sequence[Task]:
     return tx.exec(select(Task).join(Turn).where(col(Turn.ended_at).is_(None)).order_by(col(Task.id))).all()
 
 
+def replaced_run(tx: Tx, task_id: int, run_id: str) -> str | None:
+    """The workflow run that had the task in hand before this one, if it may have been ended in mid-work."""
+    task = tx.get(Task, task_id)
+    return task.workflow_run if task and task.status.in_progress and task.workflow_run != run_id else None
+
+
 def rebuild(tx: Tx, task_id: int) -> None:
     if (task := tx.get(Task, task_id)) and task.tended_since:
         slots.wake(tx, task)

@@ -1,8 +1,10 @@
 """The one place where a task's status is written."""
 
+from dataclasses import replace
+
 from domain.events import Event, EventType
 from domain.status import Column, State, Status
-from store import events, slots
+from store import events, queue, slots
 from store.database import Tx
 from store.tables import Run, Task
 
@@ -12,7 +14,9 @@ def control_topic(task_id: int) -> str:
 
 
 def set_status(tx: Tx, task: Task, status: Status) -> None:
+    """Given the present status, it only looks again at what a hold on the queue keeps back."""
     before = task.status
+    status = replace(status, keeps_back=status.queue_held and queue.any_ordinary(tx, task, or_scheduled=True))
     if status == before:
         return
     task.status, task.column, task.state = status, status.column, status.state
@@ -27,7 +31,7 @@ def set_status(tx: Tx, task: Task, status: Status) -> None:
     ):
         slots.wake_autopilot(tx)
     if status.in_progress and not before.in_progress:
-        _begin_run(tx, task)
+        _begin_run(tx, task, before)
     elif before.in_progress and not status.in_progress:
         _end_run(tx, task)
     if (shown := _shown(status)) != _shown(before):
@@ -41,9 +45,9 @@ def _shown(status: Status) -> dict[str, str | None]:
     return {"column": status.column, "state": status.state, "hold": status.hold, "reason": status.reason}
 
 
-def _begin_run(tx: Tx, task: Task) -> None:
+def _begin_run(tx: Tx, task: Task, before: Status) -> None:
     task.runs += 1
-    run = Run(task_id=task.id, number=task.runs, agent_id=task.agent_id, started_at=tx.now)
+    run = Run(task_id=task.id, number=task.runs, agent_id=task.agent_id, before=before, started_at=tx.now)
     tx.add_known(run, run.id)
     task.run_id = run.id
 

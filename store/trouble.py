@@ -31,7 +31,8 @@ def absorb(tx: Tx, task: Task, turn: Turn, outcome: Outcome) -> tuple[Outcome, S
     elif account and outcome.ending is Ending.USAGE_LIMIT and outcome.retry_at and outcome.retry_at > tx.now:
         account.limited_until = outcome.retry_at
     elif status.in_progress:
-        status = lifecycle.back_off(status, timedelta(seconds=tx.settings.backoff_seconds), tx.now, outcome.retry_at)
+        worked, first_wait = timedelta(seconds=turn.active_seconds), timedelta(seconds=tx.settings.backoff_seconds)
+        status = lifecycle.back_off(status, outcome, worked, first_wait, tx.now)
     return outcome, status
 
 

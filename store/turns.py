@@ -15,7 +15,7 @@ from domain.outcomes import Ending, Outcome, Usage
 from domain.projects import SandboxKind
 from domain.providers import TRAITS
 from domain.redaction import Redactor
-from domain.status import State, Status
+from domain.status import Halt, State, Status
 from domain.workspace import Base
 from store import accounts, budgets, events, follow_ups, queue, spending, trouble
 from store.database import Tx
@@ -59,10 +59,14 @@ def latest(tx: Tx, task: Task) -> Turn | None:
 def begin(tx: Tx, task: Task, agent: Agent, account: Account | None, taken: Sequence[FollowUp], status: Status) -> None:
     previous = latest(tx, task)
     briefing, continuing = task.needs_briefing, task.needs_continuing
-    prompt = queue.take(tx, task, taken, task.turns, briefed_before=briefing and _was_briefed(tx, task))
+    prompt = queue.take(tx, task, taken, task.turns)
     run = tx.get_one(Run, task.run_id)
     run.agent_id = agent.id
-    chosen = [follow_up.model for follow_up in reversed(taken)] + [task.model, agent.model]
+    takes_up = continuing and not taken and previous and previous.agent_id == agent.id
+    chosen = [follow_up.model for follow_up in reversed(queue.latest_request(tx, task) if takes_up else taken)] + [
+        task.model,
+        agent.model,
+    ]
     turn = Turn(
         task_id=task.id,
         number=task.turns,
@@ -97,6 +101,8 @@ def commit(tx: Tx, task_id: int, number: int, revision: int, progress: Progress,
     if turn.account_id and (progress.account or progress.renewed_secret):
         accounts.learn(tx, turn, progress.account, progress.renewed_secret)
     if progress.result:
+        if progress.result.summary != getattr(tx.get(Result, task_id), "summary", None):
+            task.summarised_in = turn.run_id
         tx.merge(progress.result)
         task.changed_files = len(progress.result.changes)
     turn.revision += 1
@@ -124,20 +130,22 @@ def close(tx: Tx, task: Task) -> None:
         task.needs_continuing = False
         if not status.halt and not status.asking:
             _send_back_failed_checks(tx, task)
-    status = lifecycle.settle(status, outcome, more=task.needs_continuing or bool(queue.due(tx, task)), warm=warm)
+    goes_on = task.needs_continuing
+    if not turn.delivered:
+        sent_on = status.halt is Halt.INTERRUPT and not status.queue_held
+        queue.give_back(tx, task, turn, at_once=goes_on or sent_on)
+    status = lifecycle.settle(status, outcome, more=goes_on or bool(queue.due(tx, task)), warm=warm)
     if status.state is State.COMPLETED:
         events.append(tx, task, [Event(EventType.REPORT, report(tx, task))])
     elif turn.outcome.ending is not Ending.COMPLETED and not task.status.halt:
         events.append(tx, task, [Event(EventType.ERROR, turn.outcome.text, {"kind": turn.outcome.ending})])
     turn.ended_at = task.idle_since = tx.now
     set_status(tx, task, status)
-    if not turn.delivered:
-        queue.give_back(tx, task, turn)
 
 
 def report(tx: Tx, task: Task) -> str:
-    """The agent's summary, or else its last reply."""
-    result, last = tx.get(Result, task.id) if task.checkpoint else None, latest(tx, task)
+    """The summary that the agent wrote in this run, or else its last reply."""
+    result, last = tx.get(Result, task.id) if task.summarised_in == task.run_id else None, latest(tx, task)
     return (result and result.summary) or (last.outcome.text if last and last.outcome else "")
 
 
@@ -166,11 +174,6 @@ def _send_back_failed_checks(tx: Tx, task: Task) -> None:
         return
     task.check_retries += 1
     follow_ups.send_unattended(tx, task, request, "the checks").immediate = True
-
-
-def _was_briefed(tx: Tx, task: Task) -> bool:
-    query = select(Turn.number).where(Turn.task_id == task.id, Turn.briefing, Turn.delivered)
-    return bool(task.turns) and tx.exec(query.limit(1)).first() is not None
 
 
 def _set_given(row: Task | Turn, progress: Progress, *names: str) -> None:

@@ -40,6 +40,10 @@ class Reconciler:
         self._suspects.add(task_id)
         self._bell.set()
 
+    async def check_replaced(self, task_id: int, run_id: str) -> None:
+        """A signal starts a new run in place of one that was terminated, which would hide that from the sweep."""
+        await self._check_one(task_id, run_id)
+
     async def run(self) -> None:
         sweep_at = thorough_at = time.monotonic()
         while True:
@@ -76,9 +80,9 @@ class Reconciler:
                 self._suspects.add(task_id)
                 raise
 
-    async def _check_one(self, task_id: int) -> None:
+    async def _check_one(self, task_id: int, run_id: str | None = None) -> None:
         try:
-            found = await self._client.get_workflow_handle(task_workflow_id(task_id)).describe(
+            found = await self._client.get_workflow_handle(task_workflow_id(task_id), run_id=run_id).describe(
                 rpc_timeout=_CALL_TIMEOUT
             )
         except RPCError as error:
@@ -90,5 +94,5 @@ class Reconciler:
         if found and found.close_time and found.status in _BY_OPERATOR:
             log.warning("an operator ended the workflow", task=task_key(task_id))
             await self._database.write(tending.abandon, task_id, _BY_OPERATOR[found.status], found.close_time)
-        else:
+        elif run_id is None:
             await self._database.write(tending.rebuild, task_id)

@@ -31,7 +31,7 @@ async def run_worker(database: Database, client: Client, started: asyncio.Event)
     machine = Machine(database)
     reconciler = Reconciler(database, client)
     jobs = Jobs()
-    tasks = TaskActivities(machine, jobs, reconciler.suspect)
+    tasks = TaskActivities(machine, jobs, reconciler)
     worker = Worker(
         client,
         task_queue=machine.task_queue,

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints
+from pydantic import AwareDatetime, ConfigDict, Field, HttpUrl, StringConstraints, ValidationError
 
 from api.schemas.agents import ProjectIds
 from api.schemas.common import NO_NUL, ONE_LINE, Body, Name, View, optional, rule
@@ -11,8 +11,11 @@ from domain.providers import AccountKind
 
 
 def _check_base_url(url: str) -> None:
-    scheme, _, rest = url.partition("://")
-    if scheme not in ("http", "https") or not rest or "@" in rest.partition("/")[0]:
+    try:
+        parsed = HttpUrl(url)
+    except ValidationError:
+        raise Invalid("give a whole http or https URL, such as https://gateway.example.com/v1.") from None
+    if parsed.username or parsed.password or "://" not in url:
         raise Invalid("give an http or https URL, with no user or password in it.")
 
 
