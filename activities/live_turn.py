@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from activities.guidance import guidance
 from activities.machine import Machine
 from domain import prompts
 from domain.events import Event, EventType
@@ -101,6 +102,8 @@ class LiveTurn:
         folder = self.sandbox.inside.inbox / "attachments"
         files = [str(folder / file.id / file.name) for file in self.brief.attachments if file.turn == self.number]
         prompt = prompts.with_attachments(self.brief.turn.prompt, files)
+        if self.brief.turn.briefing or with_history:
+            prompt = prompts.paragraphs(prompt, guidance(self))
         if not with_history or not self.number:
             return prompt
         return prompts.with_history(prompt, await self.database.read(turns.exchanges, self.task_id, self.number))

@@ -11,7 +11,7 @@ from domain.lead import MAX_RETURNS, Verdict, answer_in, review_prompt
 from domain.memory import MemoryKind
 from domain.redaction import Redactor
 from domain.status import Column, State
-from store import chat, consultations, events, leads, memory, turns
+from store import chat, consultations, events, landings, leads, memory, turns
 from store.database import Tx
 from store.secrets import Keyring
 from store.tables import Agent, Consultation, Note, Project, Task
@@ -103,6 +103,7 @@ def _apply(tx: Tx, task: Task, lead: str, reply: str | None, asking: Task) -> No
         task.revision_note = None
         set_status(tx, task, lifecycle.move(task.status, Column.DONE, lead))
         chat.report(tx, task, f"{lead} approved {task.key}. {note}".strip())
+        landings.request_if_wanted(tx, task)
     else:
         _send_back(tx, task, lead, note)
 
