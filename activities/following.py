@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from activities.live_turn import LiveTurn
 from activities.sandbox.journal import Journal
-from activities.sandbox.lines import Lines
+from activities.sandbox.lines import CHUNK_BYTES, Lines
 from domain.events import EventType
 from domain.limits import MIB
 from domain.status import Hold
@@ -55,6 +55,9 @@ async def follow(turn: LiveTurn, journal: Journal, cursor: int, *, plain_text: b
                         turn.emit(EventType.WARNING, f"The last {unread:,} bytes of output were not stored.")
                         yield Batch([], size, Fate.HALTED)
                         return
+                if end is not None and size - reader.read_to <= CHUNK_BYTES:
+                    # The last lines go with the end, and are stored with what comes of it.
+                    break
                 before = reader.read_to
                 if lines := reader.next(size, final=False):
                     turn.heard_at = time.monotonic()

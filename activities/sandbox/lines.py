@@ -5,7 +5,7 @@ from collections.abc import Callable
 from activities.sandbox.journal import Journal
 from domain.limits import KIB, MAX_LINE_BYTES
 
-_CHUNK_BYTES = 64 * KIB
+CHUNK_BYTES = 64 * KIB
 
 
 class Lines:
@@ -20,7 +20,7 @@ class Lines:
 
     def next(self, end: int, *, final: bool) -> list[bytes]:
         """Read one more chunk, up to `end`. If `final`, nothing more will come, so nothing is held back at the end."""
-        chunk = self._journal.read(self.read_to, max(0, min(_CHUNK_BYTES, end - self.read_to)))
+        chunk = self._journal.read(self.read_to, max(0, min(CHUNK_BYTES, end - self.read_to)))
         self.read_to += len(chunk)
         last = final and (self.read_to >= end or not chunk)
         if b"\n" not in chunk and not last:

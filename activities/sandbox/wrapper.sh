@@ -53,8 +53,8 @@ run() {
     # The disk may be full for now.
     until echo "$status" >"$out.exit"; do command -p sleep 1; done
     if [ -n "$end_all" ]; then
-        # A service that is up empties the sandbox sooner, and more cheaply.
-        command -p sleep 1
+        # A service that is up empties the sandbox sooner, even in a burst, and far more cheaply.
+        command -p sleep 5
         eval "$end_all"
         kill -KILL 0
     fi

@@ -34,14 +34,14 @@ def read_all(data, steps, settled):
 @given(st.lists(LINE), LINE, STEPS, st.integers(1, 50), st.sampled_from([len, hold_back_the_last_line]))
 def test_any_chunking_and_any_restart_give_each_line_once(whole, unfinished, steps, chunk, settled):
     data = b"".join(line + b"\n" for line in whole) + unfinished
-    with patch.object(lines, "_CHUNK_BYTES", chunk):
+    with patch.object(lines, "CHUNK_BYTES", chunk):
         assert read_all(data, steps, settled) == whole + ([unfinished] if unfinished else [])
 
 
 @given(st.lists(st.integers(0, 200)), STEPS, st.integers(1, 10))
 def test_a_line_past_the_limit_keeps_its_start_and_spares_its_neighbours(lengths, steps, chunk):
     whole = [bytes([65 + number % 26]) * length for number, length in enumerate(lengths)]
-    with patch.multiple(lines, _CHUNK_BYTES=chunk, MAX_LINE_BYTES=50):
+    with patch.multiple(lines, CHUNK_BYTES=chunk, MAX_LINE_BYTES=50):
         found = read_all(b"".join(line + b"\n" for line in whole), steps, len)
     assert [line[:50] for line in found] == [line[:50] for line in whole]
     assert all(len(line) <= 50 + 2 * chunk for line in found)
