@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from acp import PROTOCOL_VERSION, WIRE_VALIDATION_CONTEXT, RequestError, schema
 from pydantic import BaseModel, Field
 
+from activities.agents import mcp_servers
 from activities.agents.acp_updates import Updates
 from activities.agents.acp_usage import Meter
 from activities.agents.dialect import Launch, Mishap, Verdict
@@ -67,7 +68,8 @@ class AcpAgent(RpcDialect[Memory]):
         self.memory.wishes, self.memory.wishes_made = self._wishes, 0
 
     async def launch(self) -> Launch:
-        return Launch(["sh", "-c", _PIPES, "sh", self.turn.brief.agent.command or ""], self.turn.environment)
+        argv = ["sh", "-c", _PIPES, "sh", self.turn.brief.agent.command or ""]
+        return Launch(argv, mcp_servers.environment(self.turn))
 
     async def read(self, line: bytes) -> Verdict | None:
         if line.startswith(_STANDARD_ERROR):
@@ -157,7 +159,7 @@ class AcpAgent(RpcDialect[Memory]):
         offers = agent.agent_capabilities or schema.AgentCapabilities()
         sessions = offers.session_capabilities or schema.SessionCapabilities()
         memory.can_resume = bool(sessions.resume or offers.load_session)
-        settings: dict[str, Any] = {"cwd": str(self.turn.directory), "mcpServers": []}
+        settings: dict[str, Any] = {"cwd": str(self.turn.directory), "mcpServers": self._servers(offers)}
         if sessions.system_prompt:
             memory.briefing = self.briefing
             content = [{"type": "text", "text": self.turn.system_prompt}]
@@ -169,6 +171,21 @@ class AcpAgent(RpcDialect[Memory]):
         else:
             return Mishap.FORGOTTEN
         return None
+
+    def _servers(self, offers: schema.AgentCapabilities) -> list[dict[str, Any]]:
+        servers = mcp_servers.for_process(self.turn)
+        if servers and not (offers.mcp_capabilities and offers.mcp_capabilities.http):
+            self.turn.emit(EventType.LOG, "The agent takes no MCP servers over HTTP, so it goes without their tools.")
+            return []
+        return [
+            {
+                "type": "http",
+                "name": each.name,
+                "url": each.url,
+                "headers": [{"name": name, "value": value} for name, value in each.headers.items()],
+            }
+            for each in servers
+        ]
 
     def _make_next_wish(self, options: list[Any]) -> None:
         """One at a time, since the choice of model changes which efforts there are."""

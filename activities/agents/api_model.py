@@ -3,18 +3,16 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
-from functools import cache
 from hashlib import sha256
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import TypeVar
 
 import httpx2
-from pydantic import BaseModel
 from pydantic_core import to_json
 
 from activities.agents import api_errors
 from activities.agents.conversation import Render
-from activities.agents.model import Json, Reply, Request, Trouble
+from activities.agents.model import Json, Offer, Reply, Request, Trouble
 from activities.live_turn import LiveTurn
 from domain.accounts import AccountNews
 from domain.errors import SetupFailed
@@ -103,16 +101,5 @@ class ApiModel(ABC):
         self.turn.heard_at = time.monotonic()
 
 
-def described(tools: Mapping[str, type[BaseModel]], schema_field: str) -> list[Json]:
-    return [{"name": name, "description": tool.__doc__, schema_field: _schema(tool)} for name, tool in tools.items()]
-
-
-@cache
-def _schema(tool: type[BaseModel]) -> Json:
-    """Without the constraints, which Stoker checks itself and some servers cannot compile."""
-    schema = tool.model_json_schema()
-    properties = {
-        name: {key: value for key, value in field.items() if key in ("type", "default", "description")}
-        for name, field in schema["properties"].items()
-    }
-    return {"type": "object", "properties": properties, "required": schema["required"]}
+def described(tools: Mapping[str, Offer], schema_field: str) -> list[Json]:
+    return [{"name": name, "description": tool.description, schema_field: tool.schema} for name, tool in tools.items()]

@@ -4,6 +4,7 @@ import json
 import shlex
 import uuid
 
+from activities.agents import mcp_servers
 from activities.agents.binaries import CLAUDE
 from activities.agents.dialect import Launch
 from activities.live_turn import LiveTurn
@@ -48,17 +49,19 @@ async def launch(turn: LiveTurn, session: str | None, spent_usd: float) -> Launc
     brief, account = turn.brief, turn.brief.account
     if account is None:
         raise SetupFailed("The agent's account has been removed. Run `stoker login` to store another.")
+    given = mcp_servers.environment(turn)
     argv = [
         await turn.sandbox.locate(CLAUDE, turn.announce),
         *("--print", "--input-format=stream-json", "--output-format=stream-json"),
         *("--verbose", "--include-partial-messages", "--forward-subagent-text", "--allow-account-switch"),
         *_permission_arguments(turn),
+        f"--mcp-config={given[mcp_servers.CONFIG]}",
         *("--system-prompt-snapshot=off", f"--append-system-prompt={turn.system_prompt}"),
         *([f"--model={brief.turn.model}"] if brief.turn.model else []),
         *([f"--effort={brief.task.effort}"] if brief.task.effort else []),
     ]
     # The account alone decides where its key goes, and which key is used.
-    others = {name: text for name, text in turn.environment.items() if name not in _KEY_VARIABLES.values()}
+    others = {name: text for name, text in given.items() if name not in _KEY_VARIABLES.values()}
     environment = {
         **_DEFAULTS,
         **others,
@@ -78,14 +81,15 @@ async def launch(turn: LiveTurn, session: str | None, spent_usd: float) -> Launc
 
 def _permission_arguments(turn: LiveTurn) -> list[str]:
     permissions, inside = turn.brief.agent.permissions, turn.sandbox.inside
-    tools = ",".join(_tools(permissions))
-    arguments = [f"--tools={tools}", *([f"--allowedTools={tools}"] if tools else [])]
+    tools = _tools(permissions)
+    allowed = ",".join((*tools, *(f"mcp__{server.name}" for server in mcp_servers.for_process(turn))))
+    arguments = [f"--tools={','.join(tools)}", *([f"--allowedTools={allowed}"] if allowed else [])]
     if permissions.shell:
         unattended = ("--permission-mode=acceptEdits", "--permission-prompts=none")
         return [*arguments, *unattended, f"--settings={json.dumps(_ANSWERS_YES)}"]
     return [
         *arguments,
-        # No settings, hooks, skills or MCP servers are loaded, and file tools keep to the folders named.
+        # No settings, hooks, skills or other MCP servers are loaded, and file tools keep to the folders named.
         *("--restricted", "--strict-mcp-config", "--disable-slash-commands", "--permission-mode=dontAsk"),
         *(f"--add-dir={folder}" for folder in (inside.workspace, inside.output, inside.inbox / "attachments")),
         # In a rule, an absolute path begins with two slashes.

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from activities.agents import mcp_servers
 from activities.agents.binaries import CODEX
 from activities.agents.chatgpt import SIGN_IN_FILE, SignIn
 from activities.agents.dialect import Launch
@@ -65,6 +66,9 @@ async def codex_launch(turn: LiveTurn, account: Account, secret: str) -> Launch:
         provider, keys = {"base_url": account.base_url or "https://api.openai.com/v1", "env_key": _KEY}, {_KEY: secret}
     configuration |= {f"model_providers.stoker.{name}": value for name, value in (_PROVIDER | provider).items()}
     configuration |= {"model": turn.brief.turn.model, "model_reasoning_effort": turn.brief.task.effort}
+    for server in mcp_servers.for_process(turn):
+        settings = {"url": server.url, "bearer_token_env_var": server.token_variable if server.token else None}
+        configuration |= {f"mcp_servers.{server.name}.{name}": value for name, value in settings.items()}
 
     inside = turn.sandbox.inside
     argv = [
@@ -73,6 +77,6 @@ async def codex_launch(turn: LiveTurn, account: Account, secret: str) -> Launch:
         # These JSON values are TOML too.
         *(f"-c{name}={json.dumps(to, ensure_ascii=False)}" for name, to in configuration.items() if to is not None),
     ]
-    others = {name: text for name, text in turn.environment.items() if name not in _OTHER_KEYS}
+    others = {name: text for name, text in mcp_servers.environment(turn).items() if name not in _OTHER_KEYS}
     # Not a folder within the home, which an agent could swap for a link to somebody else's sign-in.
     return Launch(argv, {**others, **keys, "CODEX_HOME": str(inside.home)})

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel
 
+from activities.agents import mcp_servers
 from activities.agents.dialect import Dialect, Launch, Verdict
 from activities.sandbox.lines import text_of
 from domain.events import EventType
@@ -21,7 +22,7 @@ class ShellCommand(Dialect[Memory]):
         """Every turn is a new process, with nothing to remember."""
 
     async def launch(self) -> Launch:
-        return Launch(["sh", "-c", self.turn.brief.agent.command or ""], self.turn.environment)
+        return Launch(["sh", "-c", self.turn.brief.agent.command or ""], mcp_servers.environment(self.turn))
 
     def ask(self, message_id: str, prompt: str) -> None:
         self.outgoing[message_id] = prompt.removesuffix("\n").encode() + b"\n"

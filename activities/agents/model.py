@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Protocol
 
-from pydantic import BaseModel
 from pydantic_core import from_json
 
 from activities.agents.conversation import Conversation, Entry, ToolCall
@@ -33,10 +32,18 @@ class Stop(Enum):
 
 
 @dataclass(frozen=True)
+class Offer:
+    """A tool, as a model is told of it."""
+
+    description: str
+    schema: Json
+
+
+@dataclass(frozen=True)
 class Request:
     system: str
     conversation: Conversation
-    tools: Mapping[str, type[BaseModel]]
+    tools: Mapping[str, Offer]
 
 
 @dataclass

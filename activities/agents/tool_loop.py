@@ -5,7 +5,7 @@ from activities.agents.conversation import Entry, ToolCall
 from activities.agents.history import History
 from activities.agents.model import Model, Reply, Request, Stop, TooLong, Trouble
 from activities.agents.prices import context_window, priced
-from activities.agents.tools import Tools, offered
+from activities.agents.toolbox import Toolbox
 from activities.live_turn import Halted, LiveTurn
 from activities.preparation import prepare
 from domain.events import EventType
@@ -27,12 +27,13 @@ class ToolLoop:
         self._model = model
         self._history = History(turn)
         permissions = turn.brief.agent.permissions
-        self._tools = offered(permissions)
+        self._tools = Toolbox(turn)
         self._system = paragraphs(turn.system_prompt, "" if permissions.write else _CANNOT_WRITE)
 
     async def run(self) -> Outcome:
         await self._history.load()
         try:
+            await self._tools.add_project_servers()
             if self._history.mark.turn != self._turn.number:
                 await self._begin_turn()
             return await self._converse()
@@ -84,7 +85,7 @@ class ToolLoop:
     async def _take_reply(self) -> Reply:
         reply = Reply()
         try:
-            await self._ask(Request(self._system, self._history.conversation, self._tools), reply)
+            await self._ask(Request(self._system, self._history.conversation, self._tools.offers), reply)
         except Halted:
             self._record(reply)
             raise
@@ -130,8 +131,7 @@ class ToolLoop:
             self._turn.emit(EventType.TOOL_CALL, call.name, {"id": call.id, "input": call.input})
 
     async def _use_tool(self, call: ToolCall) -> None:
-        # The result's place in the conversation names its processes, so a retry finds them instead of repeating them.
-        result = await Tools(self._turn, f"tool-{self._history.mark.end}").use(call)
+        result = await self._tools.use(call, self._history.mark.end)
         self._history.add(Entry(role="tool", call_id=call.id, text=result.for_model, failed=result.failed))
         self._turn.emit(EventType.TOOL_RESULT, result.text, {"id": call.id, "failed": result.failed})
         if result.halted:

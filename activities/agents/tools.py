@@ -1,5 +1,6 @@
 """The tools of the worker-side loop. Each runs inside the sandbox, as a journaled command."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -14,9 +15,9 @@ from activities.sandbox.journal import Journal
 from domain import prompts
 from domain.limits import MAX_EDITED_FILE_BYTES, MAX_TOOL_RESULT_CHARS, MIB
 from domain.permissions import Permissions
+from store.agent_tools_calls import faults_in
 
 _FILE_SECONDS = 60
-_MALFORMED = "Nothing ran: the arguments were not a whole JSON object. If they were cut off, take smaller steps."
 _NO_NUL = r"^[^\x00]*$"
 # The command comes on standard input, which has no size limit, and then gets an empty one.
 _SHELL = 'exec "$(command -v bash || echo sh)" -c \'eval "$(cat)" </dev/null\''
@@ -76,6 +77,15 @@ class ToolResult:
         return without_middle(self.text, MAX_TOOL_RESULT_CHARS)
 
 
+MALFORMED = ToolResult(
+    "Nothing ran: the arguments were not a whole JSON object. If they were cut off, take smaller steps.", failed=True
+)
+
+
+def no_such_tool(names: Iterable[str]) -> ToolResult:
+    return ToolResult(f"You have no such tool. Your tools are: {', '.join(names) or 'none'}.", failed=True)
+
+
 class _Failed(Exception):
     def __init__(self, text: str, *, halted: bool = False) -> None:
         self.result = ToolResult(text, failed=True, halted=halted)
@@ -90,14 +100,11 @@ class Tools:
     async def use(self, call: ToolCall) -> ToolResult:
         tools = offered(self._permissions)
         if call.name not in tools:
-            return ToolResult(f"You have no such tool. Your tools are: {', '.join(tools) or 'none'}.", failed=True)
-        if call.malformed:
-            return ToolResult(_MALFORMED, failed=True)
+            return no_such_tool(tools)
         try:
             return ToolResult(await self._use(tools[call.name].model_validate(call.input)))
         except ValidationError as error:
-            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-            return ToolResult("; ".join(faults), failed=True)
+            return ToolResult(faults_in(error), failed=True)
         except OutOfBounds as error:
             return ToolResult(str(error), failed=True)
         except _Failed as failure:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from activities.agents.binaries import Tool
+from activities.sandbox.listener import agent_listener
 
 Announce = Callable[[str], Awaitable[None]]
 
@@ -33,6 +34,8 @@ class Sandbox(ABC):
     inside: Places
     # Shell code with which the wrapper ends every process here while the service is down.
     end_all: str
+    # What its processes call the machine that runs Stoker.
+    host_name: str
 
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
@@ -42,6 +45,10 @@ class Sandbox(ABC):
         self.outbox = Path(self.outside.outbox)
         # While this file exists, the workspace is half made.
         self.rebuilding = folder / "rebuilding"
+
+    @property
+    def mcp_url(self) -> str | None:
+        return agent_listener.url(self.host_name)
 
     def make_folders(self) -> None:
         for place in vars(self.outside).values():

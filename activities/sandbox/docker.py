@@ -10,6 +10,7 @@ from activities.agents import binaries
 from activities.agents.binaries import Tool
 from activities.sandbox.base import Announce, Places, Sandbox
 from activities.sandbox.engine import CONFLICT, INSTALLATION_LABEL, NOT_FOUND, TASK_LABEL, Engine, EngineRefused
+from activities.sandbox.listener import CONTAINER_HOST, agent_listener
 from domain.errors import SetupFailed
 from store.settings import Settings
 
@@ -32,6 +33,7 @@ class DockerSandbox(Sandbox):
     )
     # The container ends with its first process.
     end_all = "kill 1"
+    host_name = CONTAINER_HOST
 
     def __init__(self, name: str, folder: Path, settings: Settings, engine: Engine) -> None:
         super().__init__(name, folder)
@@ -59,6 +61,8 @@ class DockerSandbox(Sandbox):
             return str(container["Id"])
         self._tools.mkdir(mode=0o755, parents=True, exist_ok=True)
         await self._engine.ensure_network()
+        if bridge := await self._engine.bridge():
+            agent_listener.join_bridge(*bridge)
         cpus = min(self._settings.sandbox_cpus, (await self._engine.facts())["NCPU"])
         try:
             if not container:
@@ -195,7 +199,7 @@ class DockerSandbox(Sandbox):
                 nano_cpus=int(cpus * 1e9),
                 pids_limit=self._settings.sandbox_processes,
                 network_mode=self._engine.network,
-                extra_hosts={"host.docker.internal": "host-gateway"},
+                extra_hosts={CONTAINER_HOST: "host-gateway"},
                 log_config=LogConfig(type="none"),
             ),
         )

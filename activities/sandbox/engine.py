@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable
+from ipaddress import ip_network
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from domain.errors import SetupFailed, Unavailable
@@ -53,6 +54,18 @@ class Engine:
     async def ensure_network(self) -> None:
         await self.call(self._ensure_network, ignoring=(CONFLICT,))
 
+    async def bridge(self) -> tuple[str, str] | None:
+        """The address that `host-gateway` stands for, which is the default bridge's, and the sandboxes' subnet."""
+
+        def look(api: "APIClient") -> tuple[str, str] | None:
+            default, own = (_ipv4_range(api, network) for network in ("bridge", self.network))
+            if not (default and own):
+                return None
+            # Some engines leave out a gateway that they chose themselves.
+            return default.get("Gateway") or str(ip_network(default["Subnet"])[1]), own["Subnet"]
+
+        return await self.call(look, ignoring=(NOT_FOUND,))
+
     def _ensure_network(self, api: "APIClient") -> None:
         # Older engines let two networks have one name, so check and create must not interleave.
         with self._lock:
@@ -86,6 +99,11 @@ class EngineRefused(Unavailable):
     def __init__(self, message: str, status: int | None) -> None:
         super().__init__(message)
         self.status = status
+
+
+def _ipv4_range(api: "APIClient", network: str) -> dict[str, str] | None:
+    ranges = api.inspect_network(network)["IPAM"]["Config"] or ()
+    return next((each for each in ranges if "." in each.get("Subnet", "")), None)
 
 
 def _pull(api: "APIClient", image: str) -> str | None:

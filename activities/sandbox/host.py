@@ -17,6 +17,7 @@ from activities.agents import binaries
 from activities.agents.binaries import Tool
 from activities.sandbox.base import Announce, Sandbox
 from activities.sandbox.census import MARKER, Census
+from activities.sandbox.listener import LOOPBACK
 from domain.errors import SetupFailed, Unavailable
 from store.settings import Settings
 
@@ -25,6 +26,7 @@ _census = Census()
 
 
 class HostSandbox(Sandbox):
+    host_name = LOOPBACK
     # The wrapper kills its own process group. This finds the others that carry the marker, and their descendants.
     end_all = """kill -KILL $(command -p ps axeww -o pid= -o ppid= -o pgid= -o command= | command -p awk -v ours=$$ '
         { parent[$1] = $2; marked[$1] = index($0 " ", " STOKER_SANDBOX_NAME=" ENVIRON["STOKER_SANDBOX_NAME"] " ") }

@@ -1,16 +1,20 @@
 """Runs the API, the worker or both in one event loop, until a signal ends them."""
 
 import asyncio
+import random
 import signal
 import socket
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import asynccontextmanager, closing, contextmanager, nullcontext
 
 import uvicorn
+from fastapi import FastAPI
 from temporalio.client import Client
 
+from activities.sandbox.listener import agent_listener
 from activities.workspace.workspaces import Workspaces
+from api import mcp_routes
 from api.app import PREFIX, create_app
 from api.calls import Backend
 from cli.service.boot import url_of
@@ -23,6 +27,7 @@ from store.schema import migrate
 from store.settings import Settings
 from worker import temporal_client
 from worker.outbox import Outbox
+from worker.temporal_ports import CANDIDATES, is_free
 from worker.temporal_server import EmbeddedTemporal
 from worker.worker import run_worker
 
@@ -31,6 +36,19 @@ _THREADS = 256
 
 
 class HttpServer(uvicorn.Server):
+    def __init__(self, app: FastAPI, *, behind_proxy: bool = True) -> None:
+        super().__init__(
+            uvicorn.Config(
+                app,
+                log_config=None,
+                access_log=False,
+                lifespan="off",
+                ws="none",
+                timeout_graceful_shutdown=2,
+                proxy_headers=behind_proxy,
+            )
+        )
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """The service handles signals itself."""
@@ -51,7 +69,7 @@ async def run_service(
         await database.write(people.ensure_administrator, home)
         client = await temporal_client.connect(settings, embedded)
         try:
-            async with asyncio.TaskGroup() as group:
+            async with _serving_agents(database) if worker else nullcontext(), asyncio.TaskGroup() as group:
                 parts = [group.create_task(Outbox(database, client).run())]
                 if embedded:
                     parts.append(group.create_task(temporal_client.keep_running(embedded)))
@@ -72,6 +90,24 @@ async def run_service(
             raise failures.exceptions[0] from None
 
 
+@asynccontextmanager
+async def _serving_agents(database: Database) -> AsyncIterator[None]:
+    app = mcp_routes.app_for_agents(database, agent_listener)
+    servers: dict[HttpServer, asyncio.Task[None]] = {}
+
+    def serve(listener: socket.socket) -> None:
+        server = HttpServer(app, behind_proxy=False)
+        servers[server] = asyncio.create_task(server.serve([listener]))
+
+    agent_listener.open(database.home.root, lambda: next(filter(is_free, random.sample(CANDIDATES, 500))), serve)
+    try:
+        yield
+    finally:
+        for server in servers:
+            server.should_exit = True
+        await asyncio.gather(*servers.values())
+
+
 async def _serve_http(
     database: Database,
     client: Client,
@@ -84,10 +120,8 @@ async def _serve_http(
     port = int(embedded.address.rpartition(":")[2]) if embedded else None
     backend = Backend(database, Workspaces(home.git), ui, port, lambda: temporal_client.is_up(client))
     app = create_app(backend)
-    config = uvicorn.Config(
-        app, log_config=None, access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=2
-    )
-    server = HttpServer(config)
+    mcp_routes.mount_for_people(app, database)
+    server = HttpServer(app)
     serving = asyncio.create_task(server.serve([listener]))
     url = url_of(listener)
     home.url.write_text(f"{url}\n")

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from store.agent_tools_calls import FOR_AGENTS
 from tests.providers import api_wire
 from tests.providers.api_wire import Say, WireServer, follow_up, texts
 from tests.support.stage import folder
@@ -147,8 +148,10 @@ def test_only_the_permitted_tools_are_offered_or_run(shared_service, server):
 
     shared_service.wait_for(key, state="completed")
 
-    assert [tool.get("function", tool)["name"] for tool in server.requests[0].body["tools"]] == ["read"]
-    assert texts(shared_service, key, "tool_result") == ["You have no such tool. Your tools are: read."]
+    assert [tool.get("function", tool)["name"] for tool in server.requests[0].body["tools"]] == ["read", *FOR_AGENTS]
+    assert texts(shared_service, key, "tool_result") == [
+        f"You have no such tool. Your tools are: read, {', '.join(FOR_AGENTS)}."
+    ]
 
 
 def test_nothing_in_a_request_comes_from_the_environment_of_the_service(make_service):

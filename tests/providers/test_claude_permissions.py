@@ -72,7 +72,8 @@ def test_the_model_is_offered_only_the_tools_that_are_allowed(subject):
         allow(subject, **dict.fromkeys(("read", "write", "shell", "network"), False) | permissions)
 
         assert failures(subject, ToolCall("Bash", {"command": "touch ran"})) == [True]
-        assert set(subject.model.requests[-1].tools) - {"DeferredToolPlaceholder"} == offered
+        tools = {name for name in subject.model.requests[-1].tools if not name.startswith("mcp__stoker__")}
+        assert tools - {"DeferredToolPlaceholder"} == offered
     assert subject.changes() == []
 
 

@@ -1,4 +1,4 @@
-"""A small ACP agent with one tool, `shell`. Its model is at $ACP_MODEL_URL, in the Anthropic Messages format.
+"""A small ACP agent with `shell`, and MCP tools. Its model is at $ACP_MODEL_URL, in the Anthropic Messages format.
 
 $ACP_MODEL_KEY is its key. It keeps its sessions in $HOME/acp-sessions, and cannot load them if $ACP_NO_LOAD is set.
 """
@@ -31,14 +31,18 @@ class Agent:
     async def initialize(self, protocol_version, **_):
         print("The test agent has started.", file=sys.stderr, flush=True)
         self.chosen = {category: values[0] for category, values in CHOICES.items()}
-        offers = schema.AgentCapabilities(load_session=not os.environ.get("ACP_NO_LOAD"))
+        offers = schema.AgentCapabilities(
+            load_session=not os.environ.get("ACP_NO_LOAD"), mcp_capabilities=schema.McpCapabilities(http=True)
+        )
         return schema.InitializeResponse(protocol_version=acp.PROTOCOL_VERSION, agent_capabilities=offers)
 
-    async def new_session(self, cwd, **_):
+    async def new_session(self, cwd, mcp_servers, **_):
+        self.servers = {server.name: server for server in mcp_servers}
         self.session, self.cwd, self.messages = uuid.uuid4().hex, cwd, []
         return schema.NewSessionResponse(session_id=self.session, config_options=self.options())
 
-    async def load_session(self, cwd, session_id, **_):
+    async def load_session(self, cwd, session_id, mcp_servers, **_):
+        self.servers = {server.name: server for server in mcp_servers}
         if not (SESSIONS / session_id).exists():
             raise RequestError.session_not_found(session_id)
         self.session, self.cwd, self.messages = session_id, cwd, json.loads((SESSIONS / session_id).read_text())
@@ -118,6 +122,9 @@ class Agent:
             session_id=self.session, tool_call=schema.ToolCallUpdate(tool_call_id=call["id"]), options=options
         )
         assert answer.outcome.option_id == "allow_once"
+        if call["name"].startswith("mcp__"):
+            await self.run_remote(call)
+            return
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         done = await asyncio.to_thread(subprocess.run, call["input"]["command"], shell=True, cwd=self.cwd, **streams)
         output = done.stdout.decode(errors="replace")
@@ -125,6 +132,17 @@ class Agent:
         content = [schema.ContentToolCallContent(content=schema.TextContentBlock(text=output))]
         status = "failed" if done.returncode else "completed"
         await self.update(schema.ToolCallProgress(tool_call_id=call["id"], status=status, content=content))
+
+    async def run_remote(self, call):
+        _, name, tool = call["name"].split("__")
+        server = self.servers[name]
+        headers = {header.name: header.value for header in server.headers}
+        headers |= {"content-type": "application/json", "accept": "application/json, text/event-stream"}
+        asked = {"name": tool, "arguments": call["input"]}
+        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": asked})
+        with urlopen(Request(server.url, body.encode(), headers)) as response:
+            content = json.load(response)["result"]["content"]
+        self.add("user", {"type": "tool_result", "tool_use_id": call["id"], "content": content})
 
 
 def token_usage(reply):

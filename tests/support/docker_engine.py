@@ -8,8 +8,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import docker
@@ -78,16 +77,19 @@ class DockerEngine:
 
     def listen(self):
         """A listening socket that containers reach as host.docker.internal."""
-
-        def listen_inside():
-            with Path(f"/proc/{self._pid_file.read_text()}/ns/net").open() as namespace:
-                if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), CLONE_NEWNET) != 0:
-                    raise OSError(ctypes.get_errno(), "Cannot enter the engine's network namespace")
+        with self.network_entered():
             return socket.create_server((BRIDGE, 0), backlog=1024)
 
-        # Only the thread that calls setns moves, and a socket stays in the namespace it was made in.
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(listen_inside).result()
+    @contextmanager
+    def network_entered(self):
+        """Only this thread moves. The sockets and processes that it makes meanwhile stay in the engine's network."""
+        with Path("/proc/thread-self/ns/net").open() as ours:
+            with Path(f"/proc/{self._pid_file.read_text()}/ns/net").open() as engines:
+                _enter(engines)
+            try:
+                yield
+            finally:
+                _enter(ours)
 
     def remove(self):
         """End the engine, if anyone started it, and delete all it made. For the process that reserved it."""
@@ -125,6 +127,11 @@ class DockerEngine:
             return psutil.Process(int(self._pid_file.read_text())).status() == psutil.STATUS_ZOMBIE
         except psutil.NoSuchProcess:
             return True
+
+
+def _enter(namespace):
+    if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), CLONE_NEWNET) != 0:
+        raise OSError(ctypes.get_errno(), "Cannot enter the network namespace")
 
 
 def remove_containers(client, **filters):

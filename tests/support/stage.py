@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
+from tests.support.mcp_calls import Caller
 from tests.support.waiting import eventually
 
 LAUNCHED = 'echo launched >> "$HOME/launches"'
@@ -85,3 +86,14 @@ def run_fake_claude(service, script, project=None, **fields):
     project = project or service.project()
     agent = service.agent(project, provider="claude-code")
     return service.task(project, agent, description=f"<script>{dedent(script)}</script>", **fields)["key"]
+
+
+# A `command` agent that leaves its way to the tools for `tools_of`, and whose first turn lasts until "go".
+LENDS_ITS_TOOLS = (
+    f'cat; echo "$STOKER_MCP_URL $STOKER_AGENT_TOKEN" > "$HOME/draft"; mv "$HOME/draft" "$HOME/tools"; {until("go")}'
+)
+
+
+def tools_of(service, key):
+    reached(service, key, "tools")
+    return Caller(*home_file(service, key, "tools").read_text().split())

@@ -1,0 +1,57 @@
+"""Who calls a tool, and which tasks they can reach."""
+
+from domain.access import Permission, Person, WorkingAgent, authorize
+from domain.errors import Forbidden, Invalid, NotFound, Unauthenticated
+from domain.events import fit_to_show
+from domain.keys import task_number
+from domain.limits import MAX_PROMPT_CHARS
+from store import family, tasks
+from store.database import Tx
+from store.rows import find
+from store.secrets import Keyring
+from store.tables import Project, Task
+
+
+class Reach:
+    """`caller` is a person, or the task whose agent calls."""
+
+    def __init__(self, tx: Tx, caller: Person | WorkingAgent, permission: Permission) -> None:
+        self.tx = tx
+        self.caller = _open_task(tx, caller) if isinstance(caller, WorkingAgent) else authorize(caller, permission)
+        self.name = self.caller.key if isinstance(self.caller, Task) else self.caller.name
+        self._keyrings: dict[str, Keyring] = {}
+
+    def task(self, key: str | None) -> Task:
+        tx, own = self.tx, self.caller
+        if not isinstance(own, Task):
+            if key is None:
+                raise Invalid("task: give the task's key, such as TA-12.")
+            return tasks.get(tx, key)
+        if key is None or (number := task_number(key)) == own.id:
+            return own
+        if own.id not in tx.all(family.ANCESTORS, task=number):
+            raise NotFound(f"{key} is not your task or one of its descendants. list_tasks shows those.")
+        return tasks.get(tx, key)
+
+    def project_id(self, given: str | None) -> str:
+        if isinstance(self.caller, Task):
+            if given not in (None, self.caller.project_id):
+                raise Forbidden("project_id: you work within your task's project. Leave it out.")
+            return self.caller.project_id
+        if given is None:
+            raise Invalid("project_id: name the project. `stoker project list` lists them.")
+        return find(self.tx, Project, given, Invalid).id
+
+    def redacted(self, project_id: str, text: str, limit: int = MAX_PROMPT_CHARS) -> str:
+        if project_id not in self._keyrings:
+            holder = self.caller if isinstance(self.caller, Task) else self.tx.get_one(Project, project_id)
+            self._keyrings[project_id] = Keyring(self.tx, holder)
+        return fit_to_show(text, self._keyrings[project_id].redactor, limit)
+
+
+def _open_task(tx: Tx, agent: WorkingAgent) -> Task:
+    """Checked in the tool's own transaction, so that nothing gets in after a stop."""
+    task = tx.get(Task, agent.task_id)
+    if task is None or not task.is_work or not task.status.turn_open or task.status.halt:
+        raise Unauthenticated("An agent's tools work only while its turn is open.")
+    return task
