@@ -1,35 +1,39 @@
 """Carries out a landing, one repository after another."""
 
+import asyncio
+from dataclasses import replace
+
 import structlog
 
 from activities import patches
+from activities.github import PullRequests
 from activities.machine import Machine
 from activities.workspace import diffs
 from activities.workspace.jobs import in_thread
-from activities.workspace.landing import land
+from activities.workspace.landing import MergeConflict, land
 from domain.errors import Conflict, StokerError, Unavailable
-from domain.landing import Destination
-from domain.workspace import Base, some_of
+from domain.landing import ConflictedFile, Destination
+from domain.projects import LandingMode
+from domain.workspace import Base, Repository, some_of
 from store import landings
 from store.landings import LandingBrief
 from store.tables.projects import SecretUse
+
+_WAIT_SECONDS = 0.2
 
 log = structlog.get_logger()
 
 
 async def land_task(machine: Machine, landing_id: str) -> None:
     """Safe to repeat: a repository that has the commit already gets no second one."""
-    brief = await machine.database.read(landings.load, landing_id)
+    while (brief := await machine.database.read(landings.load, landing_id)) and brief.must_wait:
+        await asyncio.sleep(_WAIT_SECONDS)
     if brief is None:
         return
-    bases = [base for base in brief.task.bases or () if base.repository in brief.repositories]
-    destinations: list[Destination] = []
+    landing = _Landing(machine, brief)
     refusal = None
     try:
-        for base in bases:
-            await _refuse_secrets(machine, brief, base)
-        for base in bases:
-            destinations.append(await _land(machine, brief, base))
+        await landing.run()
     except Unavailable:
         raise
     except StokerError as error:
@@ -37,24 +41,69 @@ async def land_task(machine: Machine, landing_id: str) -> None:
     except Exception as error:
         log.exception("the landing broke", task=brief.task.key)
         refusal = f"Stoker could not land it ({error}). Landing again is safe."
-    await machine.database.write(landings.conclude, landing_id, destinations, refusal)
+    await machine.database.write(landings.conclude, landing_id, landing.destinations, refusal, landing.conflicts)
 
 
-async def _refuse_secrets(machine: Machine, brief: LandingBrief, base: Base) -> None:
-    store = machine.workspaces.store(brief.task.key)
-    [changes] = await in_thread(lambda: diffs.select(store, brief.landing.checkpoint, [base], base.repository, None))
-    patch = store.git.stream(*changes.command("--patch", "--text", "--unified=0"))
-    if names := await patches.files_gaining_secrets(patch, brief.keyring.redactor):
-        raise Conflict(f"A secret is written in {some_of(names)}. Have the agent take it out, and land again.")
+class _Landing:
+    def __init__(self, machine: Machine, brief: LandingBrief) -> None:
+        self._workspaces, self._brief = machine.workspaces, brief
+        self._tokens = brief.keyring.values(SecretUse.REPOSITORY)
+        self.destinations: list[Destination] = []
+        self.conflicts: list[ConflictedFile] = []
 
+    async def run(self) -> None:
+        brief = self._brief
+        if unlanded := [each.key for each in brief.unlanded]:
+            raise Conflict(
+                f"It builds on work that has not landed: {some_of(unlanded)}. Land that first, and then this task."
+            )
+        bases = [base for base in brief.task.bases or () if base.repository in brief.repositories]
+        # Whatever can be refused without touching a repository is refused before the first is touched.
+        plan = [(base, repository := self._repository(base), self._pull_requests(repository, base)) for base in bases]
+        for base in bases:
+            await self._refuse_secrets(base)
+        for base, repository, pull_requests in plan:
+            await self._land(base, repository, pull_requests)
 
-async def _land(machine: Machine, brief: LandingBrief, base: Base) -> Destination:
-    repository = next((each for each in brief.project.repositories if each.name == base.repository), None)
-    if repository is None:
-        raise Conflict(f"The project no longer has the repository {base.repository}. Add it again.")
-    token = brief.keyring.values(SecretUse.REPOSITORY).get(repository.url)
-    landing = brief.landing
-    landed = await land(
-        machine.workspaces, brief.task.key, landing.checkpoint, base, repository, landing.message, token
-    )
-    return Destination(base.repository, landed.branch, landed.commit)
+    def _repository(self, base: Base) -> Repository:
+        repository = next((each for each in self._brief.project.repositories if each.name == base.repository), None)
+        if repository is None:
+            raise Conflict(f"The project no longer has the repository {base.repository}. Add it again.")
+        return repository
+
+    def _pull_requests(self, repository: Repository, base: Base) -> PullRequests | None:
+        if self._brief.project.settings.landing is not LandingMode.PULL_REQUEST:
+            return None
+        if not (branch := base.branch or repository.branch):
+            raise Conflict(f"A pull request needs a base branch. Set the branch of {repository.name}, and land again.")
+        return PullRequests(repository.url, self._tokens.get(repository.url), branch)
+
+    async def _refuse_secrets(self, base: Base) -> None:
+        brief = self._brief
+        store = self._workspaces.store(brief.task.key)
+        changes = await in_thread(lambda: diffs.select(store, brief.landing.checkpoint, [base], base.repository, None))
+        # No landing of their own has checked these.
+        changes += (
+            diffs.Comparison(base.repository, layer.since, layer.tree)
+            for layer in base.layers
+            if layer.task in brief.deleted
+        )
+        for each in changes:
+            patch = store.git.stream(*each.command("--patch", "--text", "--unified=0"))
+            if names := await patches.files_gaining_secrets(patch, brief.keyring.redactor):
+                raise Conflict(f"A secret is written in {some_of(names)}. Have the agent take it out, and land again.")
+
+    async def _land(self, base: Base, repository: Repository, pull_requests: PullRequests | None) -> None:
+        key, landing, mode = self._brief.task.key, self._brief.landing, self._brief.project.settings.landing
+        token = self._tokens.get(repository.url)
+        try:
+            landed = await land(
+                self._workspaces, key, landing.checkpoint, base, repository, landing.message, token, mode
+            )
+        except MergeConflict as conflict:
+            self.conflicts = [ConflictedFile(base.repository, path) for path in conflict.paths]
+            raise
+        self.destinations.append(Destination(base.repository, landed.branch, landed.commit))
+        if pull_requests and landed.commit:
+            link = await pull_requests.ensure(landed.branch, landed.commit, landing.message)
+            self.destinations[-1] = replace(self.destinations[-1], pull_request=link)

@@ -1,13 +1,16 @@
-"""Secrets in a patch that is read as a stream."""
+"""Reads a patch as a stream: its secrets, and its lines by number."""
 
 import asyncio
 import re
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Set
 
+from domain.landing import Side
 from domain.redaction import Redactor
 
 _FILE_HEADER = re.compile(rb'^diff --git .* "?b/(.*?)"?\n', re.MULTILINE)
 _REMOVED_LINE = re.compile(rb"^-.*\n", re.MULTILINE)
+_HUNK = re.compile(rb"@@ -(\d+)\S* \+(\d+)")
+_SIDES: dict[bytes, tuple[Side, ...]] = {b" ": ("old", "new"), b"-": ("old",), b"+": ("new",)}
 
 
 async def redacted(patch: AsyncIterator[bytes], redactor: Redactor) -> AsyncGenerator[bytes]:
@@ -25,6 +28,29 @@ async def files_gaining_secrets(patch: AsyncIterator[bytes], redactor: Redactor)
             if redactor.holds_known_secret(_REMOVED_LINE.sub(b"", lines)):
                 found[name] = None
     return [name.decode(errors="replace") for name in found]
+
+
+async def lines_at(patch: AsyncIterator[bytes], wanted: Set[tuple[Side, int]]) -> dict[tuple[Side, int], str]:
+    """Those of the wanted lines that the patch of one file shows."""
+    found = {}
+    numbers: dict[Side, int] = {}
+    pending = bytearray()
+    async for chunk in patch:
+        pending += chunk
+        if b"\n" not in chunk:
+            continue
+        *lines, pending = pending.split(b"\n")
+        for line in map(bytes, lines):
+            if hunk := _HUNK.match(line):
+                numbers = {"old": int(hunk[1]), "new": int(hunk[2])}
+            elif line.startswith(b"diff "):
+                numbers = {}
+            elif numbers:
+                for side in _SIDES.get(line[:1], ()):
+                    if (side, numbers[side]) in wanted:
+                        found[side, numbers[side]] = line[1:].decode(errors="replace").removesuffix("\r")
+                    numbers[side] += 1
+    return found
 
 
 async def _pieces(patch: AsyncIterator[bytes], redactor: Redactor) -> AsyncIterator[bytes]:

@@ -11,12 +11,14 @@ from pydantic import BaseModel
 
 from activities.following import End, Fate, follow
 from activities.live_turn import Halted, LiveTurn
+from activities.resolution import catch_up
 from activities.sandbox.journal import Journal
 from activities.sandbox.lines import text_of
 from domain.errors import SetupFailed
 from domain.events import EventType
 from domain.limits import cut
 from domain.projects import SandboxKind, TaskKind
+from domain.workspace import some_of
 from store import attachments, projects
 from store.tables.projects import SecretUse
 
@@ -47,6 +49,8 @@ async def prepare(turn: LiveTurn) -> None:
     if turn.bases is not None and not sandbox.has_workspace():
         await _rebuild(turn)
     sandbox.make_folders()
+    if turn.brief.resolves_conflict:
+        await catch_up(turn, _tokens(turn))
     _give_git_an_author(Path(sandbox.outside.home))
     # A container's start is never abandoned half-way, or it could come up after the stop that should end it.
     starting = asyncio.ensure_future(sandbox.start(image))
@@ -108,20 +112,25 @@ async def _fill_workspace(turn: LiveTurn) -> None:
     repositories = (
         [] if task.kind is TaskKind.REVIEW else projects.repositories_for(turn.brief.project, task.base_branches)
     )
-    by_url = turn.brief.keyring.values(SecretUse.REPOSITORY)
-    tokens = {each.name: by_url[each.url] for each in repositories if each.url in by_url}
-    if repositories:
+    prerequisites = turn.brief.prerequisites
+    if repositories or prerequisites:
         # This shuts out another worker that is cloning too, whose agent would have its files replaced.
         await turn.commit()
     created = await turn.unless_halted(
-        turn.machine.workspaces.create(task.key, turn.sandbox.folder, repositories, tokens)
+        turn.machine.workspaces.create(task.key, turn.sandbox.folder, repositories, _tokens(turn), prerequisites)
     )
     turn.bases = turn.progress.bases = created.bases
     for base in created.bases:
-        start = f"{base.branch or 'a detached HEAD'} at {base.commit[:12]}" if base.commit else "an empty repository"
-        turn.emit(EventType.LOG, f"{base.repository}: starting from {start}.")
+        start = f"{base.branch or 'a detached HEAD'} at {base.origin[:12]}" if base.origin else "an empty repository"
+        stacked = f", with the work of {some_of([layer.task for layer in base.layers])}" if base.layers else ""
+        turn.emit(EventType.LOG, f"{base.repository}: starting from {start}{stacked}.")
     for warning in created.warnings:
         turn.emit(EventType.WARNING, warning)
+
+
+def _tokens(turn: LiveTurn) -> dict[str, str]:
+    by_url = turn.brief.keyring.values(SecretUse.REPOSITORY)
+    return {each.name: by_url[each.url] for each in turn.brief.project.repositories if each.url in by_url}
 
 
 def _copy_attachments(turn: LiveTurn) -> None:

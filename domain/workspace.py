@@ -27,12 +27,45 @@ class Repository:
 
 
 @dataclass(frozen=True)
+class Layer:
+    """A prerequisite's work on one repository: the change from the tree `since` to `tree`."""
+
+    task: str
+    turns: int
+    checkpoint: str
+    message: str
+    base: str | None
+    upstream: str | None
+    since: str
+    tree: str
+
+
+@dataclass(frozen=True)
 class Base:
     """Where a task's work on one repository began. An empty repository has no commit, a detached one no branch."""
 
     repository: str
     branch: str | None
     commit: str | None
+    # Work of prerequisites that the branch lacked. With any, `commit` is made of them, on top of `upstream`.
+    layers: tuple[Layer, ...] = ()
+    upstream: str | None = None
+
+    @property
+    def origin(self) -> str | None:
+        """The newest commit that came from the repository itself."""
+        return self.upstream if self.layers else self.commit
+
+
+@dataclass(frozen=True)
+class Prerequisite:
+    """A finished task whose work another starts from."""
+
+    task: str
+    turns: int
+    checkpoint: str
+    message: str
+    bases: Sequence[Base]
 
 
 @dataclass(frozen=True)

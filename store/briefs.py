@@ -8,11 +8,12 @@ from domain.budgets import Amounts, allowance
 from domain.outcomes import Usage
 from domain.projects import SandboxKind
 from domain.status import Hold, State, Status
-from store import attachments, budgets, controls, slots, spending, turns
+from domain.workspace import Prerequisite
+from store import attachments, budgets, controls, landings, slots, spending, turns
 from store.admission import sandbox_kind
 from store.database import Tx
 from store.secrets import Keyring
-from store.tables import Account, Agent, Attachment, Project, Task, Turn
+from store.tables import Account, Agent, Attachment, FollowUp, Project, Task, Turn
 from store.transitions import set_status
 
 
@@ -28,6 +29,9 @@ class Brief:
     sandbox: SandboxKind
     # What the budgets leave, as this attempt begins.
     allowance: Amounts
+    # Whose work goes into a workspace that is made now.
+    prerequisites: Sequence[Prerequisite]
+    resolves_conflict: bool
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,43 @@ def load(tx: Tx, task_id: int, number: int) -> Brief | None:
     files = attachments.of_task(tx, task_id)
     account = tx.get(Account, turn.account_id) if turn.account_id else None
     left = allowance(budgets.balances(tx, task, agent.id))
-    return Brief(task, turn, project, agent, account, Keyring(tx, task), files, sandbox_kind(tx, task), left)
+    keyring, sandbox = Keyring(tx, task), sandbox_kind(tx, task)
+    prerequisites = [] if task.checkpoint and task.bases is not None else _prerequisites(tx, task)
+    return Brief(
+        task,
+        turn,
+        project,
+        agent,
+        account,
+        keyring,
+        files,
+        sandbox,
+        left,
+        prerequisites,
+        _resolves_conflict(tx, task, number),
+    )
+
+
+def _prerequisites(tx: Tx, task: Task) -> list[Prerequisite]:
+    """One that was made Done without running stands for its own prerequisites."""
+    found, seen, ids = [], set[int](), list(task.prerequisite_ids)
+    while ids:
+        if (each := tx.get_one(Task, ids.pop())).id in seen:
+            continue
+        seen.add(each.id)
+        if each.checkpoint:
+            found.append(each)
+        else:
+            ids += each.prerequisite_ids
+    return [
+        Prerequisite(each.key, each.turns, each.checkpoint or "", landings.proposed_message(tx, each), each.bases or [])
+        for each in sorted(found, key=lambda each: each.id)
+    ]
+
+
+def _resolves_conflict(tx: Tx, task: Task, number: int) -> bool:
+    follow_up = tx.get(FollowUp, task.landing.follow_up_id) if task.landing and task.landing.follow_up_id else None
+    return follow_up is not None and follow_up.turn == number
 
 
 def load_if_new(tx: Tx, task_id: int, number: int) -> Brief | None:

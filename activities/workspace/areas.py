@@ -62,6 +62,13 @@ def read_entries(git: Git, tree: str) -> Entries:
     return {path: f"{head[:6]} {head[-40:]}" for head, _, path in records}
 
 
+def loose_tree(git: Git, workspace: str, bases: Sequence[Base]) -> str:
+    """The part of a workspace's tree that no repository owns."""
+    owned = {base.repository for base in bases}
+    records = git.records("ls-tree", "-z", workspace)
+    return make_tree(git, {}, [record for record in records if record.partition("\t")[2] not in owned])
+
+
 def make_tree(git: Git, subtrees: dict[str, str], others: Sequence[str] = ()) -> str:
     """A tree of `subtrees` by name, beside `others`, which are records of git ls-tree."""
     records = [*others, *(f"040000 tree {tree}\t{name}" for name, tree in subtrees.items() if tree != EMPTY_TREE)]

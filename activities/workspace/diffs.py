@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from activities.workspace.areas import WORKSPACE, make_tree, repository_area
-from activities.workspace.git import EMPTY_TREE
 from activities.workspace.store import TaskStore
 from domain.errors import NotFound
 from domain.workspace import Base, Change, Status, path_bytes, path_text
@@ -50,7 +49,7 @@ def _parts(store: TaskStore, checkpoint: str, bases: Sequence[Base]) -> list[Com
         area = repository_area(base)
         parts.append(Comparison(base.repository, area.base_tree, store.subtree(checkpoint, area.path)))
     owned = tuple(f":(exclude,literal){base.repository}" for base in bases)
-    return [*parts, Comparison("", EMPTY_TREE, store.subtree(checkpoint, WORKSPACE), owned)]
+    return [*parts, Comparison("", store.tree_of(store.inherited()), store.subtree(checkpoint, WORKSPACE), owned)]
 
 
 def _only(part: Comparison, change: Change) -> Comparison:

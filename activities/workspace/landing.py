@@ -1,34 +1,37 @@
 """Lands one repository's checkpointed work as a single commit, made under the user's git identity.
 
 The work is merged three ways in Stoker's own store, so a conflict touches nothing of the user's. What remains is a
-fast-forward: of the base branch in a local repository, or of stoker/<task> in a remote one.
+fast-forward: of the base branch in a local repository, or of stoker/<task>.
 """
 
-import json
 import os
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from time import strftime, time
 
 from activities.workspace import destinations
 from activities.workspace.areas import repository_area
-from activities.workspace.files import locked, write_atomically
-from activities.workspace.git import EMPTY_TREE, Git, GitFailed, lay_out
+from activities.workspace.files import locked
+from activities.workspace.git import Git, lay_out
 from activities.workspace.jobs import in_thread
-from activities.workspace.mirrors import Mirror
+from activities.workspace.ledger import Entry, branch_of
+from activities.workspace.merges import Merged, apply_change, files_with_markers, merge_commits
 from activities.workspace.remotes import as_user
-from activities.workspace.store import TaskStore
+from activities.workspace.stacks import Stack
 from activities.workspace.workspaces import Workspaces
 from domain.errors import Conflict, Invalid
-from domain.workspace import Base, Repository, is_local, path_text, some_of
+from domain.projects import LandingMode
+from domain.workspace import Base, Layer, Repository, is_local, some_of
 
 
 class MergeConflict(Conflict):
-    def __init__(self, branch: str, paths: list[str]) -> None:
+    def __init__(self, task: str, branch: str | None, paths: Sequence[str]) -> None:
         super().__init__(
             f"The task's changes conflict with newer work on {branch} in: {some_of(paths)}. Nothing was changed. "
-            "Resolve the conflict, or run the task again from the branch as it is now."
+            f"Hand the conflict to the agent with `stoker land {task} --resolve`."
         )
-        self.paths = paths
+        self.paths = list(paths)
 
 
 @dataclass(frozen=True)
@@ -36,16 +39,6 @@ class Landed:
     branch: str
     commit: str | None
     """None if the branch needed no change."""
-
-
-@dataclass(frozen=True)
-class _Record:
-    """What has landed, and the attempt whose outcome is not yet known."""
-
-    tree: str
-    commit: str | None = None
-    attempted_tree: str | None = None
-    attempted_commit: str | None = None
 
 
 async def land(
@@ -56,110 +49,156 @@ async def land(
     repository: Repository,
     message: str,
     token: str | None = None,
+    mode: LandingMode = LandingMode.AUTO,
 ) -> Landed:
     """Land what has not landed yet. Repeating it, also after a crash, adds no second commit. Refuses with Conflict."""
     if not message.strip() or "\0" in message:
         raise Invalid("The commit message is empty or holds a NUL character. Give a message of plain text.")
-    store, mirror = workspaces.store(task), workspaces.mirror(repository, token)
+    store = workspaces.store(task)
 
     def work() -> Landed:
         store.require(checkpoint)
-        with store.writing() as scratch, locked(mirror.folder / "landing"):
-            tree = store.subtree(checkpoint, repository_area(base).path)
-            return _Landing(store, base, repository, as_user(repository, token), scratch).run(mirror, tree, message)
+        with store.writing() as scratch, locked(workspaces.mirror(repository, token).folder / "landing"):
+            target = Target(workspaces, task, base, repository, token, mode)
+            return _Landing(target, as_user(repository, token), scratch).run(checkpoint, message)
 
     return await in_thread(work)
 
 
-class _Landing:
-    def __init__(self, store: TaskStore, base: Base, repository: Repository, user: Git, scratch: Path) -> None:
-        self._store, self._base, self._repository, self._user, self._scratch = store, base, repository, user, scratch
-        self._file = store.folder / "landings" / f"{base.repository}-{base.commit}.json"
-        self._local = is_local(repository.url)
-        self._base_branch = base.branch or repository.branch
-        if self._local and not self._base_branch:
+class Target:
+    """The branch that a task's work goes to, as a fresh fetch finds it."""
+
+    def __init__(
+        self,
+        workspaces: Workspaces,
+        task: str,
+        base: Base,
+        repository: Repository,
+        token: str | None,
+        mode: LandingMode,
+    ) -> None:
+        self.store, self.ledger = workspaces.store(task), workspaces.ledger(repository)
+        self.base, self.repository = base, repository
+        self.base_branch = base.branch or repository.branch
+        self.merges = mode is LandingMode.AUTO and is_local(repository.url)
+        if self.merges and not self.base_branch:
             raise Conflict(
                 f"{repository.url} was on no branch when the task began. Set the repository's branch, and land again."
             )
-        self._branch = self._base_branch if self._local and self._base_branch else f"stoker/{store.task}"
+        self.branch = self.base_branch if self.merges and self.base_branch else branch_of(task)
+        self.snapshot = workspaces.mirror(repository, token).fetch_into(self.store.packs)
+        self.store.keep_history(self.snapshot)
+        self.tip = self.tip_of(self.branch)
+        self.landed = self.ledger.landed(self.store, task, self.branch, self.tip)
+        # The task's files when the branch last had all of its work.
+        landed = self.landed
+        self.since = landed.tree if landed and landed.base == base.commit else self.store.tree_of(base.commit)
+        # Its first landing took them along.
+        self.layers = () if landed else base.layers
 
-    def run(self, mirror: Mirror, tree: str, message: str) -> Landed:
-        snapshot = mirror.fetch_into(self._store.packs)
-        self._store.keep_history(snapshot)
-        record = self._settled_record(snapshot.refs.get(f"refs/heads/{self._branch}"))
-        if record.tree == tree:
-            return Landed(self._branch, record.commit)
-        onto = self._onto(record, snapshot.refs)
-        onto_tree = self._tree_of(onto)
-        merged = self._merge(record.tree, onto_tree, tree)
-        if merged == onto_tree:
-            self._save(_Record(tree, record.commit))
-            return Landed(self._branch, record.commit)
-        commit = self._commit(merged, onto, message)
-        self._save(replace(record, attempted_tree=tree, attempted_commit=commit))
-        self._deliver(commit, onto)
-        self._save(_Record(tree, commit))
-        return Landed(self._branch, commit)
+    def tip_of(self, branch: str | None) -> str | None:
+        return self.snapshot.refs.get(f"refs/heads/{branch}")
 
-    def _settled_record(self, tip: str | None) -> _Record:
-        if not self._file.exists():
-            return _Record(self._tree_of(self._base.commit))
-        record = _Record(**json.loads(self._file.read_text()))
-        tree, commit = record.attempted_tree, record.attempted_commit
-        if tip and tree and commit and self._contains(tip, commit):
-            record = _Record(tree, commit)
-            self._save(record)
-        return record
-
-    def _contains(self, tip: str, commit: str) -> bool:
-        git = self._store.git
-        return bool(git.resolve(f"{commit}^{{commit}}")) and git.answer("merge-base", commit, tip) == commit
-
-    def _onto(self, record: _Record, refs: dict[str, str]) -> str | None:
+    def onto(self) -> str | None:
         """The commit to build on."""
-        tip = refs.get(f"refs/heads/{self._branch}")
-        if self._local:
-            if not tip and self._base.commit:
-                raise Conflict(f"{self._repository.url} no longer has the branch {self._branch}. Create it again.")
-            return tip
-        if record.commit:  # If the task's branch is gone, it was merged and deleted.
-            return tip or refs.get(f"refs/heads/{self._base_branch}") or record.commit
-        if tip:
+        if self.merges:
+            if not self.tip and self.base.origin:
+                raise Conflict(f"{self.repository.url} no longer has the branch {self.branch}. Create it again.")
+            return self.tip
+        if self.landed and self.landed.commit:  # If the task's branch is gone, it was merged and deleted.
+            return self.tip or self.tip_of(self.base_branch) or self.landed.commit
+        if self.tip:
             raise Conflict(
-                f"{self._repository.url} already has a branch {self._branch}, with other work. Rename or delete it."
+                f"{self.repository.url} already has a branch {self.branch}, with other work. Rename or delete it."
             )
-        return self._base.commit
+        # Prerequisites may have been merged since, and must not be proposed again.
+        return (self.base.layers and self.tip_of(self.base_branch)) or self.base.origin
 
-    def _merge(self, since: str, ours: str, theirs: str) -> str:
-        if since == ours:
-            return theirs
-        # Git 2.39 cannot be told a merge's base, so the three trees get a little history of their own.
-        root = self._store.commit_tree(since, None)
-        sides = [self._store.commit_tree(tree, root) for tree in (ours, theirs)]
-        try:
-            return self._store.git.text("merge-tree", "--write-tree", "--no-messages", "--name-only", "-z", *sides)[:40]
-        except GitFailed as failure:
-            if failure.status != 1:
-                raise
-            raise MergeConflict(self._branch, [path_text(p) for p in failure.output.split(b"\0")[1:] if p]) from None
+    def stack(self, tip: str | None) -> Stack:
+        return Stack(self.store, self.ledger, Base(self.base.repository, self.base_branch, tip))
 
-    def _commit(self, tree: str, parent: str | None, message: str) -> str:
-        git = self._store.git.with_environment(**destinations.identity(self._user, self._repository))
-        text = f"{message.strip()}\n".encode(errors="replace")
-        return git.text("commit-tree", *(("-p", parent) if parent else ()), tree, stdin=text)
+
+class _Landing:
+    def __init__(self, target: Target, user: Git, scratch: Path) -> None:
+        self._target, self._store, self._user, self._scratch = target, target.store, user, scratch
+        self._head: str | None = None
+        self._date = f"@{int(time())} {strftime('%z')}"
+        self._entries: dict[str, Entry] = {}
+
+    def run(self, checkpoint: str, message: str) -> Landed:
+        target, store = self._target, self._store
+        tree = store.subtree(checkpoint, repository_area(target.base).path)
+        if marked := files_with_markers(store, store.tree_of(target.base.commit), tree):
+            raise Conflict(f"Conflict markers remain in: {some_of(marked)}. Have the agent resolve them.")
+        commit = target.landed.commit if target.landed else None
+        if target.since != tree or target.layers:
+            onto = self._head = target.onto()
+            self._repeat_date(onto)
+            for layer in target.layers:
+                self._add_layer(layer)
+            self._add(target.since, tree, message)
+            commit = commit if self._head == onto else self._head
+        else:
+            onto = None
+        checkpoints = tuple(store.git.text("rev-list", checkpoint).split())
+        self._entries[store.task] = Entry(target.base.commit, tree, commit, checkpoints)
+        if self._head and self._head != onto:
+            for task, entry in self._entries.items():
+                target.ledger.save(task, target.branch, target.ledger.landed(store, task, target.branch, onto), entry)
+            self._deliver(self._head, onto)
+        for task, entry in self._entries.items():
+            target.ledger.save(task, target.branch, entry)
+        return Landed(target.branch, commit)
+
+    def _repeat_date(self, onto: str | None) -> None:
+        """A push may outlive the process that began it. With the same date, both attempts push the same commits."""
+        store = self._store
+        attempted = self._target.ledger.attempted_commit(store.task, self._target.branch)
+        if attempted and store.contains(attempted, onto or attempted):
+            self._date = "@" + store.git.text("log", "-1", "--format=%cd", "--date=raw", attempted)
+
+    def _add_layer(self, layer: Layer) -> None:
+        """A prerequisite that is on a branch of its own comes along as those very commits."""
+        target, store = self._target, self._store
+        if target.stack(self._head).has(layer):
+            return
+        branch = branch_of(layer.task)
+        entry = target.ledger.landed(store, layer.task, branch, tip := target.tip_of(branch))
+        commit = entry.commit if entry and layer.checkpoint in entry.checkpoints else None
+        if commit and store.contains(tip, commit):
+            if not self._head or store.contains(commit, self._head):
+                self._head = commit
+            else:
+                self._commit(self._clean(merge_commits(store, self._head, commit)), f"Merge branch '{branch}'", commit)
+        elif self._add(layer.since, layer.tree, layer.message):
+            self._entries[layer.task] = Entry(layer.base, layer.tree, self._head, (layer.checkpoint,))
+
+    def _add(self, since: str, tree: str, message: str) -> bool:
+        below = self._store.tree_of(self._head)
+        merged = self._clean(apply_change(self._store, since, tree, below))
+        if merged != below:
+            self._commit(merged, message)
+        return merged != below
+
+    def _clean(self, merged: Merged) -> str:
+        if merged.conflicts:
+            target = self._target
+            raise MergeConflict(self._store.task, target.branch if target.tip else target.base_branch, merged.conflicts)
+        return merged.tree
+
+    def _commit(self, tree: str, message: str, merged_in: str | None = None) -> None:
+        git = self._store.git.with_environment(**destinations.identity(self._user, self._target.repository))
+        git = git.with_environment(GIT_AUTHOR_DATE=self._date, GIT_COMMITTER_DATE=self._date)
+        parents = [word for parent in (self._head, merged_in) if parent for word in ("-p", parent)]
+        self._head = git.text("commit-tree", *parents, tree, stdin=f"{message.strip()}\n".encode(errors="replace"))
 
     def _deliver(self, commit: str, onto: str | None) -> None:
+        repository, branch = self._target.repository, self._target.branch
         source = self._scratch / "source.git"
         lay_out(source, {"refs/heads/main": commit}, self._store.shallow())
         (source / "objects/info").mkdir()
         (source / "objects/info/alternates").write_bytes(os.fsencode(self._store.objects))
-        if self._local:
-            destinations.fast_forward(self._user, self._repository, self._branch, source, onto, commit)
+        if is_local(repository.url):
+            destinations.fast_forward(self._user, repository, branch, source, onto, commit)
         else:
-            destinations.push(self._user, self._repository, self._branch, source, commit)
-
-    def _tree_of(self, commit: str | None) -> str:
-        return self._store.subtree(commit, "") if commit else EMPTY_TREE
-
-    def _save(self, record: _Record) -> None:
-        write_atomically(self._file, json.dumps(asdict(record)))
+            destinations.push(self._user, repository, branch, source, commit)

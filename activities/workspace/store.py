@@ -73,9 +73,34 @@ class TaskStore:
             self._pack()
         return commit
 
-    def commit_tree(self, tree: str, parent: str | None) -> str:
-        parents = ("-p", parent) if parent else ()
-        return self.git.with_environment(**_SIGNED).text("commit-tree", *parents, "-m", "Checkpoint", tree)
+    def commit_tree(self, tree: str, *parents: str | None, message: str = "Checkpoint") -> str:
+        options = [word for parent in parents if parent for word in ("-p", parent)]
+        text = f"{message}\n".encode(errors="replace")
+        return self.git.with_environment(**_SIGNED).text("commit-tree", *options, tree, stdin=text)
+
+    def copy_from(self, source: "TaskStore", wanted: Sequence[str], known: str | None) -> list[str]:
+        """Pack here, durably, what `wanted` reaches and `known` does not. Returns the names of the pack's files."""
+        lines = "".join(f"{name}\n" for name in (*wanted, *([f"^{known}"] if known else ())))
+        name = source.git.text("pack-objects", "--quiet", "--revs", str(self.packs / "pack"), stdin=lines.encode())
+        sync(self.packs)
+        return [f"pack-{name}.pack", f"pack-{name}.idx"]
+
+    def inherited(self) -> str | None:
+        """The commit of the files outside any repository that the task started with."""
+        path = self.folder / "inherited"
+        return (path.exists() and path.read_text()) or None
+
+    def keep_inherited(self, commit: str | None) -> None:
+        if commit != self.inherited():
+            write_atomically(self.folder / "inherited", commit or "")
+
+    def contains(self, tip: str | None, commit: str | None) -> bool:
+        if not tip or not commit or not self.git.resolve(f"{commit}^{{commit}}"):
+            return False
+        return self.git.answer("merge-base", "--is-ancestor", commit, tip) is not None
+
+    def tree_of(self, commit: str | None, path: str = "") -> str:
+        return self.subtree(commit, path) if commit else EMPTY_TREE
 
     def _pack(self) -> None:
         """Store the many versions of a growing transcript as deltas. This only saves space, so it may fail."""

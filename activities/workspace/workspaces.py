@@ -7,16 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from activities.workspace import clones, diffs
-from activities.workspace.areas import MOUNTS, WORKSPACE, all_areas, make_tree, repository_area
+from activities.workspace.areas import MOUNTS, WORKSPACE, Area, all_areas, loose_tree, make_tree, repository_area
 from activities.workspace.capture import Capture
 from activities.workspace.files import discard, locked, scratch
 from activities.workspace.git import EMPTY_TREE
 from activities.workspace.jobs import in_thread
+from activities.workspace.ledger import Ledger
 from activities.workspace.mirrors import Mirror
 from activities.workspace.remotes import STALL_SECONDS, as_user, list_refs, starting_point
+from activities.workspace.stacks import Sources, Stack, inherit_loose_files
 from activities.workspace.store import TaskStore
-from domain.errors import Invalid, SetupFailed
-from domain.workspace import Base, Change, Repository, is_local
+from domain.errors import Invalid, NotFound, SetupFailed
+from domain.workspace import Base, Change, Prerequisite, Repository, is_local
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,9 @@ class Workspaces:
     def mirror(self, repository: Repository, token: str | None) -> Mirror:
         return Mirror(self._root / "mirrors", repository, token, self._stall_seconds)
 
+    def ledger(self, repository: Repository) -> Ledger:
+        return Ledger(self._root / "landings" / self.mirror(repository, None).folder.name)
+
     async def verify(self, repository: Repository) -> None:
         """Raise Invalid unless a task could start from this repository. A remote one is not contacted."""
         git = as_user(repository, stall_seconds=self._stall_seconds)
@@ -55,15 +60,22 @@ class Workspaces:
                 raise Invalid(str(failure)) from None
 
     async def create(
-        self, task: str, folder: Path, repositories: Sequence[Repository], tokens: Mapping[str, str]
+        self,
+        task: str,
+        folder: Path,
+        repositories: Sequence[Repository],
+        tokens: Mapping[str, str],
+        prerequisites: Sequence[Prerequisite] = (),
     ) -> Created:
         """Clone each repository afresh, replacing any earlier clone. Earlier checkpoints are kept."""
-        if not repositories:
+        if not repositories and not prerequisites:
             return Created([], [])
-        return await in_thread(lambda: self._create(self.store(task), folder.absolute(), repositories, tokens))
+        sources = [(each, self.store(each.task)) for each in prerequisites]
+        return await in_thread(lambda: self._create(self.store(task), folder.absolute(), repositories, tokens, sources))
 
     async def checkpoint(self, task: str, folder: Path, bases: Sequence[Base], previous: str | None) -> Checkpoint:
-        if not bases and previous is None and all(_is_empty(folder / mount) for mount in MOUNTS):
+        began_empty = not bases and previous is None and not self.store(task).inherited()
+        if began_empty and all(_is_empty(folder / mount) for mount in MOUNTS):
             return Checkpoint(None, [], [])
         return await in_thread(lambda: _checkpoint(self.store(task), folder, bases, previous))
 
@@ -96,14 +108,31 @@ class Workspaces:
             await in_thread(remove)
 
     def _create(
-        self, store: TaskStore, folder: Path, repositories: Sequence[Repository], tokens: Mapping[str, str]
+        self,
+        store: TaskStore,
+        folder: Path,
+        repositories: Sequence[Repository],
+        tokens: Mapping[str, str],
+        sources: Sources,
     ) -> Created:
         created = Created([], [])
+        for prerequisite, source in sources:
+            try:
+                source.require(prerequisite.checkpoint)
+            except NotFound as missing:
+                raise SetupFailed(f"{missing} Restore it from a backup, or take it out of depends_on.") from None
         with store.writing(), scratch(folder) as work:
+            if inherited := inherit_loose_files(store, sources):
+                built = work / "inherited"
+                clones.check_out(Area(WORKSPACE).private_git(work / "inherited.git", store.objects), inherited, built)
+                clones.hand_over(built, folder / WORKSPACE)
+                clones.replace_contents(folder / WORKSPACE, built, work)
             for repository in repositories:
                 snapshot = self.mirror(repository, tokens.get(repository.name)).fetch_into(store.packs)
-                base = Base(repository.name, *starting_point(repository, snapshot.listing))
-                store.keep_base(base, snapshot)
+                store.keep_history(snapshot)
+                tip = Base(repository.name, *starting_point(repository, snapshot.listing))
+                stack = Stack(store, self.ledger(repository), tip)
+                base = stack.build(stack.gather(sources), snapshot)
                 area = repository_area(base)
                 built = work / area.path
                 clones.clone(store, repository.url, base, built)
@@ -152,8 +181,7 @@ def _restore(store: TaskStore, folder: Path, checkpoint: str, urls: Mapping[str,
         for area in all_areas(bases):
             tree = store.subtree(checkpoint, area.path)
             if area.leaves_out:
-                records = store.git.records("ls-tree", "-z", tree)
-                tree = make_tree(store.git, {}, [r for r in records if r.partition("\t")[2] not in area.leaves_out])
+                tree = loose_tree(store.git, tree, bases)
             if area.base:
                 clones.clone(store, urls.get(area.base.repository, ""), area.base, work / area.path, tree)
             else:

@@ -7,20 +7,27 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from activities import patches
-from api.calls import MayApprove, MayView, Paging
+from api.calls import MayApprove, MayExecute, MayView, Paging
 from api.routers.controls import control
+from api.routers.follow_ups import follow_up_view
+from api.schemas.changes import LineComment, LineComments
 from api.schemas.common import Items
+from api.schemas.follow_ups import FollowUpView
 from api.schemas.tasks import LandingRequest, TaskView
-from domain.errors import NotFound
+from domain.errors import Invalid, NotFound
+from domain.landing import QuotedComment, comments_prompt
+from domain.limits import cut
 from domain.redaction import Redactor
 from domain.workspace import Change
-from store import landings, tasks
+from store import follow_ups, landings, tasks
 from store.database import Tx
 from store.rows import page_of_list
 from store.secrets import Keyring
 from store.tables import Result, Task
 
 router = APIRouter(prefix="/tasks/{key}", tags=["changes"])
+
+_QUOTE_CHARS = 500
 
 
 class DiffResponse(StreamingResponse):
@@ -62,12 +69,50 @@ async def get_diff(
 
 @router.post("/land", status_code=202, summary="Commit a task's work to its repositories")
 async def land_task(call: MayApprove, key: str, body: LandingRequest | None = None) -> TaskView:
-    """A local repository gets the commit on its base branch, and a remote one on the branch `stoker/KEY`.
+    """The project's `landing` setting says where the commit goes. Prerequisites that are Done land first.
 
     The task's `landing.state` ends as `landed`, which makes it Done, or as `refused`.
     """
     message = body.message if body else None
     return await control(call, key, lambda tx, task, actor: landings.request(tx, task, actor, message))
+
+
+@router.post("/landing/resolve", summary="Hand a landing's conflict to the agent")
+async def resolve_conflict(call: MayExecute, key: str) -> TaskView:
+    """The agent's turn starts on the branch's present tip, with conflict markers in the files. Land again after it."""
+    return await control(call, key, lambda tx, task, _: landings.hand_over_conflict(tx, call.person, task))
+
+
+@router.post("/line-comments", status_code=201, summary="Send comments on lines of the diff as one follow-up")
+async def send_line_comments(call: MayExecute, key: str, body: LineComments) -> FollowUpView:
+    task, changes, redactor = await call.read(lambda tx: _result(tx, key))
+    files = [_commented_file(number, comment, changes) for number, comment in enumerate(body.comments)]
+    wanted, lines = {(comment.side, comment.line) for comment in body.comments}, {}
+    for file in set(files):
+        assert task.checkpoint, "changes come from a checkpoint"
+        patch = call.backend.workspaces.diff(task.key, task.checkpoint, task.bases or (), file.repository, file.path)
+        lines[file] = await patches.lines_at(patches.redacted(patch, redactor), wanted)
+    quoted = []
+    for number, (comment, file) in enumerate(zip(body.comments, files, strict=True)):
+        if (quote := lines[file].get((comment.side, comment.line))) is None:
+            raise Invalid(
+                f"comments.{number}.line: the diff of {file.path} shows no line {comment.line} on its "
+                f"{comment.side} side. Choose a line that `stoker diff {task.key}` shows."
+            )
+        path = f"{file.repository}/{file.path}" if file.repository and len(task.bases or ()) > 1 else file.path
+        quote = cut(quote, _QUOTE_CHARS).replace("\0", " ")
+        quoted.append(QuotedComment(path, comment.line, comment.side, quote, comment.text))
+    draft = follow_ups.Draft(comments_prompt(quoted, body.text))
+    return await call.write(lambda tx: follow_up_view(follow_ups.send(tx, call.person, tasks.get(tx, key), draft), ()))
+
+
+def _commented_file(number: int, comment: LineComment, changes: list[Change]) -> Change:
+    found = [each for each in changes if each.path == comment.path and comment.repository in (None, each.repository)]
+    if not found:
+        raise Invalid(f"comments.{number}.path: the task did not change that file. Name one from its list of changes.")
+    if len(found) > 1:
+        raise Invalid(f"comments.{number}.repository: several repositories changed that path. Name the one you mean.")
+    return found[0]
 
 
 def _result(tx: Tx, key: str) -> tuple[Task, list[Change], Redactor]:

@@ -19,10 +19,20 @@ def land(
     message: Annotated[
         str | None, typer.Option("--message", "-m", help="The commit message. By default, the agent's.")
     ] = None,
+    resolve: Annotated[
+        bool, typer.Option("--resolve", help="Hand the last landing's conflict to the agent instead.")
+    ] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Commit a task's changes to its repositories."""
     client, path = Client(), task_path(key)
+    if resolve:
+        task = client.post(f"{path}/landing/resolve")
+        if as_json:
+            out_json(task)
+        else:
+            out(f"The agent is asked to resolve the conflict. Once it has finished, run `stoker land {task['key']}`.")
+        return
     client.post(f"{path}/land", given(message=message))
     try:
         while (task := client.get(path))["landing"]["state"] == "pending":
@@ -40,3 +50,5 @@ def land(
         for each in landing["destinations"]:
             commit = f"commit {each['commit'][:10]}" if each["commit"] else "nothing new"
             out(f"  {each['repository']}: {commit} on the branch {each['branch']}")
+            if each["pull_request"]:
+                out(f"    {each['pull_request']}")

@@ -58,7 +58,7 @@ def test_a_detached_repository_runs_and_says_why_it_cannot_land(shared_service, 
 
     task = land(shared_service, key)
 
-    assert task["bases"] == [{"repository": "shop", "branch": None, "commit": head}]
+    assert task["bases"] == [{"repository": "shop", "branch": None, "commit": head, "layers": [], "upstream": None}]
     assert (task["landing"]["state"], task["column"]) == ("refused", "in_review")
     assert "no branch" in task["landing"]["reason"]
 

@@ -5,7 +5,8 @@ import subprocess
 from activities.workspace.areas import MOUNTS
 from activities.workspace.landing import land
 from activities.workspace.workspaces import Workspaces
-from domain.workspace import Repository, repository_names
+from domain.projects import LandingMode
+from domain.workspace import Prerequisite, Repository, repository_names
 from tests.support.repositories import GIT_ENVIRONMENT
 
 ODD_NAMES = [
@@ -25,20 +26,21 @@ ODD_NAMES = [
 class Task:
     """One task's use of `Workspaces`, as blocking calls."""
 
-    def __init__(self, root, *urls, key="TA-1", branch=None, **options):
+    def __init__(self, root, *urls, key="TA-1", branch=None, after=(), **options):
         self.key, self.folder = key, root / key
         self.workspace = self.folder / "workspace"
         self.workspaces = Workspaces(root / "git", **options)
         urls = [str(url) for url in urls]
         self.repositories = [Repository(*pair, branch) for pair in zip(repository_names(urls), urls, strict=True)]
         self.clone = self.workspace / self.repositories[0].name if urls else None
-        self.bases, self.latest = [], None
+        self.bases, self.latest, self.after = [], None, after
         for mount in MOUNTS:
             (self.folder / mount).mkdir(parents=True, exist_ok=True)
 
     def creating(self, token=None):
         tokens = {repository.name: token for repository in self.repositories if token}
-        return self.workspaces.create(self.key, self.folder, self.repositories, tokens)
+        after = [Prerequisite(each.key, 1, each.checkpoint().id, each.key, each.bases) for each in self.after]
+        return self.workspaces.create(self.key, self.folder, self.repositories, tokens, after)
 
     def create(self, token=None):
         created = asyncio.run(self.creating(token))
@@ -64,10 +66,10 @@ class Task:
         asyncio.run(self.workspaces.restore(self.key, folder, checkpoint or self.latest, self.repositories, self.bases))
         return folder
 
-    def land(self, message="Do the work", token=None):
+    def land(self, message="Do the work", token=None, mode=LandingMode.AUTO):
         self.checkpoint()
         return asyncio.run(
-            land(self.workspaces, self.key, self.latest, self.bases[0], self.repositories[0], message, token)
+            land(self.workspaces, self.key, self.latest, self.bases[0], self.repositories[0], message, token, mode)
         )
 
 

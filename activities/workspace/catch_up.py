@@ -1,0 +1,88 @@
+"""Brings a task's work onto the present tip of the branch that it lands on, with markers where the two conflict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from activities.workspace import clones, diffs
+from activities.workspace.areas import WORKSPACE, make_tree, repository_area
+from activities.workspace.files import scratch
+from activities.workspace.landing import Target
+from activities.workspace.merges import Merged, apply_change
+from activities.workspace.stacks import LayerConflict
+from activities.workspace.store import TaskStore
+from activities.workspace.workspaces import Workspaces
+from domain.errors import SetupFailed
+from domain.projects import LandingMode
+from domain.workspace import Base, Change, Repository
+
+
+@dataclass(frozen=True)
+class CaughtUp:
+    bases: list[Base]
+    checkpoint: str
+    changes: list[Change]
+    conflicts: list[str]
+
+
+def merge(
+    workspaces: Workspaces,
+    task: str,
+    checkpoint: str,
+    bases: Sequence[Base],
+    repositories: Mapping[str, Repository],
+    tokens: Mapping[str, str],
+    mode: LandingMode,
+) -> CaughtUp:
+    """Makes a new checkpoint, in which `repositories` have moved. The sandbox's folder is not touched."""
+    store = workspaces.store(task)
+    moved, trees, conflicts = {}, {}, list[str]()
+    with store.writing():
+        for base in bases:
+            if repository := repositories.get(name := base.repository):
+                target = Target(workspaces, task, base, repository, tokens.get(name), mode)
+                moved[name], merged = _move(target, store.subtree(checkpoint, repository_area(base).path))
+                trees[name] = merged.tree
+                conflicts += (f"{name}/{path}" for path in merged.conflicts)
+        workspace = _with_subtrees(store, store.subtree(checkpoint, WORKSPACE), trees)
+        new = store.commit(_with_subtrees(store, checkpoint, {WORKSPACE: workspace}), checkpoint)
+    bases = [moved.get(base.repository, base) for base in bases]
+    return CaughtUp(bases, new, diffs.list_changes(store, new, bases), conflicts)
+
+
+def update_folder(
+    store: TaskStore, folder: Path, before: str, after: CaughtUp, repositories: Mapping[str, Repository]
+) -> None:
+    """Change only the files that differ, so that ignored ones stay. No process of the sandbox may be alive."""
+    with store.writing(), scratch(folder) as work:
+        for base in after.bases:
+            if base.repository not in repositories:
+                continue
+            area = repository_area(base)
+            clone, built = folder / area.path, work / area.path
+            if clone.is_symlink() or clone.parent.is_symlink():
+                raise SetupFailed(f"{clone} has become a link. Start the task again, which rebuilds its workspace.")
+            clone.mkdir(exist_ok=True)
+            old, new = (store.subtree(checkpoint, area.path) for checkpoint in (before, after.checkpoint))
+            clones.clone(store, repositories[base.repository].url, base, built, new)
+            git = area.private_git(work / f"{area.path}.git", store.objects).in_work_tree(clone)
+            git.run("read-tree", old)
+            replace(git, stall_seconds=600).run("read-tree", "--reset", "-u", old, new)
+            clones.set_aside(clone / ".git", work)
+            (built / ".git").rename(clone / ".git")
+            clones.hand_over(clone, folder / WORKSPACE)
+
+
+def _move(target: Target, tree: str) -> tuple[Base, Merged]:
+    store, stack, since = target.store, target.stack(target.onto()), target.since
+    try:
+        base = stack.build(target.layers, target.snapshot)
+    except LayerConflict:
+        # The conflict is in a prerequisite's work, which the agent can resolve only as part of its own.
+        base, since = stack.build((), target.snapshot), store.tree_of(target.base.origin)
+    return base, apply_change(store, since, tree, store.tree_of(base.commit))
+
+
+def _with_subtrees(store: TaskStore, tree: str, subtrees: dict[str, str]) -> str:
+    records = store.git.records("ls-tree", "-z", tree)
+    return make_tree(store.git, subtrees, [each for each in records if each.partition("\t")[2] not in subtrees])
