@@ -2,12 +2,15 @@
 
 import asyncio
 import errno
+from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
 import structlog
 
 from activities.agents.providers import run_agent
+from activities.checks import run_checks
 from activities.live_turn import Halted, LiveTurn, Lost
 from activities.machine import Machine
 from activities.supervision import supervise
@@ -22,6 +25,8 @@ from store.briefs import Brief
 from store.doorbell import rung
 from store.transitions import control_topic
 from store.turns import Superseded
+
+T = TypeVar("T")
 
 _RETRY_SECONDS = 2
 
@@ -57,20 +62,28 @@ async def _attempt(turn: LiveTurn) -> None:
         outcome = turn.brief.turn.outcome
         if outcome is None:
             log.info("turn running", provider=turn.brief.agent.provider.value)
-            outcome = await _play(turn)
-            limit = MAX_EVENT_CHARS if outcome.ending is Ending.COMPLETED else MAX_UPDATE_CHARS
-            turn.progress.outcome = replace(outcome, text=fit_to_show(outcome.text, turn.redactor, limit))
-            await turn.commit()
-            log.info("turn ended", ending=outcome.ending.value)
+            outcome = await _end(turn, await _play(run_agent(turn)))
         turn.timed = False
+        # Work whose checks were cut short does not count as completed, or it would reach review unchecked.
+        if outcome.ending is Ending.COMPLETED and (cut_short := await _play(run_checks(turn))):
+            turn.timed = False
+            outcome = await _end(turn, cut_short)
         await wrap_up(turn, outcome)
     finally:
         supervisor.cancel()
 
 
-async def _play(turn: LiveTurn) -> Outcome:
+async def _end(turn: LiveTurn, outcome: Outcome) -> Outcome:
+    limit = MAX_EVENT_CHARS if outcome.ending is Ending.COMPLETED else MAX_UPDATE_CHARS
+    turn.progress.outcome = replace(outcome, text=fit_to_show(outcome.text, turn.redactor, limit))
+    await turn.commit()
+    log.info("turn ended", ending=outcome.ending.value)
+    return outcome
+
+
+async def _play(work: Awaitable[T]) -> T | Outcome:
     try:
-        return await run_agent(turn)
+        return await work
     except Halted:
         return Outcome(Ending.HALTED)
     except Lost as error:
