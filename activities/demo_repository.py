@@ -24,7 +24,7 @@ echo "$total"
 failed=0
 
 check() {
-    sleep 1 # as slow as a real suite, so that there is time to crash
+    sleep SECONDS # as slow as a real suite, so that there is time to crash
     got=$(printf "$3" | sh total.sh)
     if [ "$got" = "$2" ]; then
         echo "ok    $1"
@@ -43,17 +43,17 @@ exit "$failed"
 }
 
 
-async def ensure_demo_repository(folder: Path) -> Repository:
-    await in_thread(lambda: _make_once(folder))
+async def ensure_demo_repository(folder: Path, seconds_a_test: float = 1) -> Repository:
+    await in_thread(lambda: _make_once(folder, seconds_a_test))
     return Repository(folder.name, str(folder))
 
 
-def _make_once(folder: Path) -> None:
+def _make_once(folder: Path, seconds_a_test: float) -> None:
     if not folder.exists():
-        folder.parent.mkdir(mode=0o700, exist_ok=True)
+        folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             draft = Path(scratch, folder.name)
-            _make(draft)
+            _make(draft, seconds_a_test)
             try:
                 draft.rename(folder)
             except OSError:
@@ -62,12 +62,15 @@ def _make_once(folder: Path) -> None:
                     raise
 
 
-def _make(folder: Path) -> None:
+def _make(folder: Path, seconds_a_test: float) -> None:
     folder.mkdir()
     for name, text in _FILES.items():
-        (folder / name).write_text(text)
+        (folder / name).write_text(text.replace("SECONDS", str(seconds_a_test)))
     isolated = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
     git = Git(isolated, cwd=folder).with_settings({"user.name": AUTHOR, "user.email": AUTHOR_EMAIL})
     git.run("init", "--initial-branch=main")
+    # Landing commits as the repository's user, and the demo must work where git has none.
+    git.run("config", "user.name", AUTHOR)
+    git.run("config", "user.email", AUTHOR_EMAIL)
     git.run("add", ".")
     git.run("commit", "--message=Add up a receipt")

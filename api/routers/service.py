@@ -1,7 +1,9 @@
 """The service itself."""
 
+import secrets
+
 from fastapi import APIRouter, Request
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from activities.demo_repository import ensure_demo_repository
 from activities.diagnosis import Check, Verdict, diagnose
@@ -35,6 +37,11 @@ class Diagnosis(BaseModel):
 class DemoView(BaseModel):
     project_id: str
     agent_id: str
+
+
+class TeamDemoView(BaseModel):
+    project_id: str
+    message: str = Field(description="What to send to the project's chat.")
 
 
 @public.get("/healthz", summary="Whether tasks can run")
@@ -83,3 +90,16 @@ async def make_demo(call: MayAdminister) -> DemoView:
         return DemoView(project_id=project.id, agent_id=agent.id)
 
     return await call.write(ensure)
+
+
+@router.post("/demo/team", status_code=201, summary="Make a demo project with a lead, two agents and a check")
+async def make_team_demo(call: MayAdminister) -> TeamDemoView:
+    """Each call makes a new project on a new repository, since the story ends by changing it."""
+    name, till = f"demo-team-{secrets.token_hex(3)}", call.backend.database.home.demo_repository
+    repository = await ensure_demo_repository(till.parent / name / till.name, seconds_a_test=0.1)
+
+    def make(tx: Tx) -> TeamDemoView:
+        blank = NewAgent(name="Demo", provider=Provider.DEMO).columns()
+        return TeamDemoView(project_id=demo.make_team(tx, name, repository, blank).id, message=demo.TEAM_MESSAGE)
+
+    return await call.write(make)
