@@ -1,12 +1,15 @@
 """The activities of the workflows other than a task's own. Their names are part of stored histories."""
 
+from datetime import datetime
+
 from temporalio import activity
 
 from activities.jobs import Jobs
 from activities.landing import land_task
 from activities.machine import Machine
 from activities.review import begin_review
-from store import autopilot, follow_ups, planning, reviews
+from domain.errors import Conflict, Forbidden, Invalid, TooLarge
+from store import autopilot, follow_ups, marks, planning, recurring, reviews
 
 
 class ErrandActivities:
@@ -21,6 +24,17 @@ class ErrandActivities:
     @activity.defn
     async def queue_if_due(self, follow_up_id: str) -> float | None:
         return await self._machine.database.write(follow_ups.queue_if_due, follow_up_id)
+
+    @activity.defn
+    async def end_snooze(self, snooze_id: str) -> float | None:
+        return await self._machine.database.write(marks.return_if_due, snooze_id)
+
+    @activity.defn
+    async def fire(self, recurring_id: str, due_at: datetime) -> str:
+        try:
+            return await self._machine.database.write(recurring.fire, recurring_id, due_at)
+        except (Conflict, Forbidden, Invalid, TooLarge) as refusal:
+            return await self._machine.database.write(recurring.skip, recurring_id, due_at, str(refusal))
 
     @activity.defn
     async def conclude_plan(self, consultation_id: int) -> bool:

@@ -18,7 +18,9 @@ from api.routers import (
     events,
     follow_ups,
     memory,
+    personal,
     projects,
+    recurring,
     service,
     spending,
     tasks,
@@ -38,6 +40,8 @@ ROUTERS = (
     spending,
     chat,
     memory,
+    recurring,
+    personal,
     service,
 )
 _IDEMPOTENCY_KEY = {

@@ -38,6 +38,7 @@ class Errand(StrEnum):
     AUTOPILOT = "autopilot"
     PLAN = "plan"
     REVIEW = "review"
+    SNOOZE = "snooze"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,9 @@
 """When a scheduled follow-up may be sent."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from enum import StrEnum
+from zoneinfo import ZoneInfo
 
 from domain.errors import Invalid
 
@@ -15,6 +17,14 @@ class Preset(StrEnum):
     TOMORROW_MORNING = "tomorrow_morning"
     TOMORROW_NOON = "tomorrow_noon"
     NEXT_WEEK = "next_week"
+
+
+def zone_named(name: str) -> ZoneInfo:
+    # Some hosts have files by these names, which mean another zone on each machine.
+    if name.partition("/")[0].lower() not in ("localtime", "posixrules", "posix", "right"):
+        with suppress(LookupError, ValueError, OSError):
+            return ZoneInfo(name)
+    raise Invalid("there is no such time zone. Give its IANA name, such as Europe/Paris.")
 
 
 def time_of(preset: Preset, zone: tzinfo, now: datetime) -> datetime:

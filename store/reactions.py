@@ -1,22 +1,40 @@
 """What else follows when a task moves. It all happens in the transaction that moved it, so once or not at all."""
 
-from domain.commands import Errand, Wakeup
+from domain.commands import CommandKind, Errand, Notice, Wakeup
 from domain.memory import MemoryKind
 from domain.projects import TaskKind
+from domain.snooze import is_working
 from domain.status import Column, State, Status
-from store import chat, dependencies, family, memory, turns
+from store import chat, dependencies, family, marks, memory, turns
 from store.database import Tx
 from store.tables import Agent, Project, Task
 
 
 def react(tx: Tx) -> None:
+    moved: dict[int, Task] = {}
     while tx.moves:
         task, before, after = tx.moves.pop(0)
         if task.is_work:
+            moved[task.id] = task
             _to_work(tx, task, before, after)
         elif not after.in_progress and not after.turn_open:
             subject = str(-task.id) if task.kind is TaskKind.PLAN else task.project_id
             tx.notices.append(Wakeup(Errand(task.kind.value), subject))
+    _to_rest(tx, moved)
+
+
+def _to_rest(tx: Tx, moved: dict[int, Task]) -> None:
+    """A snooze until done can end only when a task stops working, loses a follow-up or is deleted."""
+    changed = {*moved, *(notice.task_id for notice in tx.notices if notice.task_id and _may_end_work(notice))}
+    working = {task.id for task in moved.values() if is_working(task.status) and not task.deleted_at}
+    if resting := changed - working:
+        marks.wake_watchers(tx, resting)
+
+
+def _may_end_work(notice: Notice | Wakeup) -> bool:
+    if isinstance(notice, Wakeup):
+        return notice.errand is Errand.FOLLOW_UP and not notice.delay
+    return notice.kind in (CommandKind.QUEUE_CHANGED, CommandKind.DELETE)
 
 
 def _to_work(tx: Tx, task: Task, before: Status, after: Status) -> None:

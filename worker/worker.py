@@ -1,4 +1,4 @@
-"""The Temporal worker, with the reconciler beside it."""
+"""The Temporal worker, with the reconciler and the keeper of Schedules beside it."""
 
 import asyncio
 from collections.abc import Callable
@@ -14,14 +14,26 @@ from activities.machine import Machine
 from activities.task_activities import TaskActivities
 from store.database import Database
 from worker.reconciler import Reconciler
+from worker.schedules import Schedules
 from workflows.autopilot import AutopilotWorkflow
+from workflows.firing import FiringWorkflow
 from workflows.follow_up import FollowUpWorkflow
 from workflows.land import LandWorkflow
 from workflows.plan import PlanWorkflow
 from workflows.review import ReviewWorkflow
+from workflows.snooze import SnoozeWorkflow
 from workflows.task import TaskWorkflow
 
-WORKFLOWS = (TaskWorkflow, FollowUpWorkflow, LandWorkflow, AutopilotWorkflow, PlanWorkflow, ReviewWorkflow)
+WORKFLOWS = (
+    TaskWorkflow,
+    FollowUpWorkflow,
+    LandWorkflow,
+    AutopilotWorkflow,
+    PlanWorkflow,
+    ReviewWorkflow,
+    SnoozeWorkflow,
+    FiringWorkflow,
+)
 # Slots in SQL limit the turns. With this many of Temporal's own, a stop never waits behind them.
 _ACTIVITY_SLOTS = 100_000
 
@@ -45,7 +57,8 @@ async def run_worker(database: Database, client: Client, started: asyncio.Event)
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
     )
     try:
-        async with worker:
+        async with worker, asyncio.TaskGroup() as group:
+            group.create_task(Schedules(database, client).run())
             started.set()
             await reconciler.run()
     finally:

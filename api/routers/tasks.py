@@ -1,12 +1,13 @@
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 
 from api.calls import Call, IfMatch, MayChange, MayCreate, MayDelete, MayView, Paging, plain_page, tagged
 from api.schemas.common import Id, Items
-from api.schemas.tasks import Card, NewTask, RunView, TaskEdit, TaskView, as_columns, card_fields
+from api.schemas.personal import ListedCard, MarkView
+from api.schemas.tasks import NewTask, RunView, TaskEdit, TaskView, as_columns, card_fields
 from domain.errors import Invalid
 from domain.keys import task_key, task_number
 from domain.projects import Priority
@@ -45,14 +46,14 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
 
 @router.post("", status_code=201, summary="Create a task, and perhaps start it")
 async def create_task(call: MayCreate, body: NewTask) -> TaskView:
-    await _verify_branches(call, body.project_id, body.base_branches)
+    await verify_branches(call, body.project_id, body.base_branches)
     fields = as_columns(body.everything("start", "attachment_ids"))
     return await call.write(
         lambda tx: task_view(call, tx, tasks.create(tx, call.person, fields, body.attachment_ids, start=body.start))
     )
 
 
-@router.get("", summary="List, filter and search tasks", response_model=Items[Card])
+@router.get("", summary="List, filter and search tasks", response_model=Items[ListedCard])
 async def list_tasks(
     call: MayView,
     window: Paging,
@@ -64,10 +65,17 @@ async def list_tasks(
     parent: Id | None = None,
     q: Annotated[str | None, Query(max_length=500, description="Part of a title, or a key.")] = None,
     order: board.Order = board.Order.BOARD,
+    view: Annotated[board.View, Query(description="`awake` leaves out what you have snoozed.")] = board.View.AWAKE,
 ) -> Response:
     wanted = board.Filter(project_id, agent_id, column, state, priority, task_number(parent) if parent else None)
-    page = await call.read(lambda tx: board.cards(tx, wanted, q, order, window))
-    return plain_page(page.map(card_fields))
+    page = await call.read(lambda tx: board.cards(tx, wanted, q, order, window, call.person.id, view))
+    return plain_page(page.map(_listed_card))
+
+
+def _listed_card(row: board.CardRow) -> dict[str, Any]:
+    fields = card_fields(row)
+    fields["mark"] = None if row.pinned is None else {name: getattr(row, name) for name in MarkView.model_fields}
+    return fields
 
 
 @router.get("/{key}", summary="Read a task")
@@ -79,7 +87,7 @@ async def get_task(call: MayView, key: str, response: Response) -> TaskView:
 async def edit_task(call: MayChange, key: str, body: TaskEdit, version: IfMatch, response: Response) -> TaskView:
     """Moving a card into In progress starts the task, and moving it out stops it."""
     if body.base_branches:
-        await _verify_branches(call, await call.read(lambda tx: tasks.get(tx, key).project_id), body.base_branches)
+        await verify_branches(call, await call.read(lambda tx: tasks.get(tx, key).project_id), body.base_branches)
 
     def edit(tx: Tx) -> TaskView:
         task = tasks.get(tx, key)
@@ -105,7 +113,7 @@ async def list_runs(call: MayView, key: str, window: Paging) -> Items[RunView]:
     return Items[RunView].of(page.map(RunView.of))
 
 
-async def _verify_branches(call: Call, project_id: str, branches: Mapping[str, str]) -> None:
+async def verify_branches(call: Call, project_id: str, branches: Mapping[str, str]) -> None:
     if branches:
         project = await call.read(lambda tx: find(tx, Project, project_id, Invalid))
         for repository in projects.repositories_for(project, branches):

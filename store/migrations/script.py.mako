@@ -1,3 +1,4 @@
+# ruff: noqa: E501, RUF100
 """${message}"""
 
 import sqlalchemy as sa

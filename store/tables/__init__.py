@@ -1,8 +1,10 @@
 """The tables. They are neither API schemas nor workflow payloads."""
 
 from store.tables.people import Receipt, Token, User
+from store.tables.personal import Mark
 from store.tables.projects import Account, Agent, Membership, PauseAll, Project, Secret
 from store.tables.records import Command, EventRow, Landing, Message, Result, Run, Turn
+from store.tables.recurring import Firing, Recurring
 from store.tables.spending import Budget, Descent, Spending
 from store.tables.tasks import Attachment, FollowUp, Note, Task
 from store.tables.team import ChatMessage, Consultation, Dependency, Memory
@@ -18,8 +20,10 @@ __all__ = [
     "Dependency",
     "Descent",
     "EventRow",
+    "Firing",
     "FollowUp",
     "Landing",
+    "Mark",
     "Membership",
     "Memory",
     "Message",
@@ -27,6 +31,7 @@ __all__ = [
     "PauseAll",
     "Project",
     "Receipt",
+    "Recurring",
     "Result",
     "Run",
     "Secret",

@@ -1,3 +1,4 @@
+# ruff: noqa: E501, RUF100
 """The core tables"""
 
 import sqlalchemy as sa
@@ -144,6 +145,25 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_receipt_created_at"), "receipt", ["created_at"], unique=False)
     op.create_table(
+        "recurring",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("project_id", sa.String(), nullable=True),
+        sa.Column("owner_id", sa.String(), nullable=False),
+        sa.Column("cron", sa.String(), nullable=False),
+        sa.Column("time_zone", sa.String(), nullable=False),
+        sa.Column("paused", sa.Boolean(), nullable=False),
+        sa.Column("template", sa.Text(), nullable=False),
+        sa.Column("timed_since", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["owner_id"], ["user.id"], name=op.f("fk_recurring_owner_id")),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["project.id"], name=op.f("fk_recurring_project_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_recurring")),
+    )
+    op.create_index(op.f("ix_recurring_project_id"), "recurring", ["project_id"], unique=False)
+    op.create_table(
         "secret",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("project_id", sa.String(), nullable=True),
@@ -187,6 +207,21 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["secret_id"], ["secret.id"], name=op.f("fk_account_secret_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_account")),
     )
+    op.create_table(
+        "firing",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("recurring_id", sa.String(), nullable=False),
+        sa.Column("due_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("by", sa.String(), nullable=True),
+        sa.Column("task_id", sa.Integer(), nullable=True),
+        sa.Column("skipped", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["recurring_id"], ["recurring.id"], name=op.f("fk_firing_recurring_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_firing")),
+        sa.UniqueConstraint("recurring_id", "due_at", name=op.f("uq_firing_recurring_id_due_at")),
+    )
+    op.create_index(op.f("ix_firing_task_id"), "firing", ["task_id"], unique=False)
     op.create_table(
         "agent",
         sa.Column("id", sa.String(), nullable=False),
@@ -295,6 +330,26 @@ def upgrade() -> None:
     op.create_index(op.f("ix_task_agent_id_position"), "task", ["agent_id", "position"], unique=False)
     op.create_index(op.f("ix_task_column_position"), "task", ["column", "position"], unique=False)
     op.create_index(
+        "ix_task_halted",
+        "task",
+        ["position"],
+        unique=False,
+        sqlite_where=sa.text(
+            "(\"column\" IN ('todo', 'in_progress') AND (state IN ('failed', 'interrupted') OR state = 'idle' AND revision_note IS NOT NULL)) IS TRUE"
+        ),
+        postgresql_where=sa.text(
+            "(\"column\" IN ('todo', 'in_progress') AND (state IN ('failed', 'interrupted') OR state = 'idle' AND revision_note IS NOT NULL)) IS TRUE"
+        ),
+    )
+    op.create_index(
+        "ix_task_held",
+        "task",
+        ["position"],
+        unique=False,
+        sqlite_where=sa.text("status NOT LIKE '%\"hold\"_null%'"),
+        postgresql_where=sa.text("status NOT LIKE '%\"hold\"_null%'"),
+    )
+    op.create_index(
         "ix_task_line",
         "task",
         ["agent_id", "project_id", "rank", "position"],
@@ -317,6 +372,14 @@ def upgrade() -> None:
         sqlite_where=sa.text("ready_since IS NOT NULL"),
         postgresql_where=sa.text("ready_since IS NOT NULL"),
     )
+    op.create_index(
+        "ix_task_refused",
+        "task",
+        ["position"],
+        unique=False,
+        sqlite_where=sa.text('landing LIKE \'%"state"_"refused"%\''),
+        postgresql_where=sa.text('landing LIKE \'%"state"_"refused"%\''),
+    )
     op.create_index(op.f("ix_task_state_position"), "task", ["state", "position"], unique=False)
     op.create_index(
         "ix_task_tended",
@@ -325,6 +388,18 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("tended_since IS NOT NULL"),
         postgresql_where=sa.text("tended_since IS NOT NULL"),
+    )
+    op.create_index(
+        "ix_task_unlanded",
+        "task",
+        ["position"],
+        unique=False,
+        sqlite_where=sa.text(
+            "(\"column\" = 'done' AND changed_files > 0 AND bases != '[]' AND checkpoint != coalesce(landed_checkpoint, '')) IS TRUE"
+        ),
+        postgresql_where=sa.text(
+            "(\"column\" = 'done' AND changed_files > 0 AND bases != '[]' AND checkpoint != coalesce(landed_checkpoint, '')) IS TRUE"
+        ),
     )
     op.create_table(
         "budget",
@@ -414,6 +489,14 @@ def upgrade() -> None:
         postgresql_where=sa.text("due_at IS NOT NULL"),
     )
     op.create_index(
+        "ix_followup_queued",
+        "followup",
+        ["task_id"],
+        unique=False,
+        sqlite_where=sa.text("(turn IS NULL AND due_at IS NULL) IS TRUE"),
+        postgresql_where=sa.text("(turn IS NULL AND due_at IS NULL) IS TRUE"),
+    )
+    op.create_index(
         op.f("ix_followup_task_id_turn_due_at_position"),
         "followup",
         ["task_id", "turn", "due_at", "position"],
@@ -430,6 +513,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_landing")),
         sa.UniqueConstraint("task_id", name=op.f("uq_landing_task_id")),
     )
+    op.create_table(
+        "mark",
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.String(), nullable=False),
+        sa.Column("pinned", sa.Boolean(), nullable=False),
+        sa.Column("unread", sa.Boolean(), nullable=False),
+        sa.Column("snooze_id", sa.String(), nullable=True),
+        sa.Column("snoozed_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("until_done", sa.Boolean(), nullable=False),
+        sa.Column("returned", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["task_id"], ["task.id"], name=op.f("fk_mark_task_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["user_id"], ["user.id"], name=op.f("fk_mark_user_id")),
+        sa.PrimaryKeyConstraint("task_id", "user_id", name=op.f("pk_mark")),
+        sa.UniqueConstraint("snooze_id", name=op.f("uq_mark_snooze_id")),
+    )
+    op.create_index(op.f("ix_mark_snoozed_until"), "mark", ["snoozed_until"], unique=False)
+    op.create_index(op.f("ix_mark_user_id"), "mark", ["user_id"], unique=False)
     op.create_table(
         "message",
         sa.Column("task_id", sa.Integer(), nullable=False),

@@ -1,0 +1,98 @@
+"""When a recurring task is due. An expression means what it does to Debian's cron, summer time included."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from itertools import takewhile
+
+from cronsim import CronSim, CronSimError
+
+from domain.errors import Invalid
+from domain.scheduling import zone_named
+
+CATCH_UP = timedelta(minutes=10)
+
+_NICKNAMES = {
+    "@hourly": "0 * * * *",
+    "@daily": "0 0 * * *",
+    "@weekly": "0 0 * * 0",
+    "@monthly": "0 0 1 * *",
+    "@yearly": "0 0 1 1 *",
+}
+_FORM = "Give five fields (minute, hour, day of month, month, day of week), as in `0 9 * * mon-fri`, or @daily."
+_EVERY_DAY, _EVERY_WEEKDAY = frozenset(range(1, 32)), frozenset(range(7))
+_LAST_DAYS = range(26, 32)
+_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """The wall-clock times that match every field. Sunday is 0, and no year means each."""
+
+    minutes: frozenset[int]
+    hours: frozenset[int]
+    days: frozenset[int]
+    months: frozenset[int]
+    weekdays: frozenset[int] = _EVERY_WEEKDAY
+    years: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Cron:
+    expression: str
+    time_zone: str
+
+    def check(self, now: datetime) -> None:
+        if next(self.after(now), None) is None:
+            raise Invalid("cron: no date matches it. Check its day of month, month and day of week.")
+
+    def after(self, moment: datetime) -> Iterator[datetime]:
+        parsed = self._parsed(moment)
+        for each in parsed:
+            due = each.astimezone(UTC)
+            # Where the clocks skip midnight, the parser may offer that although it names no hour of the real clock.
+            if due > moment and due.astimezone(each.tzinfo).hour in {each.hour, *parsed.hours}:
+                yield due
+
+    def is_due(self, moment: datetime) -> bool:
+        return next(self.after(moment - timedelta(seconds=1)), None) == moment
+
+    def calendars(self, now: datetime, days_ahead: int) -> list[Calendar]:
+        """They match every time that is due, and a few more that `is_due` tells apart.
+
+        Temporal's own reading of cron would want both days to match, and would drop a time that the clocks skip.
+        """
+        parsed = self._parsed(now)
+        days = frozenset(day for each in parsed.days for day in ((each,) if each > 0 else _LAST_DAYS))
+        weekdays = frozenset((each[0] if isinstance(each, tuple) else each) % 7 for each in parsed.weekdays)
+        both = Calendar(frozenset(parsed.minutes), frozenset(parsed.hours), days, frozenset(parsed.months), weekdays)
+        usual = [both] if parsed.day_and else [replace(both, days=_EVERY_DAY), replace(both, weekdays=_EVERY_WEEKDAY)]
+        return usual + [
+            _only(due)
+            for due in self._as_clocks_go_forward(now, days_ahead)
+            if due.minute not in both.minutes or due.hour not in both.hours
+        ]
+
+    def _as_clocks_go_forward(self, now: datetime, days_ahead: int) -> Iterator[datetime]:
+        zone = zone_named(self.time_zone)
+        for start in (now + number * _DAY for number in range(-1, days_ahead)):
+            end = start + _DAY
+            if end.astimezone(zone).replace(tzinfo=None) - start.astimezone(zone).replace(tzinfo=None) > _DAY:
+                yield from (due.astimezone(zone) for due in takewhile(end.__ge__, self.after(start)))
+
+    def _parsed(self, moment: datetime) -> CronSim:
+        expression = _NICKNAMES.get(self.expression.lower(), self.expression)
+        if (count := len(expression.split())) != 5:
+            raise Invalid(f"cron: it has {count} field{'s' * (count != 1)}. {_FORM}")
+        try:
+            return CronSim(expression, moment.astimezone(zone_named(self.time_zone)))
+        except CronSimError as error:
+            raise Invalid(f"cron: {str(error).lower()}. {_FORM}") from None
+        # The parser trips over a step after `1#2`.
+        except (AssertionError, TypeError):
+            raise Invalid(f"cron: bad day-of-week. {_FORM}") from None
+
+
+def _only(local: datetime) -> Calendar:
+    minute, hour, day, month = (frozenset({part}) for part in (local.minute, local.hour, local.day, local.month))
+    return Calendar(minute, hour, day, month, years=frozenset({local.year}))

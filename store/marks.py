@@ -1,0 +1,119 @@
+"""Pins, read state and snoozes. Each is its user's own, so none leaves an event on the task."""
+
+import secrets
+from collections.abc import Collection, Iterator
+from datetime import datetime, timedelta
+
+from sqlalchemy import Integer, bindparam
+from sqlmodel import col, or_, select, union_all
+
+from domain.access import Person
+from domain.commands import Errand, Wakeup
+from domain.errors import Conflict
+from domain.snooze import MAX_UNTIL_DONE, is_under_way, return_time
+from store import family
+from store.database import Tx
+from store.tables import Descent, FollowUp, Mark, Project, Task
+
+_CHANGED = bindparam("tasks", type_=Integer, expanding=True)
+_LINEAGE = union_all(
+    select(Task.id).where(col(Task.id).in_(_CHANGED)),
+    select(Descent.ancestor_id).where(col(Descent.task_id).in_(_CHANGED)),
+)
+_WATCHING = select(Mark.snooze_id, Mark.task_id).where(col(Mark.until_done), col(Mark.task_id).in_(_LINEAGE))
+_SCHEDULED = select(FollowUp.id).where(
+    FollowUp.task_id == bindparam("task"), col(FollowUp.turn).is_(None), col(FollowUp.due_at).is_not(None)
+)
+
+
+def of(tx: Tx, person: Person, task: Task) -> Mark:
+    """One that is not stored yet is blank."""
+    if not task.is_work:
+        raise Conflict(f"{task.key} is a question to a lead, and is in no list. Pin or snooze a task instead.")
+    return tx.get(Mark, (task.id, person.id)) or Mark(task_id=task.id, user_id=person.id)
+
+
+def set_pinned(tx: Tx, mark: Mark, pinned: bool) -> Mark:
+    mark.pinned = pinned
+    tx.add(mark)
+    return mark if pinned else unsnooze(tx, mark)
+
+
+def set_unread(tx: Tx, mark: Mark, unread: bool) -> Mark:
+    mark.unread, mark.returned = unread, mark.returned if unread else None
+    tx.add(mark)
+    return mark
+
+
+def snooze(
+    tx: Tx, mark: Mark, until: datetime | None, *, until_done: bool, longest: timedelta = MAX_UNTIL_DONE
+) -> Mark:
+    """It pins the task too, so that it has a place to return to."""
+    mark.snoozed_until = return_time(until, tx.now, longest if until_done else None)
+    task = tx.get_one(Task, mark.task_id)
+    if until_done and not _family_is_under_way(tx, task):
+        raise Conflict(
+            f"Nothing is under way: neither {task.key} nor a child of it is queued or running, or has a follow-up "
+            "that will go by itself. Snooze it until a time instead."
+        )
+    mark.snooze_id = mark.snooze_id or f"snz_{secrets.token_hex(8)}"
+    mark.until_done, mark.returned = until_done, None
+    tx.notices.append(Wakeup(Errand.SNOOZE, mark.snooze_id, task.id))
+    return set_pinned(tx, mark, True)
+
+
+def unsnooze(tx: Tx, mark: Mark) -> Mark:
+    if mark.snooze_id:
+        tx.notices.append(Wakeup(Errand.SNOOZE, mark.snooze_id, mark.task_id))
+        _clear(mark)
+    return mark
+
+
+def return_if_due(tx: Tx, snooze_id: str) -> float | None:
+    """Returns the seconds that are left at most, or None once the snooze is over."""
+    mark = tx.exec(select(Mark).where(Mark.snooze_id == snooze_id)).first()
+    if mark is None or mark.snoozed_until is None:
+        return None
+    if (why := _why_over(tx, mark, tx.now)) is None:
+        return (mark.snoozed_until - tx.now).total_seconds()
+    _clear(mark)
+    mark.unread, mark.returned = True, why
+    return None
+
+
+def wake_watchers(tx: Tx, task_ids: Collection[int]) -> None:
+    """Wake the snoozes that wait for these tasks to be done. One made in this transaction wakes itself."""
+    for snooze_id, task_id in tx.connection().execute(_WATCHING, {"tasks": list(task_ids)}):
+        tx.notices.append(Wakeup(Errand.SNOOZE, snooze_id, task_id))
+
+
+def ending_by(tx: Tx, soon: datetime) -> Iterator[Wakeup]:
+    snoozed = select(Mark).where(col(Mark.snoozed_until).is_not(None))
+    for mark in tx.exec(snoozed.where(or_(col(Mark.until_done), col(Mark.snoozed_until) <= soon))).all():
+        if mark.snooze_id and _why_over(tx, mark, soon):
+            yield Wakeup(Errand.SNOOZE, mark.snooze_id, mark.task_id)
+
+
+def _why_over(tx: Tx, mark: Mark, now: datetime) -> str | None:
+    task = tx.get_one(Task, mark.task_id)
+    if task.deleted_at or (mark.until_done and not _family_is_under_way(tx, task)):
+        return "You snoozed it until done, and nothing is under way any more."
+    if mark.snoozed_until and mark.snoozed_until > now:
+        return None
+    return "Your snooze has run out, although the work is not done." if mark.until_done else "Your snooze has ended."
+
+
+def _family_is_under_way(tx: Tx, task: Task) -> bool:
+    project = tx.get_one(Project, task.project_id)
+    return any(
+        is_under_way(
+            each.status,
+            scheduled=bool(tx.all(_SCHEDULED, task=each.id)),
+            autopilot=project.autopilot and not project.archived,
+        )
+        for each in (task, *family.descendants(tx, task.id))
+    )
+
+
+def _clear(mark: Mark) -> None:
+    mark.snooze_id, mark.snoozed_until, mark.until_done = None, None, False
