@@ -25,8 +25,8 @@ def scheduled(rig: Rig) -> Iterator[Figure]:
     yield from _idle(rig, service, 0)
     count, began = rig.scaled(100_000), time.perf_counter()
     for number in range(count):
-        team.http.post(f"/tasks/{keys[number % len(keys)]}/follow-ups", text="Later", send_at=_ahead(days=20))
-    asyncio.run(_wait_for_workflows(service, count))
+        last = team.http.post(f"/tasks/{keys[number % len(keys)]}/follow-ups", text="Later", send_at=_ahead(days=20))
+    asyncio.run(_wait_for_workflows(service, last["id"], count))
     yield Figure("Follow-ups scheduled, with their workflows", count / (time.perf_counter() - began), "/s")
     yield from _idle(rig, service, count)
 
@@ -53,8 +53,10 @@ def _ahead(**span: float) -> str:
     return (datetime.now(UTC) + timedelta(**span)).isoformat()
 
 
-async def _wait_for_workflows(service: Service, count: int) -> None:
+async def _wait_for_workflows(service: Service, last_id: str, count: int) -> None:
+    """Temporal starts them more slowly than the API accepts them. Counting is costly, so it waits for the last first."""
     client = await Client.connect(service.temporal_address)
-    async with asyncio.timeout(300):
-        while (await client.count_workflows("WorkflowType = 'follow-up'")).count < count:
-            await asyncio.sleep(1)
+    async with asyncio.timeout(60 + count / 20):
+        for query, wanted in ((f"WorkflowId = 'follow-up/{last_id}'", 1), ("WorkflowType = 'follow-up'", count)):
+            while (await client.count_workflows(query)).count < wanted:
+                await asyncio.sleep(2)

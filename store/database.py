@@ -44,6 +44,8 @@ class Database:
         self.engine = open_engine(home)
         self.doorbell = Doorbell(home.doorbells)
         self.notices: asyncio.Queue[Notice | Wakeup] = asyncio.Queue()
+        # Kept apart, so that a stop never waits behind thousands of things that are not due for days.
+        self.delayed_notices: asyncio.Queue[Notice | Wakeup] = asyncio.Queue()
         self._loop = asyncio.get_running_loop()
         # SQLite has one writer at a time. Queueing here is quicker and fairer than its busy-wait.
         self._writer = ThreadPoolExecutor(1, "sql-write")
@@ -81,7 +83,7 @@ class Database:
     def _announce(self, topics: set[str], notices: list[Notice | Wakeup]) -> None:
         self.doorbell.ring(topics)
         for notice in dict.fromkeys(notices):
-            self.notices.put_nowait(notice)
+            (self.delayed_notices if isinstance(notice, Wakeup) and notice.delay else self.notices).put_nowait(notice)
 
 
 def open_engine(home: Home) -> Engine:

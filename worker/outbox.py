@@ -22,7 +22,7 @@ from store.doorbell import rung
 from workflows import conventions
 from workflows.task import TaskWorkflow
 
-_CALLS_AT_ONCE = 16
+_CALLS_AT_ONCE, _DELAYED_CALLS_AT_ONCE = 16, 3
 _CALL_TIMEOUT = timedelta(seconds=5)
 _RETRY_SECONDS = 0.5
 
@@ -46,11 +46,13 @@ class Outbox:
         async with asyncio.TaskGroup() as group:
             group.create_task(self._sweep())
             for _ in range(_CALLS_AT_ONCE):
-                group.create_task(self._send_as_committed())
+                group.create_task(self._send_as_committed(self._database.notices))
+            for _ in range(_DELAYED_CALLS_AT_ONCE):
+                group.create_task(self._send_as_committed(self._database.delayed_notices))
 
-    async def _send_as_committed(self) -> None:
+    async def _send_as_committed(self, notices: asyncio.Queue[Notice | Wakeup]) -> None:
         while True:
-            await self._send(await self._database.notices.get())
+            await self._send(await notices.get())
 
     async def _sweep(self) -> None:
         while True:
