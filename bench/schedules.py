@@ -54,7 +54,7 @@ def _ahead(**span: float) -> str:
 
 
 async def _wait_for_workflows(service: Service, last_id: str, count: int) -> None:
-    """Temporal starts them more slowly than the API accepts them. Counting is costly, so it waits for the last first."""
+    """Temporal starts them more slowly than the API accepts them. Counting is costly, so that comes last."""
     client = await Client.connect(service.temporal_address)
     async with asyncio.timeout(60 + count / 20):
         for query, wanted in ((f"WorkflowId = 'follow-up/{last_id}'", 1), ("WorkflowType = 'follow-up'", count)):
