@@ -81,7 +81,7 @@ def exit_unless_completed(task: Json) -> None:
 
 def show_result(client: Client, task: Json) -> None:
     changed = f"{wording.counted(task['changed_files'], 'file')} changed"
-    details = ", ".join(filter(None, (changed, wording.usage(task["usage"]))))
+    details = ", ".join(filter(None, (changed, wording.checks(task["checks"]), wording.usage(task["usage"]))))
     out("\n", Styled(f"{task['key']} is {wording.words(task['column'])}", "green"), f": {details}.")
     if task["summary"]:
         out(uncoloured(task["summary"]))

@@ -3,7 +3,7 @@
 import io
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import typer
 
 from cli.client import Client, Json
+from cli.names import task_key
 from cli.terminal import uncoloured
 from cli.times import moment
 from domain.errors import Invalid, TooLarge
@@ -90,6 +91,12 @@ def revised_variables(present: Json, assignments: list[str] | None, unset: list[
 def given(**options: Any) -> Json:
     """The options that were given, as a request's fields. An empty one clears its field."""
     return {name: None if value == "" else value for name, value in options.items() if value is not None}
+
+
+def conditions(depends_on: Sequence[str] | None, criteria: Sequence[str] | None) -> Json:
+    """What a task waits for, and what it must meet. One empty value clears a list."""
+    lists = {"depends_on": [*map(task_key, depends_on or ())], "acceptance_criteria": criteria}
+    return {name: [*filter(None, values)] for name, values in lists.items() if values}
 
 
 def edit(client: Client, path: str, changes: Json) -> Json:

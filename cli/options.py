@@ -31,7 +31,7 @@ _keys = completing("/tasks", "key", order="newest")
 accounts = completing("/accounts", "name")
 _projects, _agents = completing("/projects", "name"), completing("/agents", "name")
 
-Key = Annotated[str, Argument(help="The task's key, such as TA-12, or its number.", autocompletion=_keys)]
+Key = Annotated[str, Argument(help="The task's key, such as TA-12 or LD-3, or its number.", autocompletion=_keys)]
 KeyUnlessAll = Annotated[str | None, Argument(help="The task's key or number.", autocompletion=_keys)]
 ProjectName = Annotated[str, Argument(help="The project's name or id.", autocompletion=_projects)]
 AgentName = Annotated[str, Argument(help="The agent's name or id.", autocompletion=_agents)]
@@ -81,3 +81,12 @@ Attachments = Annotated[
     Option("--attach", metavar="FILE", exists=True, dir_okay=False, help="A file for it. Repeatable."),
 ]
 NewName = Annotated[str | None, Option("--name", help="A new name.")]
+Limit = Annotated[int, Option("--limit", "-n", min=0, max=10**9, help="At most this many; 0 is all.")]
+Entry = Annotated[int, Argument(min=1, help="The entry's number, as it is listed.")]
+DependsOn = Annotated[
+    list[str] | None,
+    Option("--depends-on", metavar="KEY", help="A task that must be Done first. Repeatable.", autocompletion=_keys),
+]
+Criteria = Annotated[
+    list[str] | None, Option("--criterion", metavar="TEXT", help="An acceptance criterion. Repeatable.")
+]

@@ -9,7 +9,7 @@ from cli.client import Client, Json
 from cli.names import find, unused_name
 from cli.terminal import Styled, say
 from cli.wording import counted
-from domain.errors import Invalid, Unavailable
+from domain.errors import Invalid, NotFound, Unavailable
 from domain.workspace import check_url, repository_names, some_of
 
 
@@ -38,13 +38,25 @@ def project_for(client: Client, url: str | None, name: str | None) -> Json:
     if url is None:
         return find(client, "project", name or "")
     with presence.one_at_a_time(Path.home()):
-        for project in client.items("/projects"):
-            if [each["url"] for each in project["repositories"]] == [url]:
-                return project
+        if project := _project_at(client, url):
+            return project
         name = unused_name(client, "project", repository_names([url])[0])
         project = client.post("/projects", {"name": name, "repositories": [{"url": url}]})
     say(f"Made the project {name} for {url}.")
     return project
+
+
+def project_path(client: Client, repo: str | None, name: str | None) -> str:
+    """Of the project named, else of the repository's. It makes none."""
+    url = chosen_url(repo, name)
+    if (project := _project_at(client, url) if url else find(client, "project", name or "")) is None:
+        raise NotFound(f"No project has {url} as its one repository. Give --project, or run `stoker project create`.")
+    return f"/projects/{project['id']}"
+
+
+def _project_at(client: Client, url: str) -> Json | None:
+    projects = client.items("/projects")
+    return next((one for one in projects if [each["url"] for each in one["repositories"]] == [url]), None)
 
 
 def named_branches(project: Json, bases: list[str] | None) -> dict[str, str]:

@@ -26,6 +26,12 @@ _CONTROLS = {
     "approve_later_runs": "all later runs approved by {by}",
     "withdraw_approval": "approval of later runs withdrawn by {by}",
 }
+_VERDICTS = {
+    "approve": ("approved", "green"),
+    "revise": ("sent back", "red"),
+    "unclear": ("reviewed with no clear verdict", "yellow"),
+}
+_AUTHOR_STYLES = {"person": "bold", "lead": "cyan", "intervention": "yellow"}
 
 
 class Story:
@@ -60,6 +66,19 @@ class Story:
                 pass
             case "note" | "control":
                 out(Styled(f"· {_deed(data)}", "yellow"), f": {text}" if text else "")
+            case "check":
+                out(Styled(f"· check {wording.checks([data])}", "green" if data["passed"] else "red"))
+                if not data["passed"]:
+                    end = "\n".join(text.split("\n")[-_RESULT_LINES:]) if self._brief else text
+                    out(Styled(_indented(end, "  │ "), "dim"))
+            case "review":
+                deed, colour = _VERDICTS[data["verdict"]]
+                out(Styled(f"· {deed} by {data['by']}", colour), f": {text}" if text else "")
+            case "question":
+                out(Styled("Question: ", "yellow"), text)
+                out(Styled(f'Answer it with `stoker answer {event["task"]} "..."`.', "dim"))
+            case "comment":
+                out(Styled(f"· comment by {data['by']}", "yellow"), f": {text}")
             case "warning" | "error" as kind:
                 out(Styled(f"{kind.capitalize()}: ", "red" if kind == "error" else "yellow"), text)
             case "report" | "prompt" | "tool_result" | "status":
@@ -74,6 +93,13 @@ class Story:
         kept = [line if len(line) <= _BRIEF_CHARS else f"{line[:_BRIEF_CHARS]}…" for line in lines[:_RESULT_LINES]]
         more = len(lines) - len(kept)
         return "\n".join([*kept, f"… {wording.counted(more, 'more line')}"] if more else kept)
+
+
+def tell_message(message: Json) -> None:
+    """One of a project's chat. Later lines are indented, so that none can pass for another message."""
+    time = f"{datetime.fromisoformat(message['at']).astimezone():%a %H:%M} "
+    author = Styled(f"{message['author']}: ", _AUTHOR_STYLES.get(message["kind"], "dim"))
+    out(Styled(time, "dim"), author, uncoloured(message["text"]).rstrip().replace("\n", "\n    "))
 
 
 def _deed(data: Json) -> str:

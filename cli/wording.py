@@ -84,6 +84,10 @@ def delivery(follow_up: Json, task: Json) -> str:
     return ("held" if follow_up["state"] == "queued" and task["queue_held"] else str(follow_up["state"])) + approved
 
 
+def checks(results: list[Json]) -> str:
+    return ", ".join(f"{each['name']} {'passed' if each['passed'] else 'failed'}" for each in results)
+
+
 def queue_on_hold(task: Json) -> str:
     return f"The queue is on hold. `stoker queue send {task['key']}` sends it on."
 
@@ -92,6 +96,8 @@ def way_on(task: Json) -> str:
     """The commands for what a task's reason advises, where they are not plain from it."""
     if task["hold"] == "budget":
         return f"Raise it with `stoker budget edit`, then `stoker start {task['key']}`."
+    if task["question"]:
+        return f'`stoker answer {task["key"]} "..."`'
     if task["state"] == "awaiting_approval":
         return f"`stoker approve {task['key']}` or `stoker reject {task['key']}`."
     return ""

@@ -20,6 +20,10 @@ Role = Annotated[str | None, typer.Option(help="Its role, which it is told.")]
 Expertise = Annotated[str | None, typer.Option(help="What it is good at.")]
 Job = Annotated[str | None, typer.Option(help="Its job description.")]
 Approval = Annotated[bool | None, typer.Option("--approval/--no-approval", help="Whether each run needs approval.")]
+Leads = Annotated[
+    bool | None,
+    typer.Option("--organization-lead/--no-organization-lead", help="Whether it leads the projects that have no lead."),
+]
 Parallel = Annotated[int | None, typer.Option(help="How many tasks it takes at once.")]
 TimeLimit = Annotated[str | None, typer.Option(metavar="DURATION", help="The longest that a turn may take, as in 2h.")]
 StallLimit = Annotated[str | None, typer.Option(metavar="DURATION", help="How long it may give no sign of life.")]
@@ -64,6 +68,7 @@ def show(agent: options.AgentName, as_json: options.AsJson = False) -> None:
             **{field.replace("_", " ").capitalize(): found[field] for field in texts},
             "Account": names_by_id(client, "account").get(found["account_id"], found["account_id"]),
             "Projects": _projects(found, names_by_id(client, "project")),
+            "Leads": "the organization" if found["organization_lead"] else None,
             "May use": wording.permissions(found["permissions"]),
             "Approval": "each run needs it" if found["require_approval"] else None,
             "At once": str(found["max_parallel"]),
@@ -92,6 +97,7 @@ def create(
     shell: Shell = None,
     network: Network = None,
     require_approval: Approval = None,
+    organization_lead: Leads = None,
     max_parallel: Parallel = None,
     time_limit: TimeLimit = None,
     stall_limit: StallLimit = None,
@@ -124,6 +130,7 @@ def edit(
     shell: Shell = None,
     network: Network = None,
     require_approval: Approval = None,
+    organization_lead: Leads = None,
     max_parallel: Parallel = None,
     time_limit: TimeLimit = None,
     stall_limit: StallLimit = None,
@@ -183,6 +190,7 @@ def _fields(client: Client, context: typer.Context) -> Json:
     typed = context.params
     fields = inputs.given(
         **{name: typed[name] for name in ("name", "provider", "command", "model", "require_approval", "max_parallel")},
+        organization_lead=typed["organization_lead"],
         project_ids=ids_of(client, "project", typed["project"] or None),
         account_id=id_of(client, "account", typed["account"]),
         time_limit_seconds=quantities.seconds("--time-limit", typed["time_limit"]),

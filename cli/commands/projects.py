@@ -3,13 +3,14 @@ from typing import Annotated
 import typer
 
 from cli import inputs, options
+from cli import project_options as team
 from cli.client import Client, Json
 from cli.names import find, path_of
 from cli.repository import repository_url
 from cli.terminal import facts, out, out_json, report, table
 from domain.errors import Invalid
 
-app = typer.Typer(name="project", help="Projects: repositories, an image and a set-up command.")
+app = typer.Typer(name="project", help="Projects: repositories, an image, a lead and checks.")
 
 Repositories = Annotated[
     list[str] | None,
@@ -17,9 +18,6 @@ Repositories = Annotated[
 ]
 Image = Annotated[str | None, typer.Option(help="Any glibc image with sh and git.")]
 Setup = Annotated[str | None, typer.Option(help="A command that runs once in each new sandbox.")]
-Switches = Annotated[
-    list[str] | None, typer.Option("--set", metavar="SETTING=on|off", help="Such as hold_when_lost=on. Repeatable.")
-]
 AskToken = Annotated[
     bool, typer.Option("--token", help="Read a token for the https repositories from a prompt or standard input.")
 ]
@@ -31,7 +29,10 @@ def list_projects(as_json: options.AsJson = False) -> None:
     projects = list(Client().items("/projects"))
     if as_json:
         return out_json(projects)
-    rows = [{"name": each["name"], "id": each["id"], "repositories": _addresses(each)} for each in projects]
+    rows = [
+        {"name": each["name"] + " (archived)" * each["archived"], "id": each["id"], "repositories": _addresses(each)}
+        for each in projects
+    ]
     return table(rows, "No projects. `stoker run` makes one for the repository that you are in.")
 
 
@@ -50,7 +51,7 @@ def show(project: options.ProjectName, as_json: options.AsJson = False) -> None:
             "Image": found["image"],
             "Set-up": found["setup_command"],
             "Variables": " ".join(f"{name}={value}" for name, value in found["variables"].items()),
-            "Switched on": ", ".join(name for name, value in found["settings"].items() if value is True),
+            **team.team_facts(client, found),
             "Agents": ", ".join(each["name"] for each in client.items("/agents", project_id=found["id"])),
         }
     )
@@ -58,39 +59,59 @@ def show(project: options.ProjectName, as_json: options.AsJson = False) -> None:
 
 @app.command()
 def create(
+    context: typer.Context,
     name: Annotated[str, typer.Argument(help="The project's name.")],
     repo: Repositories = None,
     token: AskToken = False,
     image: Image = None,
     setup: Setup = None,
     var: options.Variables = None,
-    switches: Switches = None,
+    lead: team.Lead = None,
+    autopilot: team.Autopilot = None,
+    lead_review: team.Review = None,
+    check: team.Checks = None,
+    mcp: team.Servers = None,
+    setting: team.Settings = None,
+    family_cost: team.FamilyCost = None,
+    family_tokens: team.FamilyTokens = None,
+    family_time: team.FamilyTime = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Make a project."""
-    body = _fields(name, repo, token, image, setup, switches) | inputs.given(variables=inputs.pairs("--var", var))
-    project = Client().post("/projects", body)
+    body = _fields(name, repo, token, image, setup) | inputs.given(variables=inputs.pairs("--var", var))
+    client = Client()
+    project = client.post("/projects", body | team.team_fields(client, context.params, {}))
     report(project, as_json, f"Made the project {project['name']} ({project['id']}).")
 
 
 @app.command()
 def edit(
+    context: typer.Context,
     project: options.ProjectName,
     name: options.NewName = None,
+    archived: team.Archived = None,
     repo: Repositories = None,
     token: AskToken = False,
     image: Image = None,
     setup: Setup = None,
     var: options.Variables = None,
     unset: options.Unset = None,
-    switches: Switches = None,
+    lead: team.Lead = None,
+    autopilot: team.Autopilot = None,
+    lead_review: team.Review = None,
+    check: team.Checks = None,
+    mcp: team.Servers = None,
+    setting: team.Settings = None,
+    family_cost: team.FamilyCost = None,
+    family_tokens: team.FamilyTokens = None,
+    family_time: team.FamilyTime = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Edit a project. --repo replaces all its repositories, and an empty value clears a field."""
     client = Client()
     found = find(client, "project", project)
-    changes = _fields(name, repo, token, image, setup, switches)
-    changes |= inputs.given(variables=inputs.revised_variables(found["variables"], var, unset))
+    changes = _fields(name, repo, token, image, setup) | team.team_fields(client, context.params, found)
+    changes |= inputs.given(variables=inputs.revised_variables(found["variables"], var, unset), archived=archived)
     edited = inputs.edit(client, f"/projects/{found['id']}", changes)
     report(edited, as_json, f"Edited the project {edited['name']}.")
 
@@ -103,14 +124,7 @@ def delete(project: options.ProjectName) -> None:
     out(f"Deleted the project {project}.")
 
 
-def _fields(
-    name: str | None,
-    repos: list[str] | None,
-    ask_token: bool,
-    image: str | None,
-    setup: str | None,
-    switches: list[str] | None,
-) -> Json:
+def _fields(name: str | None, repos: list[str] | None, ask_token: bool, image: str | None, setup: str | None) -> Json:
     repositories = None if repos is None else [_repository(each) for each in repos if each]
     if ask_token:
         if not (remote := [each for each in repositories or () if each["url"].startswith("http")]):
@@ -118,8 +132,7 @@ def _fields(
         token = inputs.read_secret("The repositories' token (hidden)", None)
         for each in remote:
             each["token"] = token
-    settings = inputs.pairs("--set", switches)
-    return inputs.given(name=name, repositories=repositories, image=image, setup_command=setup, settings=settings)
+    return inputs.given(name=name, repositories=repositories, image=image, setup_command=setup)
 
 
 def _repository(given: str) -> Json:

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from cli import following, options, wording
-from cli.client import Client
+from cli.client import Client, Json
 from cli.names import id_of, names_by_id, task_path
 from cli.patches import print_patch
 from cli.terminal import Styled, facts, out, out_json, say, table, uncoloured
@@ -22,13 +22,14 @@ def list_tasks(
     state: Annotated[State | None, typer.Option(metavar="STATE", help="Only this state, such as running.")] = None,
     priority: options.Urgency = None,
     board: Annotated[bool, typer.Option("--board", help="In the board's order, not the newest first.")] = False,
-    limit: Annotated[int, typer.Option("--limit", "-n", min=0, max=10**9, help="At most this many; 0 is all.")] = 50,
+    snoozed: Annotated[bool, typer.Option("--with-snoozed", help="Also the tasks that you have snoozed.")] = False,
+    limit: options.Limit = 50,
     as_json: options.AsJson = False,
 ) -> None:
     """List, filter and search tasks."""
     client = Client()
     query = {"project_id": id_of(client, "project", project), "agent_id": id_of(client, "agent", agent)}
-    query |= {"q": search, "column": column, "state": state, "priority": priority}
+    query |= {"q": search, "column": column, "state": state, "priority": priority, "view": "all" if snoozed else None}
     found = client.items("/tasks", limit + 1 if limit else 10**9, order="board" if board else "newest", **query)
     tasks = list(islice(found, limit or None))
     if as_json:
@@ -73,9 +74,12 @@ def show(key: options.Key, as_json: options.AsJson = False) -> None:
             "Column": wording.words(task["column"]),
             "State": wording.state(task),
             "Why": task["reason"],
-            "Next": wording.way_on(task),
+            "Next": wording.way_on(task) or _way_to_land(client, task),
             "Queue": wording.queue_on_hold(task) if task["queue_held"] and follow_ups else None,
             "Parent": task["parent"],
+            "Depends on": ", ".join(_standing(client.get(task_path(each))) for each in task["depends_on"]),
+            "Children": ", ".join(map(_standing, client.items("/tasks", parent=task["key"], view="all"))),
+            "Checks": wording.checks(task["checks"]),
             "Project": names_by_id(client, "project").get(task["project_id"]),
             "Agent": names_by_id(client, "agent").get(task["agent_id"]),
             "Account": task["account_id"]
@@ -94,7 +98,11 @@ def show(key: options.Key, as_json: options.AsJson = False) -> None:
         }
     )
     sections = {
+        "Question": task["question"],
         "Description": task["description"],
+        "Acceptance criteria": "\n".join(f"- {each}" for each in task["acceptance_criteria"]),
+        "Revision note": task["revision_note"],
+        **{f"Failed check: {each['name']}": each["output"] for each in task["checks"] if not each["passed"]},
         "Latest update": task["latest_update"] != task["summary"] and task["latest_update"],
         "Summary": task["summary"],
         "Commit message": task["commit_message"],
@@ -144,7 +152,7 @@ def diff(
 
 @app.command()
 def thread(key: options.Key, as_json: options.AsJson = False) -> None:
-    """Print a task's reports, notes and controls. With --json, one a line."""
+    """Print a task's reports, checks, reviews, questions, notes, comments and controls. With --json, one a line."""
     following.tell(Client().items(f"{task_path(key)}/thread"), as_json)
 
 
@@ -169,6 +177,18 @@ def runs(key: options.Key, as_json: options.AsJson = False) -> None:
         for run in found
     ]
     return table(rows, "It has not run yet.")
+
+
+def _way_to_land(client: Client, task: Json) -> str | None:
+    if task["column"] != "done" or not task["changed_files"]:
+        return None
+    ready = client.items("/inbox", project_id=task["project_id"], kind="ready_to_land", everyone=True)
+    is_ready = any(each["task"] == task["key"] for each in ready)
+    return f"It is ready to land: `stoker land {task['key']}`." if is_ready else None
+
+
+def _standing(task: Json) -> str:
+    return f"{task['key']} ({wording.words(task['column'])})"
 
 
 def _list_changes(client: Client, task: str) -> None:

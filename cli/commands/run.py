@@ -28,6 +28,8 @@ def run(
     command: options.Command = None,
     account: options.Account = None,
     parent: options.Parent = None,
+    depends_on: options.DependsOn = None,
+    criterion: options.Criteria = None,
     model: options.Model = None,
     effort: options.Effort = None,
     base: options.Bases = None,
@@ -87,6 +89,8 @@ def create(
     agent: options.Agent = None,
     account: options.Account = None,
     parent: options.Parent = None,
+    depends_on: options.DependsOn = None,
+    criterion: options.Criteria = None,
     model: options.Model = None,
     effort: options.Effort = None,
     base: options.Bases = None,
@@ -116,7 +120,8 @@ def _check_choice_of_agent(agent: str | None, provider: Provider | None, command
 def _fields(context: typer.Context, prompt: str) -> Json:
     """The options that `run` and `create` share, as the API names them."""
     typed = context.params
-    return inputs.title_and_description(prompt) | inputs.given(
+    work = inputs.title_and_description(prompt) | inputs.conditions(typed["depends_on"], typed["criterion"])
+    return work | inputs.given(
         **{name: typed[name] for name in ("model", "effort", "priority")},
         variables=inputs.pairs("--var", typed["var"] or None),
         parent=typed["parent"] and task_key(typed["parent"]),

@@ -22,6 +22,8 @@ def edit(
     description: Annotated[str | None, typer.Option(help="A new description.")] = None,
     file: Annotated[Path | None, typer.Option(help="Read the description from this file.")] = None,
     agent: options.Agent = None,
+    depends_on: options.DependsOn = None,
+    criterion: options.Criteria = None,
     priority: options.Urgency = None,
     model: options.Model = None,
     effort: options.Effort = None,
@@ -30,11 +32,14 @@ def edit(
     unset: options.Unset = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Edit a task. An empty value clears a field: --agent "" unassigns it."""
+    """Edit a task. An empty value clears a field: --agent "" unassigns it.
+
+    --depends-on and --criterion replace the whole list.
+    """
     with drafts.written(description, file) if file else nullcontext(description) as text:
         client, path = Client(), task_path(key)
         task = client.get(path)
-        changes = inputs.given(
+        changes = inputs.conditions(depends_on, criterion) | inputs.given(
             title=title,
             agent_id=id_of(client, "agent", agent),
             priority=priority,

@@ -26,3 +26,14 @@ def test_the_demo_works_on_a_home_where_an_earlier_one_was_cut_short(make_servic
 def test_the_demo_refuses_a_home_whose_service_it_did_not_start(shared_service):
     assert "only one that it started" in refusal(shared_service, 4, "demo", "--home", shared_service.home)
     assert shared_service.http.get(f"{shared_service.url}/healthz").status_code == 200
+
+
+def test_the_team_demo_goes_from_a_message_through_a_crash_to_landed_work(make_service):
+    service = make_service()
+
+    shown = ok(service, "demo", "--team", timeout=170).stdout
+
+    counts = [shown.count(words) for words in ("kill -9", "sent TA-2 back", "Demo Lead approved", "  landed")]
+    assert counts == [2, 1, 3, 3], shown
+    assert "Describe the sale's discount" in shown.partition("$ git log")[2]
+    eventually(lambda: not left_running(service))

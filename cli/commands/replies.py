@@ -1,0 +1,42 @@
+import typer
+
+from cli import drafts, following, inputs, options
+from cli.client import Client
+from cli.names import task_path
+from cli.terminal import report
+from domain.errors import Conflict
+
+app = typer.Typer(help="Steer a task")
+
+
+@app.command()
+def answer(
+    key: options.Key,
+    text: options.Text = None,
+    file: options.File = None,
+    attach: options.Attachments = None,
+    follow: options.Follow = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Answer the question that a task's agent has asked."""
+    with drafts.written(text, file) as written:
+        client, path = Client(), task_path(key)
+        task = client.get(path)
+        if not task["question"]:
+            raise Conflict(f"{task['key']} waits for no answer. `stoker send` gives it a follow-up.")
+        body = {"text": written, "run_id": task["run_id"], "attachment_ids": inputs.attachment_ids(client, attach)}
+        sent = client.post(f"{path}/follow-ups", body)
+    if follow:
+        following.follow_to_result(client, task, task["last_seq"], as_json)
+    else:
+        report(sent, as_json, f"Answered {task['key']}.")
+
+
+@app.command()
+def comment(
+    key: options.Key, text: options.Text = None, file: options.File = None, as_json: options.AsJson = False
+) -> None:
+    """Leave a comment in the thread, for people only."""
+    with drafts.written(text, file) as written:
+        left = Client().post(f"{task_path(key)}/comments", {"text": written})
+    report(left, as_json, f"Commented on {left['task']}. Its agent is not told.")

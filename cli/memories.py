@@ -1,0 +1,21 @@
+"""Prints entries of a project's memory."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from cli import wording
+from cli.client import Json
+from cli.terminal import Styled, out, out_json, say, uncoloured
+
+
+def print_entries(found: Iterable[Json], limit: int, as_json: bool, empty: str) -> None:
+    entries = list(islice(found, limit or None))
+    if as_json:
+        out_json(entries)
+        return
+    for entry in entries:
+        about = (entry["state"], entry["kind"], entry["task"] and f"from {entry['task']}")
+        heading = f"  {' '.join(filter(None, about))}, {wording.ago(entry['created_at'])}"
+        out(Styled(str(entry["id"]), "bold"), Styled(heading, "dim"), "\n", uncoloured(entry["text"]), "\n")
+    if not entries:
+        say(empty)
