@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench import board, floors, load, output, schedules, service, turns, workspaces
+from bench import autopilot, board, floors, load, output, schedules, service, turns, workspaces
 from bench.figures import Figure
 from bench.rig import Rig
 
@@ -22,6 +22,7 @@ ROWS: dict[str, Row] = {
         output.lines_stored,
         load.burst,
         board.board,
+        autopilot.autopilot,
         service.start_up,
         service.idle,
         service.crash,
