@@ -6,7 +6,17 @@ import pytest
 
 from tests.support.model_server import Text
 from tests.support.processes import alive
-from tests.support.stage import LAUNCHED, folder, is_empty, launches, reached, release, run_command, until
+from tests.support.stage import (
+    LAUNCHED,
+    folder,
+    is_empty,
+    launches,
+    reached,
+    release,
+    run_command,
+    seconds_counted,
+    until,
+)
 from tests.support.waiting import eventually
 
 HELD = f'{LAUNCHED}; touch "$HOME/checking"; {until("go")}; echo fine'
@@ -91,6 +101,19 @@ def test_a_check_runs_once_through_a_crash_and_has_a_time_limit_of_its_own(start
 
     assert (results(task), launches(service, key)) == ([("once", True), ("endless", False)], 1)
     assert [each["output"][:19] for each in task["checks"]] == ["fine", "It was killed after"]
+
+
+def test_a_warm_agents_time_limit_does_not_end_a_check(fake_cli_service):
+    service, limit = fake_cli_service, 6
+    project = checked(service, unit=HELD)
+    agent = service.agent(project, provider="claude-code", time_limit_seconds=limit)
+    key = service.task(project, agent, description="<script>finish()</script>")["key"]
+    eventually(lambda: seconds_counted(service, key) > limit, 60)
+    release(service, key, "go")
+
+    task = service.wait_for(key, state="completed")
+
+    assert (results(task), launches(service, key)) == ([("unit", True)], 1)
 
 
 def run_without_shell(service, model, check):
