@@ -147,3 +147,23 @@ def test_claude_code_in_a_container_reaches_the_tools_again_after_a_restart(
 
     service.wait_for(key, timeout=60, state="completed")
     assert [task["title"] for task in service.items("/tasks", parent=key)] == ["Before", "After"]
+
+
+def test_codex_reaches_the_tools_again_after_a_restart(service, make_subject):
+    subject = make_subject("codex", service)
+    during, after = (
+        Gate(use("codex", "stoker", "create_task", title=title, start=False)) for title in ("During", "After")
+    )
+    subject.model.script(during, after)
+    subject.start()
+    during.wait_reached(90)
+
+    service.kill()
+    during.release()
+    after.wait_reached(90)
+    service.start()
+    after.release()
+
+    subject.wait_for(state="completed")
+    assert subject.heard("HTTP request failed")
+    assert [task["title"] for task in service.items("/tasks", parent=subject.key)] == ["After"]
