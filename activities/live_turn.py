@@ -24,6 +24,9 @@ from store.turns import Progress
 T = TypeVar("T")
 Mark = TypeVar("Mark", bound=BaseModel)
 
+# A longer tick means that this process was frozen or its machine asleep, which is not the agent's time.
+_LONGEST_TICK_SECONDS = 5.0
+
 
 class Halted(Exception):
     """The turn was stopped or interrupted."""
@@ -51,14 +54,31 @@ class LiveTurn:
         self.prepared = False
         self.bases = brief.task.bases
         self.has_sandbox = brief.task.sandbox is not None
-        # The agent's clock: it stands still during set-up and pauses.
-        self.timed = True
-        self.active_seconds = brief.turn.active_seconds
-        self.heard_at = time.monotonic()
+        self._timed = True
+        self.active_seconds = self._stored_seconds = brief.turn.active_seconds
+        self.heard_at = self._ticked_at = time.monotonic()
         self.event_count = 0
         self._recoveries = brief.turn.recoveries
         self._revision = brief.turn.revision
         self._bookmark = dict(brief.turn.bookmark)
+
+    @property
+    def timed(self) -> bool:
+        """Whether the agent's clock runs. It stands still during set-up and checks, and also during pauses."""
+        return self._timed
+
+    @timed.setter
+    def timed(self, running: bool) -> None:
+        self.tick()
+        self._timed = running
+
+    def tick(self) -> None:
+        now = time.monotonic()
+        if self._timed and not self.status.pausers and now - self._ticked_at < _LONGEST_TICK_SECONDS:
+            self.active_seconds += now - self._ticked_at
+        else:
+            self.heard_at = now
+        self._ticked_at = now
 
     @property
     def seconds_left(self) -> float:
@@ -83,7 +103,7 @@ class LiveTurn:
             "STOKER_WORKSPACE": str(inside.workspace),
             "STOKER_OUTPUT": str(inside.output),
             "STOKER_AGENT_TOKEN": self.brief.keyring.agent_token,
-            **({"STOKER_MCP_URL": url} if (url := getattr(self.sandbox, "mcp_url", None)) else {}),
+            **({"STOKER_MCP_URL": url} if (url := self.sandbox.mcp_url) else {}),
         }
 
     @property
@@ -127,7 +147,11 @@ class LiveTurn:
 
     async def commit(self) -> None:
         progress, self.progress = self.progress, Progress()
-        progress.active_seconds = self.active_seconds
+        if progress.outcome:
+            self.tick()
+        # Storing every fraction of a second would make each commit measure the budgets.
+        if progress.outcome or self.active_seconds - self._stored_seconds >= 1:
+            progress.active_seconds = self._stored_seconds = self.active_seconds
         self.event_count += len(progress.events)
         self.status = await self.database.write(
             turns.commit, self.task_id, self.number, self._revision, progress, self.redactor

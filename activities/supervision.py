@@ -13,8 +13,6 @@ from store.transitions import control_topic
 
 _TICK_SECONDS = 1.0
 _CLOCK_IN_SECONDS = 30.0
-# A longer tick means that this process was frozen or its machine asleep, which is not the agent's time.
-_LONGEST_TICK_SECONDS = 5.0
 
 log = structlog.get_logger()
 
@@ -23,17 +21,17 @@ async def supervise(turn: LiveTurn) -> None:
     with turn.database.doorbell.listen(control_topic(turn.task_id)) as bell:
         # A control stored before this began to listen shows in the status that each commit returns.
         stale = False
-        looked_at = ticked_at = time.monotonic()
+        looked_at = time.monotonic()
         # The turn's time at which it is next counted against the budgets.
         clock_in_at = turn.active_seconds + (_CLOCK_IN_SECONDS if turn.brief.allowance.seconds is None else 0)
         while True:
             unsettled = turn.status.owed or (turn.status.halt and not turn.halted.is_set())
             try:
-                if stale or unsettled or ticked_at - looked_at > turn.machine.settings.sweep_seconds:
+                if stale or unsettled or time.monotonic() - looked_at > turn.machine.settings.sweep_seconds:
                     if status := await turn.machine.apply_control(turn.task_id):
                         turn.observe(status)
                     # What rang may have been a new budget.
-                    stale, looked_at, clock_in_at = False, ticked_at, 0
+                    stale, looked_at, clock_in_at = False, time.monotonic(), 0
                 if turn.active_seconds >= clock_in_at and not turn.status.halt:
                     sure = await turn.database.write(briefs.clock_in, turn.task_id, turn.number, turn.active_seconds)
                     clock_in_at = turn.active_seconds + min(sure or _CLOCK_IN_SECONDS, _CLOCK_IN_SECONDS)
@@ -42,12 +40,7 @@ async def supervise(turn: LiveTurn) -> None:
             except (Unavailable, OSError) as error:
                 log.warning("cannot apply a control yet", cause=str(error))
             stale |= await rung(bell, _TICK_SECONDS)
-            now = time.monotonic()
-            if turn.timed and not turn.status.pausers and now - ticked_at < _LONGEST_TICK_SECONDS:
-                turn.active_seconds += now - ticked_at
-            else:
-                turn.heard_at = now
-            ticked_at = now
+            turn.tick()
 
 
 def time_limit_cause(turn: LiveTurn) -> str:

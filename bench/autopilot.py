@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from bench.board import _service_with_tasks
+from bench.board import service_with_tasks
 from bench.figures import Figure
 from bench.rig import PRINT_CLOCK, Rig
 
@@ -12,7 +12,7 @@ def autopilot(rig: Rig) -> Iterator[Figure]:
     """From sending `POST /tasks`, with no assignee and no start, to the clock of the `command` agent that autopilot
     gives it to, on the host. The project holds 100,000 finished tasks, seeded as for `board`."""
     count = rig.scaled(100_000)
-    service = _service_with_tasks(rig, count)
+    service = service_with_tasks(rig, count)
     [project], [agent] = service.items("/projects"), service.items("/agents")
     service.call("PATCH", f"/agents/{agent['id']}", json={"command": PRINT_CLOCK})
     service.call("PATCH", f"/projects/{project['id']}", json={"settings": {"autopilot": True}})

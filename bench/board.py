@@ -26,7 +26,7 @@ def board(rig: Rig) -> Iterator[Figure]:
 
 def command_line(rig: Rig) -> Iterator[Figure]:
     """The `stoker` command from its start to its exit, with its output piped, against a board of 100 tasks."""
-    service = _service_with_tasks(rig, 100)
+    service = service_with_tasks(rig, 100)
 
     def run(*arguments: str) -> None:
         done = service.cli(*arguments)
@@ -42,7 +42,7 @@ def command_line(rig: Rig) -> Iterator[Figure]:
 
 
 def _read_board(rig: Rig, count: int) -> Iterator[Figure]:
-    http = rig.connect(_service_with_tasks(rig, count))
+    http = rig.connect(service_with_tasks(rig, count))
 
     def read(path: str, expected: int) -> list[float]:
         found = len(json.loads(http.get(path))["items"])
@@ -54,7 +54,7 @@ def _read_board(rig: Rig, count: int) -> Iterator[Figure]:
     yield Figure.latency(f"Search of {count:,} tasks", read(f"/tasks?limit=100&q=case+{count}+of", 1))
 
 
-def _service_with_tasks(rig: Rig, count: int) -> Service:
+def service_with_tasks(rig: Rig, count: int) -> Service:
     service = rig.service().start()
     Team(rig, service, "echo The work is done.").finish_task()
     service.stop()

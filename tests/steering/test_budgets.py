@@ -80,6 +80,17 @@ def test_with_no_usage_at_all_time_is_capped_even_by_a_budget_set_in_mid_turn(sh
     assert shared_service.agent_processes(key) == []
 
 
+def test_turns_shorter_than_a_second_add_up(shared_service):
+    service, project = shared_service, shared_service.project()
+    key = service.task(project, service.agent(project, "sleep 0.3"))["key"]
+    for _ in range(3):
+        service.post(f"/tasks/{key}/follow-ups", text="Again")
+
+    service.wait_for(key, state="completed", turns=4)
+
+    assert service.items("/usage", by="task", task=key)[0]["seconds"] >= 1.2
+
+
 def test_time_worked_while_the_service_was_down_counts(service, tmp_path):
     puppet = Puppet(service, tmp_path)
     service.post("/budgets", project_id=puppet.project["id"], per="run", max_seconds=600)
