@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from itertools import takewhile
 
 from cronsim import CronSim, CronSimError
@@ -23,18 +23,19 @@ _FORM = "Give five fields (minute, hour, day of month, month, day of week), as i
 _EVERY_DAY, _EVERY_WEEKDAY = frozenset(range(1, 32)), frozenset(range(7))
 _LAST_DAYS = range(26, 32)
 _DAY = timedelta(days=1)
+# No zone's clocks change by more.
+_NEAR = timedelta(hours=2)
 
 
 @dataclass(frozen=True)
 class Calendar:
-    """The wall-clock times that match every field. Sunday is 0, and no year means each."""
+    """The wall-clock times that match every field. Sunday is 0."""
 
     minutes: frozenset[int]
     hours: frozenset[int]
     days: frozenset[int]
     months: frozenset[int]
-    weekdays: frozenset[int] = _EVERY_WEEKDAY
-    years: frozenset[int] = frozenset()
+    weekdays: frozenset[int]
 
 
 @dataclass(frozen=True)
@@ -58,41 +59,48 @@ class Cron:
         return next(self.after(moment - timedelta(seconds=1)), None) == moment
 
     def calendars(self, now: datetime, days_ahead: int) -> list[Calendar]:
-        """They match every time that is due, and a few more that `is_due` tells apart.
+        """They match the times that are due, and a few more that `is_due` tells apart.
 
-        Temporal's own reading of cron would want both days to match, and would drop a time that the clocks skip.
+        Temporal's own reading of cron would want both the day of month and the day of week to match.
         """
         parsed = self._parsed(now)
         days = frozenset(day for each in parsed.days for day in ((each,) if each > 0 else _LAST_DAYS))
         weekdays = frozenset((each[0] if isinstance(each, tuple) else each) % 7 for each in parsed.weekdays)
         both = Calendar(frozenset(parsed.minutes), frozenset(parsed.hours), days, frozenset(parsed.months), weekdays)
-        usual = [both] if parsed.day_and else [replace(both, days=_EVERY_DAY), replace(both, weekdays=_EVERY_WEEKDAY)]
-        return usual + [
-            _only(due)
-            for due in self._as_clocks_go_forward(now, days_ahead)
-            if due.minute not in both.minutes or due.hour not in both.hours
-        ]
+        found = [both] if parsed.day_and else [replace(both, days=_EVERY_DAY), replace(both, weekdays=_EVERY_WEEKDAY)]
+        for start in self._days_of_change(now, days_ahead):
+            date = self._local(start + _DAY).date()
+            # Temporal takes a day whose midnight the clocks skip for the weekday before.
+            if self._local(datetime.combine(date, time(), zone_named(self.time_zone)).astimezone(UTC)).hour:
+                found.append(
+                    replace(both, days=frozenset({date.day}), months=frozenset({date.month}), weekdays=_EVERY_WEEKDAY)
+                )
+        return found
 
-    def _as_clocks_go_forward(self, now: datetime, days_ahead: int) -> Iterator[datetime]:
-        zone = zone_named(self.time_zone)
-        for start in (now + number * _DAY for number in range(-1, days_ahead)):
-            end = start + _DAY
-            if end.astimezone(zone).replace(tzinfo=None) - start.astimezone(zone).replace(tzinfo=None) > _DAY:
-                yield from (due.astimezone(zone) for due in takewhile(end.__ge__, self.after(start)))
+    def as_clocks_change(self, now: datetime, days_ahead: int) -> Iterator[datetime]:
+        """The times near a change of the clocks, where a calendar would lose those that are skipped or come twice."""
+        for start in self._days_of_change(now, days_ahead):
+            nearby = takewhile((start + _DAY + _NEAR).__ge__, self.after(start - _NEAR))
+            yield from (due for due in nearby if self._clocks_change(due - _NEAR, due + _NEAR))
+
+    def _days_of_change(self, now: datetime, days_ahead: int) -> Iterator[datetime]:
+        starts = (now + number * _DAY for number in range(-1, days_ahead))
+        return (start for start in starts if self._clocks_change(start, start + _DAY))
+
+    def _clocks_change(self, start: datetime, end: datetime) -> bool:
+        return self._local(start).utcoffset() != self._local(end).utcoffset()
+
+    def _local(self, moment: datetime) -> datetime:
+        return moment.astimezone(zone_named(self.time_zone))
 
     def _parsed(self, moment: datetime) -> CronSim:
         expression = _NICKNAMES.get(self.expression.lower(), self.expression)
         if (count := len(expression.split())) != 5:
             raise Invalid(f"cron: it has {count} field{'s' * (count != 1)}. {_FORM}")
         try:
-            return CronSim(expression, moment.astimezone(zone_named(self.time_zone)))
+            return CronSim(expression, self._local(moment))
         except CronSimError as error:
             raise Invalid(f"cron: {str(error).lower()}. {_FORM}") from None
         # The parser trips over a step after `1#2`.
         except (AssertionError, TypeError):
             raise Invalid(f"cron: bad day-of-week. {_FORM}") from None
-
-
-def _only(local: datetime) -> Calendar:
-    minute, hour, day, month = (frozenset({part}) for part in (local.minute, local.hour, local.day, local.month))
-    return Calendar(minute, hour, day, month, years=frozenset({local.year}))

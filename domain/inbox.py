@@ -16,6 +16,7 @@ class Kind(StrEnum):
     HELD = "held"
     HALTED = "halted"
     QUEUE_HELD = "queue_held"
+    CONFLICT = "conflict"
     LANDING_REFUSED = "landing_refused"
     DECISION = "decision"
     REVIEW = "review"
@@ -43,7 +44,7 @@ def actions(kind: Kind, subject: str) -> list[Action]:
         return Action(label, "POST", f"{task}/follow-ups", f"stoker send {subject} TEXT", {"text": "TEXT"})
 
     def decide(verb: str) -> Action:
-        return Action(f"{verb.title()} it", "POST", f"/memory/{subject}/{verb}", f"stoker memory {verb} {subject}")
+        return Action(f"{verb.title()} it", "POST", f"/memory/{subject}/{verb}", f"stoker decision {verb} {subject}")
 
     done = Action("Move it to Done", "PATCH", task, f"stoker move {subject} done", {"column": "done"})
     land = control("Land it", "land")
@@ -65,6 +66,9 @@ def actions(kind: Kind, subject: str) -> list[Action]:
             return [control("Start it again", "start"), send("Send a follow-up"), done]
         case Kind.QUEUE_HELD:
             return [Action("Send the queue on", "POST", f"{task}/queue/send", f"stoker queue send {subject}")]
+        case Kind.CONFLICT:
+            resolve = f"stoker land {subject} --resolve"
+            return [Action("Have the agent resolve it", "POST", f"{task}/landing/resolve", resolve), land]
         case Kind.LANDING_REFUSED:
             return [land, send("Have the agent mend it")]
         case Kind.DECISION:

@@ -45,6 +45,12 @@ def _indexed(condition: str) -> Any:
     return text(" ".join(condition.split()))
 
 
+def _refusal(task: Task) -> str | None:
+    if task.landing and task.landing.follow_up_id:
+        return "Its agent has had the conflict to resolve. Land it again."
+    return task.landing.reason if task.landing else None
+
+
 _STATUS = type_coerce(Task.status, JSON)
 _ASKING = _STATUS["asking"].as_boolean()
 _IN_PROGRESS = col(Task.column) == Column.IN_PROGRESS
@@ -59,6 +65,8 @@ _IN_A_REPOSITORY = (
     .where(Result.task_id == Task.id, func.replace(Result.changes, '"repository":""', "").contains('"repository":"'))
     .exists()
 )
+_LANDING = type_coerce(Task.landing, JSON)
+_CONFLICTED = and_(_LANDING["conflicts"].as_string() != "[]", _LANDING["follow_up_id"].as_string().is_(None))
 _QUEUED = select(FollowUp.task_id).where(_indexed(personal.QUEUED), not_(col(FollowUp.immediate)))
 _CONDITIONS: dict[Kind, Sequence[Any]] = {
     Kind.APPROVAL: [Task.state == State.AWAITING_APPROVAL],
@@ -77,14 +85,16 @@ _CONDITIONS: dict[Kind, Sequence[Any]] = {
         or_(_IN_PROGRESS, and_(not_(_ON_AUTOPILOT), col(Task.id) > 0)),
     ],
     Kind.QUEUE_HELD: [col(Task.id).in_(_QUEUED), _STATUS["queue_held"].as_boolean()],
-    Kind.LANDING_REFUSED: [_indexed(personal.REFUSED), not_(_IN_PROGRESS)],
+    Kind.CONFLICT: [_indexed(personal.REFUSED), not_(_IN_PROGRESS), _CONFLICTED],
+    Kind.LANDING_REFUSED: [_indexed(personal.REFUSED), not_(_IN_PROGRESS), not_(_CONFLICTED)],
     Kind.REVIEW: [Task.column == Column.IN_REVIEW, Task.id > 0, not_(_LANDING_IN_HAND)],
     Kind.READY_TO_LAND: [_indexed(personal.UNLANDED), not_(_LANDING_IN_HAND), _IN_A_REPOSITORY],
 }
 _REASONS: dict[Kind, Callable[[Task], str | None]] = {
     Kind.QUESTION: lambda task: f"Its agent asks: {task.question}",
     Kind.QUEUE_HELD: lambda _: "Its queue is on hold, with follow-ups in it. Send it on, or remove them.",
-    Kind.LANDING_REFUSED: lambda task: task.landing.reason if task.landing else None,
+    Kind.CONFLICT: _refusal,
+    Kind.LANDING_REFUSED: _refusal,
     Kind.READY_TO_LAND: lambda _: "It is Done, and ready to land.",
 }
 

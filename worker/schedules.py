@@ -12,6 +12,7 @@ from temporalio.client import (
     ScheduleAlreadyRunningError,
     ScheduleBackfill,
     ScheduleCalendarSpec,
+    ScheduleIntervalSpec,
     ScheduleOverlapPolicy,
     SchedulePolicy,
     ScheduleRange,
@@ -34,7 +35,7 @@ from workflows.firing import FiringWorkflow
 _CALL_TIMEOUT = timedelta(seconds=5)
 _RETRY_SECONDS = 1
 # A Schedule is written afresh each year, and covers the changes of the clocks this far ahead.
-_DAYS_AHEAD = 3 * 366
+_DAYS_AHEAD = 400
 # Firings do not pile up for longer than this while no worker runs.
 _FIRING_TIMEOUT = timedelta(days=1)
 
@@ -106,10 +107,15 @@ class Schedules:
             execution_timeout=_FIRING_TIMEOUT,
             task_timeout=conventions.WORKFLOW_TASK_TIMEOUT,
         )
-        calendars = [*map(_calendar, recurring.cron_of(row).calendars(now, _DAYS_AHEAD))]
+        cron = recurring.cron_of(row)
+        calendars = [*map(_calendar, cron.calendars(now, _DAYS_AHEAD))]
+        # Intervals count from the epoch, so one of this length names an instant, whatever the Schedule's zone.
+        instants = [
+            ScheduleIntervalSpec(timedelta(seconds=due.timestamp())) for due in cron.as_clocks_change(now, _DAYS_AHEAD)
+        ]
         return Schedule(
             action,
-            ScheduleSpec(calendars=calendars, time_zone_name=row.time_zone),
+            ScheduleSpec(calendars=calendars, intervals=instants, time_zone_name=row.time_zone),
             # A firing ends at once, so Temporal cannot see an overlap. The store does, and records the skip.
             SchedulePolicy(overlap=ScheduleOverlapPolicy.ALLOW_ALL, catchup_window=CATCH_UP),
             ScheduleState(note=note, paused=row.paused),
@@ -132,7 +138,6 @@ def _calendar(calendar: Calendar) -> ScheduleCalendarSpec:
         day_of_month=_ranges(calendar.days),
         month=_ranges(calendar.months),
         day_of_week=_ranges(calendar.weekdays),
-        year=_ranges(calendar.years),
     )
 
 

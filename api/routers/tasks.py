@@ -104,7 +104,8 @@ async def delete_task(
     version: IfMatch,
     force: Annotated[bool, Query(description="Delete it although it has work that is not landed.")] = False,
 ) -> None:
-    await call.write(lambda tx: tasks.delete(tx, call.person, tasks.get(tx, key), version, force=force))
+    unsaved = 0 if force else await _changed_in_open_turn(call, await call.read(lambda tx: tasks.get(tx, key)))
+    await call.write(lambda tx: tasks.delete(tx, call.person, tasks.get(tx, key), version, unsaved, force=force))
 
 
 @router.get("/{key}/runs", summary="List a task's runs, with their tokens and cost")
@@ -118,3 +119,12 @@ async def verify_branches(call: Call, project_id: str, branches: Mapping[str, st
         project = await call.read(lambda tx: find(tx, Project, project_id, Invalid))
         for repository in projects.repositories_for(project, branches):
             await call.backend.workspaces.verify(repository)
+
+
+async def _changed_in_open_turn(call: Call, task: Task) -> int:
+    """The stored changes are from the turn before, so the workspace itself is asked."""
+    if not task.status.turn_open or task.bases is None:
+        return 0
+    folder = call.backend.database.home.sandboxes / task.key
+    so_far = await call.backend.workspaces.checkpoint(task.key, folder, task.bases, task.checkpoint)
+    return 0 if so_far.id == task.landed_checkpoint else len(so_far.changes)

@@ -14,7 +14,7 @@ from store import follow_ups, inbox, memory
 from store.rows import Window
 from store.tables import Task
 from tests.support.model_server import Text
-from tests.support.repositories import make_repository
+from tests.support.repositories import commit, git, make_repository
 from tests.support.stage import release, run_command, until
 from tests.support.waiting import eventually
 from tests.team.crew import Crew
@@ -38,6 +38,8 @@ def act(service, project, kind):
 
 def test_a_task_is_in_the_inbox_at_each_step_that_needs_a_person(shared_service, tmp_path):
     service, repository = shared_service, make_repository(tmp_path / "shop")
+    for name, value in (("user.name", "Maintainer"), ("user.email", "maintainer@example.com")):
+        git(repository, "config", name, value)
     project = service.project(repository)
     key = run_command(service, f"echo work > new.txt; echo ready; {until('go')}", project, require_approval=True)
 
@@ -67,8 +69,12 @@ def test_a_task_is_in_the_inbox_at_each_step_that_needs_a_person(shared_service,
     (repository / "new.txt").write_text("The user's own.\n")
     act(service, project, "ready_to_land")
     expect(service, project, ("landing_refused", key))
-    (repository / "new.txt").unlink()
+    commit(repository, {"new.txt": "The user's own.\n"})
     assert "new.txt" in act(service, project, "landing_refused")
+    expect(service, project, ("conflict", key))
+    act(service, project, "conflict")
+    expect(service, project, ("landing_refused", key))
+    assert "Land it again" in act(service, project, "landing_refused")
     eventually(lambda: service.get(key)["landing"]["state"] == "landed")
     expect(service, project)
 

@@ -4,12 +4,15 @@ import asyncio
 import json
 import shutil
 from datetime import UTC, datetime, timedelta
+from itertools import takewhile
 
 import psutil
 import pytest
+from temporalio.api.workflowservice.v1 import ListScheduleMatchingTimesRequest
 from temporalio.client import Client, ScheduleBackfill
 from temporalio.service import RPCError
 
+from domain.cron import Cron
 from store.tables import Recurring
 from tests.support.stage import release, until
 from tests.support.waiting import eventually
@@ -87,12 +90,8 @@ def test_the_schedule_follows_edits_and_has_the_times_of_a_crontab(shared_servic
     promised = [*map(datetime.fromisoformat, service.call("GET", rota.path)["next_times"])]
     assert eventually(rota.schedule).info.next_action_times[:5] == promised
 
-    # Temporal alone has no time on the last Sunday of March, when the clocks skip 02:30.
-    edited = service.call("PATCH", rota.path, json={"cron": "30 2 25-31 3 *", "time_zone": "Europe/Paris"})
-    promised = {*map(datetime.fromisoformat, edited["next_times"])}
-    eventually(lambda: promised <= set(rota.schedule().info.next_action_times))
-    assert len(rota.schedule().info.next_action_times) == 10
-    assert sum(each.minute == 0 for each in rota.schedule().info.next_action_times) >= 1
+    edited = service.call("PATCH", rota.path, json={"cron": "@yearly", "time_zone": "UTC"})
+    eventually(lambda: datetime.fromisoformat(edited["next_times"][0]) == rota.schedule().info.next_action_times[0])
 
     other = colleague(service)
     assert other.http.patch(rota.path, json={"description": "Print your keys."}).status_code == 403
@@ -105,6 +104,31 @@ def test_the_schedule_follows_edits_and_has_the_times_of_a_crontab(shared_servic
     eventually(lambda: rota.schedule() is None)
     assert service.http.get(rota.path).status_code == 404
     assert rota.keys() == [by_hand["key"]]
+
+
+@pytest.mark.parametrize("zone", ["Europe/Paris", "America/New_York", "America/Santiago", "Australia/Lord_Howe"])
+@pytest.mark.parametrize(
+    "expression", ["30 2 * * *", "0,45 0-2,23 * * *", "*/30 * * * sun", "* 2 * 10 sun", "0 9 L * 1#2"]
+)
+def test_temporal_has_every_time_of_a_year_with_its_changes_of_the_clocks(shared_service, expression, zone):
+    rota = Rota(shared_service, cron=expression, time_zone=zone)
+    eventually(rota.schedule)
+    start, end = rota.start + timedelta(hours=1), rota.start + timedelta(days=366)
+    due = set(takewhile(end.__gt__, Cron(expression, zone).after(start)))
+
+    async def matching(client):
+        found = [start]
+        while found[-1] < max(due):
+            request = ListScheduleMatchingTimesRequest(
+                namespace=client.namespace, schedule_id=f"recurring/{rota.id}", start_time=found[-1], end_time=end
+            )
+            page = (await client.workflow_service.list_schedule_matching_times(request)).start_time
+            assert page, f"Temporal has no time after {found[-1]}"
+            found += [each.ToDatetime(UTC) for each in page]
+        return set(found)
+
+    assert due - rota.temporal(matching) == set()
+    shared_service.call("DELETE", rota.path)
 
 
 @pytest.mark.parametrize(

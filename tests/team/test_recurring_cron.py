@@ -1,7 +1,7 @@
 """A cron expression means what it does in a crontab, and its Schedule misses none of its times."""
 
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -43,23 +43,21 @@ def test_an_hourly_one_keeps_its_pace_through_the_repeated_hour():
     zone=st.sampled_from(["UTC", "Europe/Paris", "America/Santiago", "Australia/Lord_Howe"]),
     day=st.sampled_from([(3, 30), (4, 6), (9, 7), (10, 5), (10, 26)]),
 )
-def test_the_calendars_match_every_time_that_is_due(fields, zone, day):
+def test_every_time_that_is_promised_is_due_and_in_the_schedule(fields, zone, day):
     cron, now = Cron(" ".join(fields), zone), datetime(2030, *day, 12, tzinfo=UTC)
-    calendars = cron.calendars(now, 400)
+    calendars, instants = cron.calendars(now, 400), set(cron.as_clocks_change(now, 400))
 
-    for due in islice(cron.after(now), 30):
-        if due < now + timedelta(days=400):
-            at = due.astimezone(ZoneInfo(zone))
-            assert cron.is_due(due)
-            assert any(
-                at.minute in each.minutes
-                and at.hour in each.hours
-                and at.day in each.days
-                and at.month in each.months
-                and at.isoweekday() % 7 in each.weekdays
-                and at.year in (each.years or {at.year})
-                for each in calendars
-            ), at
+    for due in takewhile((now + timedelta(days=400)).__ge__, islice(cron.after(now), 30)):
+        at = due.astimezone(ZoneInfo(zone))
+        assert cron.is_due(due)
+        assert due in instants or any(
+            at.minute in each.minutes
+            and at.hour in each.hours
+            and at.day in each.days
+            and at.month in each.months
+            and at.isoweekday() % 7 in each.weekdays
+            for each in calendars
+        )
 
 
 @pytest.mark.parametrize("expression", ["* * * * 1#2/2", "* * * * 5L/2", "0 0 31 2 *", "0 0 */20 * 1L", "@reboot"])
