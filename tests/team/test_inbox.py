@@ -73,6 +73,8 @@ def test_a_task_is_in_the_inbox_at_each_step_that_needs_a_person(shared_service,
     assert "new.txt" in act(service, project, "landing_refused")
     expect(service, project, ("conflict", key))
     act(service, project, "conflict")
+    expect(service, project, ("approval", key))
+    act(service, project, "approval")
     expect(service, project, ("landing_refused", key))
     assert "Land it again" in act(service, project, "landing_refused")
     eventually(lambda: service.get(key)["landing"]["state"] == "landed")
