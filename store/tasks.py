@@ -81,16 +81,20 @@ def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version
     controls.move(tx, task, person.name, column)
 
 
-def delete(tx: Tx, person: Person, task: Task, version: int | None, *, force: bool) -> None:
-    """The task is gone at once. Its workflow then ends its agent, and erases its sandbox and its record."""
+def delete(tx: Tx, person: Person, task: Task, version: int | None, unsaved: int, *, force: bool) -> None:
+    """The task is gone at once. Its workflow then ends its agent, and erases its sandbox and its record.
+
+    `unsaved` is the number of files that differ from the base in a turn that is still open.
+    """
     check_version(task, version)
     _refuse_if_consultation(task)
     if landing.is_pending(task.landing):
         raise Conflict(f"{task.key} is being landed. Delete it once that has ended.")
-    if task.changed_files and task.checkpoint != task.landed_checkpoint and not force:
+    unlanded = unsaved or (task.changed_files if task.checkpoint != task.landed_checkpoint else 0)
+    if unlanded and not force:
         raise Conflict(
-            f"{task.key} has work that is not landed, in {task.changed_files} files, and deleting it destroys that. "
-            f"Save it with `stoker diff {task.key}`, then delete with force=true."
+            f"{task.key} has work that is not landed, in {unlanded} files, and deleting it destroys that. "
+            f"{'Stop it, save' if unsaved else 'Save'} it with `stoker diff {task.key}`, then delete with force=true."
         )
     dependencies.let_go(tx, task)
     if task.column is Column.IN_REVIEW:

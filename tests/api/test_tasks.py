@@ -150,6 +150,21 @@ def test_delete_warns_of_work_that_is_not_landed(shared_service):
     assert not (service.home / "sandboxes" / key).exists()
 
 
+def test_delete_also_warns_of_what_a_running_turn_has_written(shared_service):
+    service, project = shared_service, shared_service.project()
+    idle, busy = (
+        service.task(project, service.agent(project, f"{work}; echo up; sleep 600"))["key"]
+        for work in ("true", "date > new")
+    )
+    for key in (idle, busy):
+        service.wait_for_output(key, "up")
+
+    assert [service.http.delete(f"/tasks/{key}").status_code for key in (idle, busy)] == [204, 409]
+    assert service.get(busy)["state"] == "running"
+    service.call("DELETE", f"/tasks/{busy}", params={"force": True})
+    eventually(lambda: not service.agent_processes(idle) and not service.agent_processes(busy))
+
+
 def test_streams_give_what_pages_give_and_resume_where_they_stopped(shared_service):
     service, project = shared_service, shared_service.project()
     agent = service.agent(project, r"printf 'id: 7\r\ndata: x\n\n'; seq 2500")
