@@ -1,4 +1,4 @@
-"""Reads the time that `--at` names."""
+"""Reads the time that `--at` names, and finds the user's time zone."""
 
 import re
 from datetime import UTC, datetime, time, timedelta, tzinfo
@@ -9,6 +9,7 @@ from domain.scheduling import Preset, check_time, time_of
 
 PRESETS = {preset.replace("_", "-"): preset for preset in Preset}
 
+_UNKNOWN_ZONE = "Your time zone is unknown. Set TZ to its IANA name, such as Europe/Paris."
 _TIME_OF_DAY = r"(?:(today|tomorrow) (?:at )?)?(\d\d?)(?::(\d\d)(?::(\d\d))?)? ?(am|pm)?"
 _DATE_AND_TIME = r"\d{4}-?\d\d-?\d\d[T ]\d"
 
@@ -68,10 +69,22 @@ def _only_instant(local: datetime) -> datetime:
     return first
 
 
+def own_zone_name() -> str:
+    from tzlocal import get_localzone_name
+
+    try:
+        name = get_localzone_name()
+    except (LookupError, ValueError, OSError):
+        name = None
+    if not name:
+        raise Invalid(_UNKNOWN_ZONE)
+    return name
+
+
 def _own_zone() -> tzinfo:
     from tzlocal import get_localzone
 
     try:
         return get_localzone()
     except (LookupError, ValueError, OSError):
-        raise Invalid("your time zone is unknown. Set TZ to its IANA name, such as Europe/Paris.") from None
+        raise Invalid(_UNKNOWN_ZONE) from None

@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 from contextlib import ExitStack, closing
 from unittest.mock import patch
@@ -31,6 +32,8 @@ hypothesis.settings.load_profile("seeded")
 
 
 def pytest_configure(config):
+    # A shell that runs the tests in the background has them ignore Ctrl-C, and every child would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(config, "workerinput"):
         config.stash[ENGINE] = DockerEngine(config.workerinput["engine"])
     else:

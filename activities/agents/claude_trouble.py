@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from activities.agents.reports import amount, text_in
+from activities.agents.reports import amount, moment, text_in
 from domain.accounts import AccountNews, UsageWindow
 from domain.outcomes import Ending, Outcome
 
@@ -16,7 +16,6 @@ _ENDINGS = {
     "server_error": Ending.OVERLOADED,
 }
 _NO_ANSWER = ("connection_failed", "request_timeout", "stream_idle_timeout")
-_FAR_FUTURE_SECONDS = 10**10
 _LONGEST_OWN_WAIT_MS = 2000
 # The CLI's own back-off doubles from half a second, plus up to a quarter. A longer wait is the provider's wish.
 _FIRST_BACKOFF_MS, _MOST_DOUBLINGS = 625, 9
@@ -42,7 +41,7 @@ def failure(result: dict[str, Any], error: str, limited_until: datetime | None) 
 def long_wait(retry: dict[str, Any], limited_until: datetime | None) -> Outcome | None:
     """Stoker takes over a long wait, so that it shows. One that ended while the service was down needs no help."""
     now, delay = datetime.now(UTC), amount(retry.get("retry_delay_ms"))
-    retry_at = (_moment(retry.get("written_at")) or now) + timedelta(milliseconds=delay)
+    retry_at = (moment(retry.get("written_at")) or now) + timedelta(milliseconds=delay)
     if delay <= _LONGEST_OWN_WAIT_MS or retry_at <= now:
         return None
     status = amount(retry.get("error_status"))
@@ -56,9 +55,7 @@ def long_wait(retry: dict[str, Any], limited_until: datetime | None) -> Outcome 
 
 
 def limit_ends(info: dict[str, Any]) -> datetime | None:
-    return (
-        _moment(info.get("resetsAt")) if info.get("status") == "rejected" and not info.get("isUsingOverage") else None
-    )
+    return moment(info.get("resetsAt")) if info.get("status") == "rejected" and not info.get("isUsingOverage") else None
 
 
 def account_news(info: dict[str, Any]) -> AccountNews:
@@ -69,13 +66,4 @@ def account_news(info: dict[str, Any]) -> AccountNews:
 
 def _window(name: str, window: dict[str, Any]) -> UsageWindow:
     used = window.get("utilization")
-    return UsageWindow(name, None if used is None else min(amount(used), 1), _moment(window.get("resetsAt")))
-
-
-def _moment(value: Any) -> datetime | None:
-    """From seconds since 1970, or from RFC 3339."""
-    try:
-        seconds = amount(datetime.fromisoformat(value).timestamp() if isinstance(value, str) else value)
-    except (ValueError, OverflowError):
-        return None
-    return datetime.fromtimestamp(seconds, UTC) if 0 < seconds < _FAR_FUTURE_SECONDS else None
+    return UsageWindow(name, None if used is None else min(amount(used), 1), moment(window.get("resetsAt")))

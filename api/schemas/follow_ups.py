@@ -1,6 +1,5 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self
-from zoneinfo import ZoneInfo
 
 from pydantic import AwareDatetime, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -8,7 +7,7 @@ from api.schemas.common import AttachmentIds, Body, Id, Name, Prompt, View, opti
 from domain.errors import Invalid
 from domain.limits import MAX_INSTRUCTION_CHARS
 from domain.permissions import Permissions
-from domain.scheduling import Preset, time_of
+from domain.scheduling import Preset, time_of, zone_named
 
 
 def _check_length(text: str) -> None:
@@ -25,13 +24,6 @@ def _refuse_numbers(given: object) -> object:
     return given
 
 
-def _zone_named(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (LookupError, ValueError, OSError):
-        raise Invalid("there is no such time zone. Give its IANA name, such as Europe/Paris.") from None
-
-
 Instruction = Annotated[Prompt, rule(_check_length), Field(description="8,000 characters at most.")]
 RunId = Annotated[Id | None, Field(description="Refuse it if this run has ended.")]
 
@@ -41,7 +33,7 @@ class Timed(Body):
         None, description="Up to 30 days ahead."
     )
     preset: Preset | None = Field(None, description="In place of `send_at`.")
-    time_zone: Annotated[Name, rule(_zone_named)] | None = Field(None, description="The sender's, for a preset.")
+    time_zone: Annotated[Name, rule(zone_named)] | None = Field(None, description="The sender's, for a preset.")
 
     @model_validator(mode="after")
     def check_one_time(self) -> Self:
@@ -52,7 +44,7 @@ class Timed(Body):
         return self
 
     def time(self, now: datetime) -> datetime | None:
-        return time_of(self.preset, _zone_named(self.time_zone or "UTC"), now) if self.preset else self.send_at
+        return time_of(self.preset, zone_named(self.time_zone or "UTC"), now) if self.preset else self.send_at
 
 
 class NewFollowUp(Timed):

@@ -9,7 +9,7 @@ from cli import options, times, wording
 from cli.client import Client, Json
 from cli.names import id_of, task_key, task_path
 from cli.terminal import Styled, out, out_json, report, say, table
-from cli.zones import own_zone_name
+from cli.times import own_zone_name
 from domain.errors import Invalid
 from domain.inbox import Kind
 from domain.snooze import SnoozePreset

@@ -7,7 +7,7 @@ from cli import drafts, inputs, options, wording
 from cli.client import Client, Json, segment
 from cli.names import id_of, names_by_id
 from cli.terminal import Styled, facts, out, out_json, report, table
-from cli.zones import own_zone_name
+from cli.times import own_zone_name
 
 app = typer.Typer(name="recurring", help="Tasks that are made and started on a schedule.")
 
