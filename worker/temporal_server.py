@@ -73,6 +73,9 @@ class EmbeddedTemporal:
     def wait_ready(self) -> None:
         deadline = time.monotonic() + READY_SECONDS
         while not self._answers():
+            if not self._child and not self.running():
+                # The server that was adopted had just been killed.
+                self.start()
             if not self.running():
                 raise Unavailable(f"The Temporal server stopped. The end of {self._log_file}:\n{self._log_tail()}")
             if time.monotonic() > deadline:

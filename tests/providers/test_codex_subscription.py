@@ -118,6 +118,7 @@ def test_a_revoked_sign_in_is_reported_as_such(shared_service, model, issuer):
 
 
 def test_a_secret_that_is_no_sign_in_is_refused_with_the_fix(shared_service, model, issuer):
-    _, start = sign_in(shared_service, model, issuer, days_left=5, secret="sk-made-up-by-mistake")
+    no_identity = '{"tokens": {"access_token": "made-up", "refresh_token": "made-up"}}'
+    _, start = sign_in(shared_service, model, issuer, days_left=5, secret=no_identity)
 
     assert "codex login" in shared_service.wait_for(start(), state="failed")["reason"]

@@ -2,6 +2,7 @@ import base64
 import json
 
 from tests.support.model_server import Shell, Text
+from tests.support.processes import command_line
 from tests.support.stage import home_file, journals, reached, release, run_claude, run_command, run_fake_claude
 from tests.support.temporal import Workflow
 from tests.support.waiting import eventually
@@ -60,7 +61,7 @@ def test_an_agents_token_is_in_neither_arguments_nor_prompt_and_ends_with_the_tu
     key = run_fake_claude(service, script)
     reached(service, key, "seen")
     token, *given = json.loads(home_file(service, key, "seen").read_text())
-    given += [process.cmdline() for process in service.agent_processes(key) if process.name() != "sleep"]
+    given += [command_line(process) for process in service.agent_processes(key)]
 
     def status():
         return service.http.get(f"/tasks/{key}", headers={"Authorization": f"Bearer {token}"}).status_code

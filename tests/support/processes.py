@@ -37,3 +37,11 @@ def end_processes(since, matches):
         return not left
 
     eventually(none_left)
+
+
+def command_line(process):
+    """Empty for one that has ended since it was listed."""
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:
+        return []

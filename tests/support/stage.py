@@ -5,6 +5,7 @@ from pathlib import Path
 from textwrap import dedent
 
 from tests.support.mcp_calls import Caller
+from tests.support.processes import command_line
 from tests.support.waiting import eventually
 
 LAUNCHED = 'echo launched >> "$HOME/launches"'
@@ -69,7 +70,7 @@ def is_empty(service, key):
 
 def wrapper(service, key):
     """The wrapper of a host sandbox's agent. Its subshells have the same command line, and are its children."""
-    shells = [each for each in service.agent_processes(key) if "wrapper.sh" in " ".join(each.cmdline()[:2])]
+    shells = [each for each in service.agent_processes(key) if "wrapper.sh" in " ".join(command_line(each)[:2])]
     (first,) = (each for each in shells if each.ppid() not in {shell.pid for shell in shells})
     return first
 

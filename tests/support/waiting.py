@@ -1,15 +1,24 @@
 import time
 
+import psutil
+
 
 def eventually(check, timeout=30, describe=None):
     """Return the first true result of `check()`. On timeout, fail with `describe()`, or with the last result."""
     __tracebackhide__ = True
     deadline = time.monotonic() + timeout
     pause = 0.01
-    while not (result := check()):
+    while not (result := _attempt(check)):
         if time.monotonic() > deadline:
             detail = describe() if describe else f"{getattr(check, '__qualname__', check)} still gives {result!r}"
             raise AssertionError(f"After {timeout} s: {detail}")
         time.sleep(pause)
         pause = min(pause * 1.3, 0.1)
     return result
+
+
+def _attempt(check):
+    try:
+        return check()
+    except psutil.NoSuchProcess:  # it ended between being listed and being looked at
+        return None

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.support.model_server import Text
-from tests.support.processes import alive
+from tests.support.processes import command_line
 from tests.support.stage import (
     LAUNCHED,
     folder,
@@ -77,7 +77,7 @@ def test_a_lost_check_is_run_again_unless_the_work_is_lost_too(shared_service):
     for key in (again, gone):
         reached(service, key, "checking")
     for process in service.agent_processes(again):
-        if "wrapper.sh" in " ".join(process.cmdline()[:2] if alive(process.pid) else ()):
+        if "wrapper.sh" in " ".join(command_line(process)[:2]):
             process.kill()
     shutil.rmtree(folder(service, gone), ignore_errors=True)
 

@@ -202,3 +202,15 @@ def test_a_server_that_dies_shows_its_log(start, tmp_path):
     broken.chmod(0o755)
     with pytest.raises(Unavailable, match="unknown flag"):
         start(temporal_binary=broken)
+
+
+def test_an_adopted_server_that_dies_before_it_answers_is_replaced(start, folder):
+    start()
+    doomed = pid(folder)
+    adopter = start()
+    os.kill(doomed, signal.SIGKILL)
+    eventually(lambda: not adopter.running())
+
+    adopter.wait_ready()
+
+    assert pid(folder) != doomed
