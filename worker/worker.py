@@ -49,7 +49,7 @@ async def run_worker(database: Database, client: Client, started: asyncio.Event)
         task_queue=machine.task_queue,
         workflows=WORKFLOWS,
         activities=_activities_of(tasks, ErrandActivities(machine, jobs)),
-        # No workflow keeps state in its module, so none is imported afresh for each run. The replay tests still do.
+        # No workflow keeps state in its module, so none is imported afresh for each run.
         workflow_runner=SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules("workflows")),
         max_concurrent_activities=_ACTIVITY_SLOTS,
         max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),

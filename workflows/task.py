@@ -14,7 +14,8 @@ with workflow.unsafe.imports_passed_through():
     from workflows import conventions
 
 
-@workflow.defn(name="task")
+# The sandbox costs a tenth of the service's throughput here. The replay tests run this workflow inside it instead.
+@workflow.defn(name="task", sandboxed=False)
 class TaskWorkflow:
     """It carries nothing that SQL does not have, so a new run, or a rebuilt one, simply asks for the next step."""
 

@@ -4,7 +4,9 @@ import asyncio
 
 import pytest
 from temporalio.client import WorkflowHistory
+from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner
 
 from tests.workflows.record_histories import HISTORIES
 from worker.worker import WORKFLOWS
@@ -14,6 +16,12 @@ from worker.worker import WORKFLOWS
 def test_a_recorded_history_replays(path):
     history = WorkflowHistory.from_json("task/TA-1", path.read_text())
 
-    result = asyncio.run(Replayer(workflows=WORKFLOWS).replay_workflow(history, raise_on_replay_failure=False))
+    replayer = Replayer(
+        workflows=WORKFLOWS,
+        data_converter=pydantic_data_converter,
+        unsandboxed_workflow_runner=SandboxedWorkflowRunner(),
+    )
+
+    result = asyncio.run(replayer.replay_workflow(history, raise_on_replay_failure=False))
 
     assert result.replay_failure is None
