@@ -104,6 +104,12 @@ def page(tx: Tx, scope: Scope, window: Window) -> Page[Item]:
     return page_of(found, window, lambda item: f"{item.kind}:{item.place[0]}:{item.place[1]}")
 
 
+def is_ready_to_land(tx: Tx, task: Task) -> bool:
+    if task.column is not Column.DONE or not task.changed_files:
+        return False
+    return tx.exec(select(Task.id).where(Task.id == task.id, *_CONDITIONS[Kind.READY_TO_LAND])).first() is not None
+
+
 def _cursor(cursor: str) -> tuple[Kind, Place]:
     kind, position, number = cursor.split(":")
     whole_number(number.removeprefix("-"))

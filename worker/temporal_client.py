@@ -1,6 +1,7 @@
 """The connection to Temporal, embedded or not, and whether it is up."""
 
 import asyncio
+import threading
 from contextlib import suppress
 from datetime import timedelta
 
@@ -17,7 +18,8 @@ from store.settings import Settings
 from worker.temporal_options import SEARCH_ATTRIBUTES
 from worker.temporal_server import EmbeddedTemporal
 
-_WATCH_SECONDS = 0.5
+# So that a server which cannot start is not tried without pause.
+_RESTART_SECONDS = 0.25
 
 log = structlog.get_logger()
 
@@ -55,7 +57,8 @@ async def is_up(client: Client) -> bool:
 async def keep_running(embedded: EmbeddedTemporal) -> None:
     address = embedded.address
     while True:
-        await asyncio.sleep(_WATCH_SECONDS)
+        await _exit_of(embedded)
+        await asyncio.sleep(_RESTART_SECONDS)
         if not embedded.running():
             log.warning("the Temporal server has died; starting it again")
             try:
@@ -66,6 +69,19 @@ async def keep_running(embedded: EmbeddedTemporal) -> None:
                 continue
         if embedded.address != address:
             raise Unavailable(f"Another program has taken Temporal's address, {address}. Start Stoker again.")
+
+
+async def _exit_of(embedded: EmbeddedTemporal) -> None:
+    loop, exited = asyncio.get_running_loop(), asyncio.Event()
+
+    def watch() -> None:
+        embedded.wait_for_exit()
+        with suppress(RuntimeError):  # the service has ended first
+            loop.call_soon_threadsafe(exited.set)
+
+    # Not in the loop's executor, whose shutdown would wait for the server that is stopped only afterwards.
+    threading.Thread(target=watch, name="temporal-watch", daemon=True).start()
+    await exited.wait()
 
 
 async def _register_search_attributes(client: Client) -> None:

@@ -70,6 +70,11 @@ class EmbeddedTemporal:
             self._child.poll()  # reaps it, if it has died
         return _locked(self._pid_file, against=fcntl.LOCK_SH)
 
+    def wait_for_exit(self) -> None:
+        """Blocks, without polling, until the server lets go of its pid file."""
+        with suppress(FileNotFoundError), self._pid_file.open("rb") as pid_file:
+            fcntl.flock(pid_file, fcntl.LOCK_SH)
+
     def wait_ready(self) -> None:
         deadline = time.monotonic() + READY_SECONDS
         while not self._answers():

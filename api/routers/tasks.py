@@ -13,7 +13,7 @@ from domain.keys import task_key, task_number
 from domain.projects import Priority
 from domain.providers import TRAITS
 from domain.status import Column, State
-from store import board, projects, tasks
+from store import board, inbox, projects, tasks
 from store.database import Tx
 from store.rows import find
 from store.tables import Agent, Project, Result, Task
@@ -35,6 +35,7 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
         redirect=TRAITS[agent.provider].redirect if agent else None,
         depends_on=[*map(task_key, task.prerequisite_ids)],
         question=task.question if task.status.asking else None,
+        ready_to_land=inbox.is_ready_to_land(tx, task),
         last_seq=task.events,
         queue_held=task.status.queue_held,
         metadata=task.details,

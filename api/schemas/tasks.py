@@ -180,6 +180,7 @@ class TaskView(Card):
     summary: str | None
     commit_message: str | None
     landing: LandingStatus | None = Field(description="The latest landing.")
+    ready_to_land: bool = Field(description="It is Done, with changes to a repository that have not landed.")
     workflow_url: str | None
 
 

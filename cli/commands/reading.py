@@ -74,7 +74,7 @@ def show(key: options.Key, as_json: options.AsJson = False) -> None:
             "Column": wording.words(task["column"]),
             "State": wording.state(task),
             "Why": task["reason"],
-            "Next": wording.way_on(task) or _way_to_land(client, task),
+            "Next": wording.way_on(task) or _way_to_land(task),
             "Queue": wording.queue_on_hold(task) if task["queue_held"] and follow_ups else None,
             "Parent": task["parent"],
             "Depends on": ", ".join(_standing(client.get(task_path(each))) for each in task["depends_on"]),
@@ -179,12 +179,8 @@ def runs(key: options.Key, as_json: options.AsJson = False) -> None:
     return table(rows, "It has not run yet.")
 
 
-def _way_to_land(client: Client, task: Json) -> str | None:
-    if task["column"] != "done" or not task["changed_files"]:
-        return None
-    ready = client.items("/inbox", project_id=task["project_id"], kind="ready_to_land", everyone=True)
-    is_ready = any(each["task"] == task["key"] for each in ready)
-    return f"It is ready to land: `stoker land {task['key']}`." if is_ready else None
+def _way_to_land(task: Json) -> str | None:
+    return f"It is ready to land: `stoker land {task['key']}`." if task["ready_to_land"] else None
 
 
 def _standing(task: Json) -> str:

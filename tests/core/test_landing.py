@@ -2,15 +2,8 @@
 
 import pytest
 
-from tests.support.repositories import commit, git, make_repository
+from tests.support.repositories import commit, git, make_repository, repository_with_identity
 from tests.support.waiting import eventually
-
-
-def repository_with_identity(path, files=None, branch="main"):
-    make_repository(path, files, branch)
-    git(path, "config", "user.name", "Maintainer")
-    git(path, "config", "user.email", "maintainer@example.com")
-    return path
 
 
 def finished_task(service, project, command, **fields):

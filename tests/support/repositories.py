@@ -43,3 +43,10 @@ def commit(repository, files, message="Change"):
     git(repository, "add", "--all")
     git(repository, "commit", "--allow-empty", "--message", message)
     return git(repository, "rev-parse", "HEAD")
+
+
+def repository_with_identity(path, files=None, branch="main"):
+    make_repository(path, files, branch)
+    git(path, "config", "user.name", "Maintainer")
+    git(path, "config", "user.email", "maintainer@example.com")
+    return path

@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.core.test_landing import finished_task, land, repository_with_identity
+from tests.core.test_landing import finished_task, land
 from tests.steering.steering import refusal
-from tests.support.repositories import commit, git
+from tests.support.repositories import commit, git, repository_with_identity
 from tests.support.waiting import eventually
 from tests.workspace.github_stand_in import GitHub
 from tests.workspace.http_remote import TOKEN

@@ -1,6 +1,9 @@
 """The lead's review loop, and what the project remembers."""
 
+import pytest
+
 from tests.support.model_server import Gate, Text
+from tests.support.repositories import repository_with_identity
 from tests.support.waiting import eventually
 from tests.team.crew import Crew, says
 
@@ -26,6 +29,25 @@ def test_work_that_is_sent_back_gets_the_note_and_is_then_approved(shared_servic
     assert (task["revision_note"], len(service.items(f"/tasks/{key}/runs"))) == (None, 2)
     assert [each["kind"] for each in service.items(f"{crew.path}/memory", q="rounding")] == ["review"]
     assert f"Lead approved {key}. Right." in crew.chat("system")
+
+
+@pytest.mark.parametrize("land_approved", [False, True])
+def test_approved_work_is_ready_to_land_and_lands_by_itself_only_if_asked(
+    shared_service, model, tmp_path, land_approved
+):
+    repository = repository_with_identity(tmp_path / "shop")
+    crew = Crew(shared_service, model, repository, settings=REVIEWED | {"land_approved": land_approved})
+    shared_service.agent(crew.project, "echo new > new.txt")
+    model.default = says(verdict="approve")
+
+    key = shared_service.task(crew.project)["key"]
+
+    task = shared_service.wait_for(key, column="done")
+    assert (task["ready_to_land"], task["landing"] is None) == (not land_approved, not land_approved)
+    if not land_approved:
+        shared_service.post(f"/tasks/{key}/land")
+    eventually(lambda: shared_service.get(key)["landing"]["state"] == "landed")
+    assert ((repository / "new.txt").read_text(), shared_service.get(key)["ready_to_land"]) == ("new\n", False)
 
 
 def test_four_returns_hold_the_task(shared_service, model):

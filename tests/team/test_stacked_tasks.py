@@ -1,7 +1,7 @@
 """Tasks that start from their prerequisites' work."""
 
-from tests.core.test_landing import finished_task, land, repository_with_identity
-from tests.support.repositories import commit, git
+from tests.core.test_landing import finished_task, land
+from tests.support.repositories import commit, git, repository_with_identity
 
 
 def done_task(service, project, command, **fields):
