@@ -196,7 +196,7 @@ def make_subject(request, tmp_path_factory, codex):
         model = cleanup.enter_context(closing(ModelServer()))
         subject = KINDS[provider](provider, service, model, tmp_path_factory.mktemp(provider))
         # A task that is left waiting would go on trying a port that is no longer the test's.
-        cleanup.callback(lambda: subject.key and service.http.delete(f"/tasks/{subject.key}"))
+        cleanup.callback(lambda: subject.key and service.http.delete(f"/tasks/{subject.key}?force=true"))
         return subject
 
     with ExitStack() as cleanup:

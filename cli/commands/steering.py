@@ -8,7 +8,7 @@ from cli.client import Client, Json
 from cli.exits import Exit
 from cli.names import find, id_of, run_id, task_path
 from cli.terminal import Styled, interactive, report, say
-from domain.errors import Invalid
+from domain.errors import Invalid, NotFound
 
 app = typer.Typer(help="Steer a task")
 
@@ -207,7 +207,11 @@ def _tell_outcome(client: Client, task: Json, as_json: bool, follow: bool) -> No
     deadline = time.monotonic() + _CONFIRM_SECONDS
     while (unconfirmed := task["state"] in ("stopping", "pausing")) and time.monotonic() < deadline:
         time.sleep(0.05)
-        task = client.get(task_path(task["key"]))
+        try:
+            task = client.get(task_path(task["key"]))
+        except NotFound:  # A lead's piece of work is removed as soon as it has ended.
+            report(task, as_json, f"{task['key']} has ended and is no longer listed.")
+            return
     report(task, as_json, f"{task['key']} is ", wording.state(task), f". {task['reason'] or ''}".rstrip())
     if unconfirmed:
         raise typer.Exit(Exit.WAITING)

@@ -13,7 +13,7 @@ def test_delete_ends_the_agent_and_leaves_nothing(each_service):
     key = run_command(service, "setsid sleep 600 & echo work > file; echo first; sleep 600")
     service.wait_for_output(key, "first")
 
-    service.call("DELETE", f"/tasks/{key}")
+    service.call("DELETE", f"/tasks/{key}", params={"force": True})
 
     eventually(lambda: Workflow(service, key).status() == "COMPLETED")
     assert is_empty(service, key)
