@@ -45,6 +45,11 @@ def pytest_configure_node(node):
     node.workerinput["engine"] = str(node.config.stash[ENGINE].folder)
 
 
+def pytest_collection_modifyitems(items):
+    # Started last, the longest test would keep one process busy for minutes after the others are done.
+    items.sort(key=lambda item: not item.name.startswith("test_1000_turns"))
+
+
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_makereport():
     return fail_if_skipped_in_ci((yield))

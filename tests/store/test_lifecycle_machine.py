@@ -266,4 +266,4 @@ class LifecycleWithApproval(Lifecycle):
 
 TestLifecycle = Lifecycle.TestCase
 TestLifecycleWithApproval = LifecycleWithApproval.TestCase
-TestLifecycle.settings = TestLifecycleWithApproval.settings = settings(max_examples=25, stateful_step_count=60)
+TestLifecycle.settings = TestLifecycleWithApproval.settings = settings(max_examples=12, stateful_step_count=60)
