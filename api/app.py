@@ -20,6 +20,7 @@ from api.routers import (
     memory,
     personal,
     projects,
+    pulse,
     recurring,
     service,
     spending,
@@ -31,6 +32,7 @@ ROUTERS = (
     tasks,
     controls,
     events,
+    pulse,
     follow_ups,
     changes,
     attachments,
@@ -64,7 +66,8 @@ class Api(FastAPI):
         return super().openapi()
 
 
-def create_app(backend: Backend) -> FastAPI:
+def described_app() -> FastAPI:
+    """The routes alone, which is enough for the OpenAPI document."""
     app = Api(
         title="Stoker",
         summary="Crash-proof orchestration for coding agents.",
@@ -75,10 +78,15 @@ def create_app(backend: Backend) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         responses=problems.RESPONSES,
     )
-    app.state.backend = backend
     for module in ROUTERS:
         app.include_router(module.router, prefix=PREFIX)
     app.include_router(service.public)
+    return app
+
+
+def create_app(backend: Backend) -> FastAPI:
+    app = described_app()
+    app.state.backend = backend
     problems.handle_errors(app)
     app.add_exception_handler(Answered, repeat_answer)
     settings = backend.database.settings

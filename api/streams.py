@@ -1,7 +1,8 @@
 """Gives a growing list as pages, or as a stream to a client that accepts text/event-stream."""
 
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -37,16 +38,33 @@ class Source:
 async def page_or_stream(call: Call, source: Source, window: Window, last_event_id: str | None) -> Response:
     after = Window(window.limit, last_event_id or window.cursor).after(whole_number) or 0
     if STREAM in call.request.headers.get("accept", ""):
-        headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-        return EventSourceResponse(_stream(call, source, after), headers=headers)
+        return event_stream(call, _stream(call, source, after))
     found, more = await call.read(lambda tx: source.read(tx, after, window.limit))
     return plain_page(Page(found, str(getattr(found[-1], source.position)) if more else None).map(source.view))
 
 
-async def _stream(call: Call, source: Source, after: int) -> AsyncIterator[bytes]:
-    database = call.backend.database
+def event_stream(call: Call, frames: AsyncGenerator[bytes]) -> Response:
+    """`frames` must give something at least every few seconds, since that is when the caller is checked again."""
+    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+    return EventSourceResponse(_while_signed_in(call, frames), headers=headers)
+
+
+async def _while_signed_in(call: Call, frames: AsyncGenerator[bytes]) -> AsyncIterator[bytes]:
     yield b"retry: 500\n\n"
     checked_at = time.monotonic()
+    async with aclosing(frames):
+        async for frame in frames:
+            if time.monotonic() - checked_at > _KEEP_ALIVE_SECONDS:
+                try:
+                    await call.backend.database.read(people.authenticate, call.token)
+                except Unauthenticated:
+                    return
+                checked_at = time.monotonic()
+            yield frame
+
+
+async def _stream(call: Call, source: Source, after: int) -> AsyncGenerator[bytes]:
+    database = call.backend.database
     with database.doorbell.listen(source.topic) as bell:
         while not call.backend.closing:
             found, more = await database.read(source.read, after, MAX_PAGE)
@@ -57,12 +75,6 @@ async def _stream(call: Call, source: Source, after: int) -> AsyncIterator[bytes
                     return
             if not more and not await rung(bell, _KEEP_ALIVE_SECONDS):
                 yield b": keep-alive\n\n"
-            if time.monotonic() - checked_at > _KEEP_ALIVE_SECONDS:
-                try:
-                    await database.read(people.authenticate, call.token)
-                except Unauthenticated:
-                    return
-                checked_at = time.monotonic()
 
 
 def _frame(position: int, item: object) -> bytes:

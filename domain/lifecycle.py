@@ -10,6 +10,7 @@ from domain.status import Column, Effect, Halt, Hold, Pauser, State, Status
 MAX_FAILURES_IN_A_ROW = 2
 MAX_RECOVERIES = 2
 MAX_BACKOFF = timedelta(minutes=15)
+LIFTED_BY_HAND = frozenset({Pauser.PERSON, Pauser.OPERATOR, Pauser.ACCOUNT})
 _GOT_FAR = timedelta(minutes=5)
 
 _HOLDS = {

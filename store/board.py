@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import and_, bindparam, or_, select
 from sqlmodel import SQLModel
 
+from domain.headway import Headway
 from domain.keys import number_in
 from domain.outcomes import Usage
 from domain.projects import Priority, TaskKind
@@ -29,6 +30,10 @@ class CardRow(NamedTuple):
     status: Status
     usage: Usage
     changed_files: int
+    additions: int
+    deletions: int
+    headway: Headway | None
+    revision_note: str | None
     latest_update: str | None
     last_activity_at: datetime | None
     created_at: datetime

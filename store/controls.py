@@ -62,7 +62,7 @@ def pause(tx: Tx, task: Task, actor: str) -> None:
 
 
 def resume(tx: Tx, task: Task, actor: str) -> None:
-    status = lifecycle.resume(task.status, frozenset({Pauser.PERSON, Pauser.OPERATOR, Pauser.ACCOUNT}))
+    status = lifecycle.resume(task.status, lifecycle.LIFTED_BY_HAND)
     signed_out = Pauser.ACCOUNT in task.status.pausers
     _apply(tx, task, CommandKind.RESUME, actor, status)
     # The person says that the account has been mended at the provider's end.

@@ -13,7 +13,7 @@ from sqlmodel import create_engine
 
 from domain.commands import Notice, Wakeup
 from domain.errors import Unavailable
-from store.doorbell import Doorbell
+from store.doorbell import ACTIVITY, CHANGE, Doorbell
 from store.home import Home
 from store.settings import Settings
 from store.transaction import Tx
@@ -56,8 +56,13 @@ class Database:
         return await self._loop.run_in_executor(self._readers, run)
 
     async def write(self, operation: Callable[Concatenate[Tx, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        run = partial(self._transact, "BEGIN IMMEDIATE", lambda tx: operation(tx, *args, **kwargs))
-        return await self._loop.run_in_executor(self._writer, run)
+        def announced(tx: Tx) -> T:
+            result = operation(tx, *args, **kwargs)
+            if tx.moves or ACTIVITY not in tx.topics:
+                tx.topics |= {ACTIVITY, CHANGE}
+            return result
+
+        return await self._loop.run_in_executor(self._writer, self._transact, "BEGIN IMMEDIATE", announced)
 
     def close(self) -> None:
         self._writer.shutdown()

@@ -11,6 +11,9 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+# Every write rings the first. All but those that only store what an agent has printed ring the second too.
+ACTIVITY, CHANGE = "activity", "change"
+
 
 class Doorbell:
     def __init__(self, folder: Path) -> None:

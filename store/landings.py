@@ -47,7 +47,7 @@ class LandingBrief:
 def request(tx: Tx, task: Task, actor: str, message: str | None) -> None:
     """Prerequisites that are Done and have not landed go first, each as a landing of its own."""
     result = tx.get(Result, task.id)
-    check_landable(task.status, task.landing, changed=bool(_changed_repositories(result) or task.landed_checkpoint))
+    check_landable(task.status, task.landing, changed=has_work(task, result))
     assert task.checkpoint, "changes come from a checkpoint"
     for prerequisite in _unlanded(tx, task):
         if prerequisite.column is Column.DONE:
@@ -59,6 +59,10 @@ def request(tx: Tx, task: Task, actor: str, message: str | None) -> None:
     task.landing = LandingStatus(landing.id)
     events.append(tx, task, [Event(EventType.CONTROL, None, {"control": "land", "by": actor})])
     tx.notices.append(Wakeup(Errand.LAND, landing.id, task.id))
+
+
+def has_work(task: Task, result: Result | None) -> bool:
+    return bool(_changed_repositories(result) or task.landed_checkpoint)
 
 
 def request_if_wanted(tx: Tx, task: Task) -> None:

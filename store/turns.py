@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlmodel import col, select
 
-from domain import lifecycle
+from domain import headway, lifecycle
 from domain.accounts import AccountNews
 from domain.checks import CheckResult, request_to_mend
 from domain.events import UPDATES, Event, EventType, fit_to_store
@@ -16,9 +16,10 @@ from domain.projects import SandboxKind
 from domain.providers import TRAITS
 from domain.redaction import Redactor
 from domain.status import Halt, State, Status
-from domain.workspace import Base
+from domain.workspace import Base, Change
 from store import accounts, budgets, events, follow_ups, queue, spending, trouble
 from store.database import Tx
+from store.doorbell import ACTIVITY
 from store.tables import Account, Agent, FollowUp, Message, Project, Result, Run, Task, Turn
 from store.transitions import set_status
 
@@ -85,7 +86,7 @@ def begin(tx: Tx, task: Task, agent: Agent, account: Account | None, taken: Sequ
     )
     tx.add_known(turn, (task.id, turn.number))
     task.turns += 1
-    task.checks = []
+    task.checks, task.headway = [], headway.Headway(tx.now)
     set_status(tx, task, status)
     events.record(tx, task, Event(EventType.PROMPT, prompt, {"run_id": run.id, "agent": agent.name}))
 
@@ -104,7 +105,8 @@ def commit(tx: Tx, task_id: int, number: int, revision: int, progress: Progress,
         if progress.result.summary != getattr(tx.get(Result, task_id), "summary", None):
             task.summarised_in = turn.run_id
         tx.merge(progress.result)
-        task.changed_files = len(progress.result.changes)
+        measure_changes(task, progress.result.changes)
+    tx.topics.add(ACTIVITY)
     turn.revision += 1
     turn.delivered |= progress.delivered
     turn.recoveries += progress.recoveries
@@ -118,6 +120,12 @@ def commit(tx: Tx, task_id: int, number: int, revision: int, progress: Progress,
     if spent and not (turn.outcome and turn.outcome.ending is Ending.COMPLETED):
         budgets.enforce(tx, task, turn)
     return task.status
+
+
+def measure_changes(task: Task, changes: Sequence[Change]) -> None:
+    task.changed_files = len(changes)
+    task.additions = sum(change.additions or 0 for change in changes)
+    task.deletions = sum(change.deletions or 0 for change in changes)
 
 
 def close(tx: Tx, task: Task) -> None:
@@ -140,6 +148,7 @@ def close(tx: Tx, task: Task) -> None:
     elif turn.outcome.ending is not Ending.COMPLETED and not task.status.halt:
         events.append(tx, task, [Event(EventType.ERROR, turn.outcome.text, {"kind": turn.outcome.ending})])
     turn.ended_at = task.idle_since = tx.now
+    task.headway = None
     set_status(tx, task, status)
 
 
@@ -187,5 +196,6 @@ def _record_output(tx: Tx, task: Task, output: Sequence[Event]) -> None:
         return
     events.append(tx, task, output)
     task.last_activity_at = tx.now
+    task.headway = task.headway and headway.advance(task.headway, output)
     if update := next((event.text for event in reversed(output) if event.type in UPDATES and event.text), None):
         task.latest_update = cut(update, MAX_UPDATE_CHARS)

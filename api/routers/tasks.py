@@ -8,12 +8,13 @@ from api.calls import Call, IfMatch, MayChange, MayCreate, MayDelete, MayView, P
 from api.schemas.common import Id, Items
 from api.schemas.personal import ListedCard, MarkView
 from api.schemas.tasks import NewTask, RunView, TaskEdit, TaskView, as_columns, card_fields
+from domain import actions
 from domain.errors import Invalid
 from domain.keys import task_key, task_number
 from domain.projects import Priority
 from domain.providers import TRAITS
 from domain.status import Column, State
-from store import board, inbox, projects, tasks
+from store import board, inbox, landings, projects, tasks
 from store.database import Tx
 from store.rows import find
 from store.tables import Agent, Project, Result, Task
@@ -30,6 +31,7 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
     return TaskView.of(
         task,
         **card_fields(task),
+        actions=actions.refusals(task.status, task.landing, changed=landings.has_work(task, result)),
         parent=task_key(task.parent_id) if task.parent_id else None,
         permissions=agent.permissions if agent else None,
         redirect=TRAITS[agent.provider].redirect if agent else None,

@@ -19,7 +19,9 @@ from api.schemas.common import (
     View,
     optional,
 )
+from domain.actions import TaskAction
 from domain.checks import CheckResult
+from domain.headway import Headway
 from domain.keys import task_key
 from domain.landing import LandingStatus
 from domain.limits import KIB, MAX_REPOSITORIES, MAX_TITLE_CHARS
@@ -121,7 +123,13 @@ class Card(View):
     reason: str | None = Field(description="Why the task is not moving, and what would move it.")
     waiting_until: datetime | None
     usage: UsageView
+    blocked_by: list[str] = Field(description="The tasks that must be Done before it starts.")
+    has_revision_note: bool
+    asking: bool = Field(description="Its agent waits for an answer.")
+    headway: Headway | None = Field(description="While a turn is open.")
     changed_files: int
+    additions: int
+    deletions: int
     latest_update: str | None
     last_activity_at: datetime | None
     created_at: datetime
@@ -144,7 +152,13 @@ def card_fields(task: Task | CardRow) -> dict[str, Any]:
         "reason": status.reason,
         "waiting_until": status.wake_at,
         "usage": {name: getattr(task.usage, name) for name in _USAGE_FIELDS},
+        "blocked_by": [*map(task_key, status.blocked_by)],
+        "has_revision_note": task.revision_note is not None,
+        "asking": status.asking,
+        "headway": task.headway,
         "changed_files": task.changed_files,
+        "additions": task.additions,
+        "deletions": task.deletions,
         "latest_update": task.latest_update,
         "last_activity_at": task.last_activity_at,
         "created_at": task.created_at,
@@ -153,6 +167,7 @@ def card_fields(task: Task | CardRow) -> dict[str, Any]:
 
 
 class TaskView(Card):
+    actions: dict[TaskAction, str | None] = Field(description="Null for an action that is allowed now, or why not.")
     description: str
     acceptance_criteria: list[str]
     depends_on: list[str]

@@ -5,6 +5,7 @@ from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from domain.checks import CheckResult
+from domain.headway import Headway
 from domain.keys import task_key
 from domain.landing import LandingStatus
 from domain.outcomes import Usage
@@ -93,12 +94,15 @@ class Task(SQLModel, table=True):
     bases: list[Base] | None = value(list[Base], default=None)
     checkpoint: str | None = None
     changed_files: int = 0
+    additions: int = 0
+    deletions: int = 0
     # The run in which the agent last changed its summary.
     summarised_in: str | None = None
     landing: LandingStatus | None = value(LandingStatus, default=None)
     landed_checkpoint: str | None = None
 
     usage: Usage = value(Usage, default=Usage())
+    headway: Headway | None = value(Headway, default=None)
     latest_update: str | None = None
     last_activity_at: datetime | None = None
     created_at: datetime
