@@ -6,6 +6,8 @@ from typing import Any
 from fastapi import FastAPI
 
 from api import problems
+from api.board import Board
+from api.browser_headers import BrowserHeaders
 from api.calls import Answered, Backend, repeat_answer
 from api.guard import Guard
 from api.routers import (
@@ -23,8 +25,10 @@ from api.routers import (
     pulse,
     recurring,
     service,
+    sessions,
     spending,
     tasks,
+    users,
 )
 
 PREFIX = "/api/v1"
@@ -44,6 +48,8 @@ ROUTERS = (
     memory,
     recurring,
     personal,
+    sessions,
+    users,
     service,
 )
 _IDEMPOTENCY_KEY = {
@@ -80,6 +86,7 @@ def described_app() -> FastAPI:
     )
     for module in ROUTERS:
         app.include_router(module.router, prefix=PREFIX)
+    app.include_router(sessions.public, prefix=PREFIX)
     app.include_router(service.public)
     return app
 
@@ -90,5 +97,7 @@ def create_app(backend: Backend) -> FastAPI:
     problems.handle_errors(app)
     app.add_exception_handler(Answered, repeat_answer)
     settings = backend.database.settings
-    app.add_middleware(Guard, hosts=[settings.host, *settings.allowed_hosts])
+    app.router.default = Board()
+    app.add_middleware(Guard, hosts=[settings.host, *settings.allowed_hosts], public_url=settings.public_url)
+    app.add_middleware(BrowserHeaders)
     return app

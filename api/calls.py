@@ -9,8 +9,10 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic_core import to_json
 
 from activities.workspace.workspaces import Workspaces
+from api import cookies
 from domain.access import Permission, Person, authorize
-from domain.errors import Invalid, Unauthenticated
+from domain.audit import Actor
+from domain.errors import Invalid
 from domain.limits import MAX_PAGE
 from store import people, receipts
 from store.database import Database, Tx
@@ -53,7 +55,7 @@ class Call:
         """`operation` returns the answer. With an Idempotency-Key, that is stored in the same transaction."""
         key = self.request.headers.get("idempotency-key")
         if key is None or self.request.method != "POST":
-            return await self.backend.database.write(operation)
+            return await self._write(operation)
         if not 0 < len(key) <= _MAX_KEY_CHARS:
             raise Invalid(f"Idempotency-Key: give 1 to {_MAX_KEY_CHARS} characters, such as a UUID.")
         url = self.request.url
@@ -66,23 +68,33 @@ class Call:
             receipts.keep_answer(tx, self.person.id, key, asked, to_json(result).decode())
             return result
 
-        return await self.backend.database.write(once)
+        return await self._write(once)
+
+    async def _write(self, operation: Callable[[Tx], T]) -> T:
+        def audited(tx: Tx) -> T:
+            tx.actor = Actor(self.person.id, self.person.name, cookies.address_of(self.request))
+            return operation(tx)
+
+        return await self.backend.database.write(audited)
 
 
 @dataclass(frozen=True)
 class Needs:
-    permission: Permission
+    # With none, any signed-in person may.
+    permission: Permission | None
 
     async def __call__(
         self, request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
     ) -> Call:
-        if bearer is None:
-            raise Unauthenticated("Send `Authorization: Bearer TOKEN`. The first token is in the home's `token` file.")
+        token = bearer.credentials if bearer else cookies.session_in(request)
         backend: Backend = request.app.state.backend
-        caller = await backend.database.read(people.authenticate, bearer.credentials)
-        return Call(request, backend, authorize(caller, self.permission), bearer.credentials)
+        caller = await backend.database.read(people.authenticate, token)
+        if self.permission is None and isinstance(caller, Person):
+            return Call(request, backend, caller, token)
+        return Call(request, backend, authorize(caller, self.permission or Permission.VIEW), token)
 
 
+SignedIn = Annotated[Call, Depends(Needs(None))]
 MayView = Annotated[Call, Depends(Needs(Permission.VIEW))]
 MayCreate = Annotated[Call, Depends(Needs(Permission.CREATE))]
 MayChange = Annotated[Call, Depends(Needs(Permission.CHANGE))]

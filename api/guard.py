@@ -13,9 +13,12 @@ LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
+    def __init__(self, app: ASGIApp, hosts: Collection[str], public_url: str | None = None) -> None:
         self._app = app
         self._hosts = {_name_in(host) for host in (*LOOPBACK_NAMES, *hosts)}
+        self._public_url = public_url
+        if public_url:
+            self._hosts.add(_name_in(public_url.partition("://")[2]))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
@@ -25,7 +28,7 @@ class Guard:
         too_large = f"{'An attachment' if uploads else 'A request body'} may be {limit // MIB} MiB at most"
         if _name_in(host) not in self._hosts:
             refusal = problem(403, "This Host is not one of the service's names. Add it to STOKER_ALLOWED_HOSTS.")
-        elif origin is not None and origin.lower().partition("://")[2] != host:
+        elif origin is not None and origin != self._public_url and origin.lower().partition("://")[2] != host:
             refusal = problem(403, "Requests from another web origin are refused.")
         elif int(headers.get("content-length", 0)) > limit:
             refusal = problem(413, f"{too_large}.")

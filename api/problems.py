@@ -24,6 +24,7 @@ _STATUS: dict[type[errors.StokerError], int] = {
     errors.TooLarge: 413,
     errors.Invalid: 422,
     errors.SetupFailed: 422,
+    errors.Throttled: 429,
     errors.Unavailable: 503,
 }
 _PLAIN_WORDS = {
@@ -64,7 +65,9 @@ def problem(status: int, detail: str, faults: list[Fault] | None = None, headers
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(errors.StokerError)
     async def refused(_: Request, error: errors.StokerError) -> JSONResponse:
-        return problem(next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS), str(error))
+        status = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
+        headers = {"Retry-After": str(error.seconds)} if isinstance(error, errors.Throttled) else None
+        return problem(status, str(error), headers=headers)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:

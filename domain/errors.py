@@ -39,3 +39,9 @@ class Unavailable(StokerError):
 
 class SetupFailed(StokerError):
     """A sandbox or workspace cannot be made until a person mends something."""
+
+
+class Throttled(StokerError):
+    def __init__(self, message: str, seconds: int = 0) -> None:
+        super().__init__(message)
+        self.seconds = seconds

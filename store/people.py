@@ -11,7 +11,9 @@ from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from domain.access import Person, WorkingAgent
+from domain.audit import Actor
 from domain.errors import Invalid, NotFound, Unauthenticated
+from domain.users import TokenKind
 from store.database import Tx
 from store.home import Home, create_once
 from store.tables import Task, Token, User
@@ -22,13 +24,26 @@ _LONGEST_LIFE = timedelta(days=36_500)
 _BEARER = (
     select(User.id, User.name, User.administrator, Token.expires_at)
     .join(Token)
-    .where(Token.digest == bindparam("digest"))
+    .where(Token.digest == bindparam("digest"), ~col(User.disabled))
 )
+
+
+def first_administrator(tx: Tx) -> User | None:
+    able = select(User).where(User.administrator, ~col(User.disabled), ~col(User.invited))
+    return tx.exec(able.order_by(col(User.created_at))).first()
+
+
+def admit(tx: Tx, user: User) -> None:
+    """A user has proved who they are."""
+    if user.disabled:
+        raise Unauthenticated("This user is disabled. Ask an administrator.")
+    tx.actor = Actor(user.id, user.name, tx.actor.address if tx.actor else "")
+    user.invited, user.signed_in_at = False, tx.now
 
 
 def ensure_administrator(tx: Tx, home: Home) -> None:
     """First start makes an administrator. Deleting the token file makes the next start issue a new token."""
-    administrator = tx.exec(select(User).where(User.administrator).order_by(col(User.created_at))).first()
+    administrator = first_administrator(tx)
     if administrator and home.token.exists():
         return
     if not administrator:
@@ -38,21 +53,28 @@ def ensure_administrator(tx: Tx, home: Home) -> None:
     create_once(home.token, _new_secret() + "\n")
     for old in tx.exec(select(Token).where(Token.name == home.token.name, Token.user_id == administrator.id)):
         tx.delete(old)
-    digest = _digest(home.token.read_text().strip())
-    tx.add(Token(user_id=administrator.id, name=home.token.name, digest=digest, created_at=tx.now))
+    secret = home.token.read_text().strip()
+    tx.add(Token(user_id=administrator.id, name=home.token.name, digest=digest(secret), created_at=tx.now))
 
 
 def issue_token(tx: Tx, person: Person, name: str, expires_at: datetime | None) -> tuple[Token, str]:
     if expires_at and not tx.now < expires_at < tx.now + _LONGEST_LIFE:
         raise Invalid("expires_at: give a time in the next hundred years, or none.")
+    return add_token(tx, person.id, name, expires_at, TokenKind.API)
+
+
+def add_token(tx: Tx, user_id: str, name: str, expires_at: datetime | None, kind: TokenKind) -> tuple[Token, str]:
     secret = _new_secret()
-    token = Token(user_id=person.id, name=name, digest=_digest(secret), created_at=tx.now, expires_at=expires_at)
+    token = Token(
+        user_id=user_id, kind=kind, name=name, digest=digest(secret), created_at=tx.now, expires_at=expires_at
+    )
     tx.add(token)
     return token, secret
 
 
-def tokens_of(tx: Tx, person: Person) -> Sequence[Token]:
-    return tx.exec(select(Token).where(Token.user_id == person.id).order_by(col(Token.created_at))).all()
+def tokens_of(tx: Tx, person: Person, kind: TokenKind = TokenKind.API) -> Sequence[Token]:
+    theirs = select(Token).where(Token.user_id == person.id, Token.kind == kind)
+    return tx.exec(theirs.order_by(col(Token.created_at))).all()
 
 
 def revoke_token(tx: Tx, person: Person, token_id: str) -> None:
@@ -73,7 +95,7 @@ def authenticate(tx: Tx, secret: str) -> Person | WorkingAgent:
         if task is None or not task.status.turn_open or task.status.halt:
             raise Unauthenticated("An agent's token works only while its turn is open.")
         return WorkingAgent(task.id)
-    found = tx.connection().execute(_BEARER, {"digest": _digest(secret)}).first()
+    found = tx.connection().execute(_BEARER, {"digest": digest(secret)}).first()
     if found is None:
         raise Unauthenticated("That token is unknown or was revoked. The first one is in the home's `token` file.")
     user_id, name, administrator, expires_at = found
@@ -86,5 +108,5 @@ def _new_secret() -> str:
     return f"stk_{secrets.token_urlsafe(32)}"
 
 
-def _digest(secret: str) -> str:
+def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()

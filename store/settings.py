@@ -4,12 +4,20 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, HttpUrl, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from domain.projects import SandboxKind
 
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+
+
+def _origin(text: str) -> str:
+    """As a browser writes it."""
+    url = HttpUrl(text) if "://" in text else None
+    if url is None or url.path != "/" or url.query or url.fragment or url.username or url.password:
+        raise ValueError("give only the scheme, the host and any port, such as https://stoker.example.com")
+    return str(url).removesuffix("/")
 
 
 class Settings(BaseSettings):
@@ -21,6 +29,7 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(default=7865, ge=0, le=65535)
     allowed_hosts: list[str] = []
+    public_url: Annotated[str, AfterValidator(_origin)] | None = None
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"

@@ -16,6 +16,7 @@ from sqlalchemy.util import immutabledict
 from sqlmodel import Session, SQLModel, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from domain.audit import Actor
 from domain.commands import Notice, Wakeup
 from domain.status import Status
 from store.settings import Settings
@@ -33,6 +34,8 @@ class Tx(Session):
         self.settings = settings
         self.vault = vault
         self.now = datetime.now(UTC)
+        # Whoever sent the request that this serves.
+        self.actor: Actor | None = None
         # Both go out only once the transaction has committed.
         self.topics: set[str] = set()
         self.notices: list[Notice | Wakeup] = []

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from api.calls import IfMatch, MayAdminister, MayView, Paging, tagged
+from api.calls import IfMatch, MayAdminister, MayView, Paging, SignedIn, tagged
 from api.schemas.accounts import AccountEdit, AccountView, IssuedToken, NewAccount, NewToken, TokenView
 from api.schemas.common import Items
 from store import accounts, people
@@ -42,7 +42,7 @@ async def remove_account(call: MayAdminister, account_id: str) -> None:
 
 
 @router.post("/tokens", status_code=201, summary="Make a token for yourself")
-async def create_token(call: MayView, body: NewToken) -> IssuedToken:
+async def create_token(call: SignedIn, body: NewToken) -> IssuedToken:
     def issue(tx: Tx) -> IssuedToken:
         token, secret = people.issue_token(tx, call.person, body.name, body.expires_at)
         return IssuedToken.of(token, token=secret)
@@ -51,11 +51,11 @@ async def create_token(call: MayView, body: NewToken) -> IssuedToken:
 
 
 @router.get("/tokens", summary="List your tokens")
-async def list_tokens(call: MayView, window: Paging) -> Items[TokenView]:
+async def list_tokens(call: SignedIn, window: Paging) -> Items[TokenView]:
     found = await call.read(lambda tx: people.tokens_of(tx, call.person))
     return Items[TokenView].of(page_of_list(found, window).map(TokenView.of))
 
 
 @router.delete("/tokens/{token_id}", status_code=204, summary="Revoke a token")
-async def revoke_token(call: MayView, token_id: str) -> None:
+async def revoke_token(call: SignedIn, token_id: str) -> None:
     await call.write(lambda tx: people.revoke_token(tx, call.person, token_id))

@@ -37,6 +37,7 @@ def ensure_running(locator: Locator, port: int | None = None, sandbox: str | Non
                 start(home, {"port": port, "sandbox": sandbox}, os.environ)
                 address = Locator(home).locate().url
                 say(Styled(f"It is at {address}, and logs to {log_file(home)}. `stoker down` ends it.", "dim"))
+                say(Styled("`stoker board` opens the board.", "dim"))
     if sandbox and (running := Client(locator).get("/service")["sandbox"]) != sandbox:
         raise Conflict(f"Stoker is already running, with --sandbox {running}. Run `stoker down`, then this again.")
 

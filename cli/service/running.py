@@ -4,9 +4,10 @@ import asyncio
 import random
 import signal
 import socket
+import sys
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, closing, contextmanager, nullcontext
+from contextlib import asynccontextmanager, closing, contextmanager, nullcontext, suppress
 
 import uvicorn
 from fastapi import FastAPI
@@ -19,8 +20,8 @@ from api.app import PREFIX, create_app
 from api.calls import Backend
 from cli.service.boot import url_of
 from cli.service.logs import configure_logging
-from domain.errors import StokerError
-from store import people, tending
+from domain.errors import StokerError, Unavailable
+from store import people, sessions, tending
 from store.database import Database
 from store.home import Home
 from store.schema import migrate
@@ -121,11 +122,15 @@ async def _serve_http(
     backend = Backend(database, Workspaces(home.git), ui, port, lambda: temporal_client.is_up(client))
     app = create_app(backend)
     mcp_routes.mount_for_people(app, database)
+    url = url_of(listener)
+    board = await _way_in(database, url)
     server = HttpServer(app)
     serving = asyncio.create_task(server.serve([listener]))
-    url = url_of(listener)
     home.url.write_text(f"{url}\n")
-    print(f"Stoker is ready.\n  API          {url}{PREFIX}\n  Token        {home.token}", flush=True)
+    print(
+        f"Stoker is ready.\n  Board        {board}\n  API          {url}{PREFIX}\n  Token        {home.token}",
+        flush=True,
+    )
     if ui:
         print(f"  Temporal UI  {ui}", flush=True)
     try:
@@ -134,6 +139,15 @@ async def _serve_http(
         server.should_exit = backend.closing = True
         database.doorbell.ring_all_here()
         await serving
+
+
+async def _way_in(database: Database, url: str) -> str:
+    board = database.settings.public_url or url
+    # A full disk must not keep the service from starting.
+    with suppress(Unavailable):
+        if link := await database.write(sessions.first_link, sys.stdout.isatty()):
+            return f"{board}{link}\n               The link signs you in, once. `stoker board` makes another."
+    return board
 
 
 async def _say_who_works_on(database: Database) -> None:

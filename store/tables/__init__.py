@@ -1,6 +1,6 @@
 """The tables. They are neither API schemas nor workflow payloads."""
 
-from store.tables.people import Receipt, Token, User
+from store.tables.people import Attempt, AuditEntry, Link, Receipt, Token, User
 from store.tables.personal import Mark
 from store.tables.projects import Account, Agent, Membership, PauseAll, Project, Secret
 from store.tables.records import Command, EventRow, Landing, Message, Result, Run, Turn
@@ -13,6 +13,8 @@ __all__ = [
     "Account",
     "Agent",
     "Attachment",
+    "Attempt",
+    "AuditEntry",
     "Budget",
     "ChatMessage",
     "Command",
@@ -23,6 +25,7 @@ __all__ = [
     "Firing",
     "FollowUp",
     "Landing",
+    "Link",
     "Mark",
     "Membership",
     "Memory",

@@ -36,6 +36,7 @@ class SecretUse(StrEnum):
     VARIABLE = "variable"
     REPOSITORY = "repository"
     ACCOUNT = "account"
+    PERSONAL = "personal"
 
 
 class Secret(SQLModel, table=True):
@@ -43,6 +44,8 @@ class Secret(SQLModel, table=True):
 
     id: str = random_id("sec")
     project_id: str | None = Field(default=None, foreign_key="project.id", ondelete="CASCADE", index=True)
+    # Of a personal secret. A user's row is never deleted.
+    owner_id: str | None = None
     use: SecretUse = choice(SecretUse)
     name: str
     sealed: bytes

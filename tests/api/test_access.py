@@ -26,7 +26,7 @@ def test_every_route_declares_one_permission():
     assert {name for name, count in declared.items() if count != 1} == set()
 
 
-def test_no_route_but_the_health_check_answers_without_a_token(shared_service):
+def test_no_route_but_the_health_check_and_the_ways_in_answers_without_a_token(shared_service):
     paths = shared_service.http.get(f"{shared_service.url}/openapi.json").json()["paths"]
 
     answers = {
@@ -37,7 +37,12 @@ def test_no_route_but_the_health_check_answers_without_a_token(shared_service):
         for method in operations
     }
 
-    assert {route: status for route, status in answers.items() if status != 401} == {("get", "/healthz"): 200}
+    assert {route: status for route, status in answers.items() if status != 401} == {
+        ("get", "/healthz"): 200,
+        ("post", "/api/v1/sessions"): 422,
+        ("post", "/api/v1/invitations/look-up"): 422,
+        ("post", "/api/v1/invitations/accept"): 422,
+    }
 
 
 def test_the_token_file_is_private(shared_service):
