@@ -8,11 +8,11 @@ from pathlib import Path
 import structlog
 
 from activities.agents.process import warm_launch
+from activities.beginnings import REPORT_BYTES_READ, report_text
 from activities.live_turn import LiveTurn
 from activities.sandbox import journal, untrusted
 from activities.workspace.workspaces import Checkpoint
-from domain.events import EventType, fit_to_show
-from domain.limits import MAX_REPORT_BYTES
+from domain.events import EventType
 from domain.outcomes import Outcome
 from store import briefs
 from store.tables import Result
@@ -53,10 +53,11 @@ async def _checkpoint(turn: LiveTurn) -> None:
         log.exception("checkpoint failed")
         cause = f"No checkpoint was saved, so the diff is out of date. The files are in {turn.sandbox.folder}. {error}"
         turn.emit(EventType.WARNING, cause)
+        turn.progress.checkpoint_failed = True
     else:
         if saved.id is None or saved.id == turn.brief.turn.checkpoint:
             return
-        turn.progress.checkpoint = saved.id
+        turn.progress.checkpoint, turn.progress.checkpoint_failed = saved.id, False
         if saved.id != task.checkpoint:
             _record(turn, saved)
     await turn.commit()
@@ -75,7 +76,5 @@ def _record(turn: LiveTurn, saved: Checkpoint) -> None:
 
 
 def _report(turn: LiveTurn, name: str) -> str | None:
-    # Read past the limit, so that a secret at the cut is still whole when it is redacted.
-    content = untrusted.read(Path(turn.sandbox.outside.output, name), 5 * MAX_REPORT_BYTES) or b""
-    text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").strip()
-    return fit_to_show(text, turn.redactor, MAX_REPORT_BYTES) or None
+    content = untrusted.read(Path(turn.sandbox.outside.output, name), REPORT_BYTES_READ)
+    return report_text(content or b"", turn.redactor)

@@ -46,6 +46,8 @@ THREAD = (
     EventType.ERROR,
 )
 LOGS = (EventType.OUTPUT, EventType.LOG, EventType.TOOL_CALL, EventType.TOOL_RESULT, EventType.WARNING, EventType.ERROR)
+# What a fork takes along.
+CONVERSATION = (EventType.PROMPT, EventType.MESSAGE, EventType.REPORT, EventType.CHECK, EventType.QUESTION, *LOGS)
 # What the agent says, as opposed to what it does.
 UPDATES = (EventType.MESSAGE, EventType.OUTPUT)
 _LINES = (EventType.OUTPUT, EventType.LOG)

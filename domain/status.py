@@ -117,7 +117,8 @@ class Status:
     @property
     def ready(self) -> bool:
         """Autopilot may start it."""
-        return self.column is Column.TODO and not (self.hold or self.halt or self.blocked_by)
+        waits = self.hold or self.halt or self.blocked_by or self.phase is State.STAGED
+        return self.column is Column.TODO and not waits
 
     @property
     def occupies_agent(self) -> bool:
@@ -159,7 +160,7 @@ _HELD_QUEUE = "Its queue is on hold, and keeps follow-ups back until you send it
 _START_AGAIN = "Start it again or send it a follow-up."
 _ADVICE = {
     State.IDLE: "Start it, or move it to In progress.",
-    State.STAGED: "Its sandbox is ready. Send it a prompt.",
+    State.STAGED: "It waits for a prompt: send it a follow-up.",
     State.QUEUED: "It starts by itself as soon as it can.",
     State.AWAITING_APPROVAL: "This run needs approval. Approve or reject it.",
     State.PAUSING: "Waiting for its sandbox to confirm the pause.",

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import bindparam
 from sqlmodel import col, func, select
@@ -82,9 +83,16 @@ def of_message(tx: Tx, message_id: int | None) -> Sequence[Attachment]:
 
 def pass_on(tx: Tx, files: Sequence[Attachment], task: Task) -> None:
     for file in files:
-        tx.add(
-            Attachment(**file.model_dump(include={"owner_id", "blob", "name", "size", "created_at"}), task_id=task.id)
-        )
+        tx.add(copy_of(file, task_id=task.id))
+
+
+def copy_of(file: Attachment, **place: Any) -> Attachment:
+    return Attachment(**file.model_dump(include={"owner_id", "blob", "name", "size", "created_at"}), **place)
+
+
+def give_to_objective(tx: Tx, person: Person, objective_id: str, ids: Sequence[str]) -> None:
+    for file in _unused(tx, person, ids):
+        file.objective_id = objective_id
 
 
 def replace(tx: Tx, person: Person, task: Task, follow_up: FollowUp, ids: Sequence[str]) -> None:
@@ -113,7 +121,10 @@ def collect_garbage(tx: Tx, home: Home) -> None:
     named = set(tx.exec(select(Attachment.blob)))
     for unused in tx.exec(
         select(Attachment).where(
-            col(Attachment.task_id).is_(None), col(Attachment.message_id).is_(None), Attachment.created_at < cutoff
+            col(Attachment.task_id).is_(None),
+            col(Attachment.message_id).is_(None),
+            col(Attachment.objective_id).is_(None),
+            Attachment.created_at < cutoff,
         )
     ):
         tx.delete(unused)
@@ -125,6 +136,6 @@ def collect_garbage(tx: Tx, home: Home) -> None:
 def _unused(tx: Tx, person: Person, ids: Sequence[str]) -> list[Attachment]:
     files = [find(tx, Attachment, attachment_id, Invalid) for attachment_id in dict.fromkeys(ids)]
     for file in files:
-        if file.task_id or file.message_id or file.owner_id != person.id:
+        if file.task_id or file.message_id or file.objective_id or file.owner_id != person.id:
             raise Invalid(f"attachment_ids: {file.id} is already in use. Upload the file again.")
     return files

@@ -78,7 +78,7 @@ def latest_request(tx: Tx, task: Task) -> Sequence[FollowUp]:
 
 def ask_again(tx: Tx, task: Task) -> bool:
     """Put what a failed turn was asked at the head of the queue. False if that was only the task's instructions."""
-    request = latest_request(tx, task)
+    request = latest_request(tx, task) if task.head is None else ()
     for follow_up in request:
         follow_up.turn, follow_up.immediate = None, True
     return bool(request)
@@ -108,6 +108,7 @@ def give_back(tx: Tx, task: Task, turn: Turn, *, at_once: bool) -> None:
     """The turn ended before its agent got the prompt, so the next one takes all of it again."""
     task.needs_briefing |= turn.briefing and (at_once or not was_briefed(tx, task))
     task.needs_continuing &= turn.continuing
+    task.needs_retelling |= turn.retelling
     for follow_up in tx.exec(select(FollowUp).where(FollowUp.task_id == task.id, FollowUp.turn == turn.number)).all():
         follow_up.turn, follow_up.immediate = None, at_once
     for table in (Note, Attachment):

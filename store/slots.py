@@ -14,7 +14,7 @@ from store.tables import Agent, Membership, Project, Task, Turn
 
 _IN_LINE = col(Task.in_line_since).is_not(None)
 _LINES = select(Task.agent_id, Task.project_id).where(_IN_LINE).distinct()
-_HOLDERS = select(Turn.agent_id).where(col(Turn.ended_at).is_(None))
+_HOLDERS = select(col(Turn.agent_id)).where(col(Turn.ended_at).is_(None))
 _MEMBERS = (
     select(Agent).join(Membership).where(Membership.project_id == bindparam("project")).order_by(col(Agent.created_at))
 )

@@ -45,6 +45,7 @@ class Progress:
     set_up_in: str | None = None
     bases: list[Base] | None = None
     checkpoint: str | None = None
+    checkpoint_failed: bool | None = None
     result: Result | None = None
     # All of this turn's results so far.
     checks: list[CheckResult] | None = None
@@ -57,8 +58,13 @@ def latest(tx: Tx, task: Task) -> Turn | None:
     return tx.get(Turn, (task.id, task.turns - 1)) if task.turns else None
 
 
+def head(tx: Tx, task: Task) -> Turn | None:
+    """The turn that the conversation goes on from."""
+    return latest(tx, task) if task.head is None else tx.get(Turn, (task.id, task.head))
+
+
 def begin(tx: Tx, task: Task, agent: Agent, account: Account | None, taken: Sequence[FollowUp], status: Status) -> None:
-    previous = latest(tx, task)
+    previous, followed = latest(tx, task), head(tx, task)
     briefing, continuing = task.needs_briefing, task.needs_continuing
     prompt = queue.take(tx, task, taken, task.turns)
     run = tx.get_one(Run, task.run_id)
@@ -80,12 +86,15 @@ def begin(tx: Tx, task: Task, agent: Agent, account: Account | None, taken: Sequ
         briefing=briefing,
         continuing=continuing,
         inherits_processes=task.status.occupied,
-        last_delivered=(previous.number if previous.delivered else previous.last_delivered) if previous else -1,
+        follows=followed.number if followed else -1,
+        retelling=task.needs_retelling,
+        last_delivered=(followed.number if followed.delivered else followed.last_delivered) if followed else -1,
         bookmark=previous.bookmark if previous else {},
         started_at=tx.now,
     )
     tx.add_known(turn, (task.id, turn.number))
     task.turns += 1
+    task.head, task.needs_retelling = None, False
     task.checks, task.headway = [], headway.Headway(tx.now)
     set_status(tx, task, status)
     events.record(tx, task, Event(EventType.PROMPT, prompt, {"run_id": run.id, "agent": agent.name}))
@@ -110,7 +119,7 @@ def commit(tx: Tx, task_id: int, number: int, revision: int, progress: Progress,
     turn.revision += 1
     turn.delivered |= progress.delivered
     turn.recoveries += progress.recoveries
-    _set_given(turn, progress, "bookmark", "outcome", "checkpoint")
+    _set_given(turn, progress, "bookmark", "outcome", "checkpoint", "checkpoint_failed")
     _set_given(task, progress, "sandbox", "set_up_in", "bases", "checkpoint", "checks")
     for position, body in progress.messages.items():
         tx.add(Message(task_id=task_id, number=position, turn=number, sealed=tx.vault.seal(body)))
@@ -147,6 +156,8 @@ def close(tx: Tx, task: Task) -> None:
         events.append(tx, task, [Event(EventType.REPORT, report(tx, task))])
     elif turn.outcome.ending is not Ending.COMPLETED and not task.status.halt:
         events.append(tx, task, [Event(EventType.ERROR, turn.outcome.text, {"kind": turn.outcome.ending})])
+    if not turn.checkpoint_failed:
+        turn.checkpoint, turn.bases = task.checkpoint, task.bases
     turn.ended_at = task.idle_since = tx.now
     task.headway = None
     set_status(tx, task, status)
@@ -154,7 +165,7 @@ def close(tx: Tx, task: Task) -> None:
 
 def report(tx: Tx, task: Task) -> str:
     """The summary that the agent wrote in this run, or else its last reply."""
-    result, last = tx.get(Result, task.id) if task.summarised_in == task.run_id else None, latest(tx, task)
+    result, last = tx.get(Result, task.id) if task.summarised_in == task.run_id else None, head(tx, task)
     return (result and result.summary) or (last.outcome.text if last and last.outcome else "")
 
 
@@ -165,6 +176,7 @@ def stays_warm(agent: Agent, outcome: Outcome) -> bool:
 def exchanges(tx: Tx, task_id: int, before: int) -> list[tuple[str, str]]:
     """What was asked and answered in the earlier turns."""
     query = select(Turn.prompt, col(Turn.outcome)).where(Turn.task_id == task_id, Turn.number < before, Turn.delivered)
+    query = query.where(~col(Turn.rewound))
     return [
         (prompt, outcome.text if outcome and outcome.ending is Ending.COMPLETED else "[This turn was cut short.]")
         for prompt, outcome in tx.exec(query.order_by(col(Turn.number)))

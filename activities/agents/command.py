@@ -16,7 +16,10 @@ class Memory(BaseModel):
 class ShellCommand(Dialect[Memory]):
     memory_kind = Memory
     long_lived = False
-    needs_history = False
+
+    @property
+    def needs_history(self) -> bool:
+        return self.turn.brief.turn.retelling
 
     def begin(self, message_id: str, *, new_process: bool) -> None:
         """Every turn is a new process, with nothing to remember."""

@@ -5,6 +5,7 @@ from store.tables.personal import Mark
 from store.tables.projects import Account, Agent, Membership, PauseAll, Project, Secret
 from store.tables.records import Command, EventRow, Landing, Message, Result, Run, Turn
 from store.tables.recurring import Firing, Recurring
+from store.tables.reshaping import Group, Judgment, Objective, Rewind
 from store.tables.spending import Budget, Descent, Spending
 from store.tables.tasks import Attachment, FollowUp, Note, Task
 from store.tables.team import ChatMessage, Consultation, Dependency, Memory
@@ -24,6 +25,8 @@ __all__ = [
     "EventRow",
     "Firing",
     "FollowUp",
+    "Group",
+    "Judgment",
     "Landing",
     "Link",
     "Mark",
@@ -31,11 +34,13 @@ __all__ = [
     "Memory",
     "Message",
     "Note",
+    "Objective",
     "PauseAll",
     "Project",
     "Receipt",
     "Recurring",
     "Result",
+    "Rewind",
     "Run",
     "Secret",
     "Spending",

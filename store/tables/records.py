@@ -10,7 +10,7 @@ from domain.commands import CommandKind
 from domain.events import EventType
 from domain.outcomes import Outcome, Usage
 from domain.status import Status
-from domain.workspace import Change
+from domain.workspace import Base, Change
 from store.tables.columns import choice, partial_index, random_id, task_id, value
 
 
@@ -51,7 +51,8 @@ class Turn(SQLModel, table=True):
     task_id: int = task_id(primary_key=True)
     number: int = Field(primary_key=True)
     run_id: str
-    agent_id: str = Field(foreign_key="agent.id")
+    # None for a turn that took place on another server.
+    agent_id: str | None = Field(foreign_key="agent.id")
     account_id: str | None = None
     # Trouble with an account that has been renewed since is not held against it.
     account_version: int | None = None
@@ -61,7 +62,14 @@ class Turn(SQLModel, table=True):
     continuing: bool
     # The turn before it left its agent warm.
     inherits_processes: bool
-    # The latest earlier turn whose prompt reached an agent, or -1.
+    # The turn before it in the conversation, or -1.
+    follows: int
+    # A rewind has left it out of the conversation.
+    rewound: bool = False
+    retelling: bool = False
+    # For a new conversation, this stands for the turn and all before it.
+    handoff: str | None = None
+    # The latest turn before it in the conversation whose prompt reached an agent, or -1.
     last_delivered: int
     # Every commit names the revision that it builds on, which shuts out a stale worker.
     revision: int = 0
@@ -73,6 +81,9 @@ class Turn(SQLModel, table=True):
     usage: Usage = value(Usage, default=Usage())
     outcome: Outcome | None = value(Outcome, default=None)
     checkpoint: str | None = None
+    checkpoint_failed: bool = False
+    # Set at its end if its files can be brought back. They are those of the checkpoint, or none.
+    bases: list[Base] | None = value(list[Base], default=None)
     started_at: datetime
     ended_at: datetime | None = None
 

@@ -5,12 +5,14 @@ from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from domain.checks import CheckResult
+from domain.forks import Forking
 from domain.headway import Headway
 from domain.keys import task_key
 from domain.landing import LandingStatus
 from domain.outcomes import Usage
 from domain.projects import Priority, SandboxKind, TaskKind
 from domain.status import Column, State, Status
+from domain.variants import Pick
 from domain.workspace import Base
 from store.tables.columns import choice, partial_index, random_id, task_id, value
 
@@ -26,6 +28,9 @@ class Task(SQLModel, table=True):
         partial_index("ix_task_line", "agent_id", "project_id", "rank", "position", where="in_line_since IS NOT NULL"),
         partial_index("ix_task_ready", "agent_id", "project_id", "rank", "position", where="ready_since IS NOT NULL"),
         partial_index("ix_task_tended", "id", where="tended_since IS NOT NULL"),
+        partial_index("ix_task_forks", "forked_from", where="forked_from IS NOT NULL"),
+        partial_index("ix_task_variants", "group_id", where="group_id IS NOT NULL"),
+        partial_index("ix_task_launched", "objective_id", where="objective_id IS NOT NULL"),
         # A deleted task's key is never given to another.
         {"sqlite_autoincrement": True},
     )
@@ -36,6 +41,16 @@ class Task(SQLModel, table=True):
     agent_id: str | None = Field(default=None, foreign_key="agent.id")
     account_id: str | None = Field(default=None, foreign_key="account.id", ondelete="SET NULL")
     parent_id: int | None = Field(default=None, foreign_key="task.id", ondelete="SET NULL", index=True)
+
+    # No foreign keys: a task outlives what it was made from.
+    forked_from: int | None = None
+    resubmitted_from: int | None = None
+    objective_id: str | None = None
+    forking: Forking | None = value(Forking, default=None)
+    # Its group of variants, and its place among the tabs.
+    group_id: str | None = None
+    tab: int = 0
+    pick: Pick | None = choice(Pick, default=None)
 
     kind: TaskKind = choice(TaskKind, default=TaskKind.WORK)
     title: str
@@ -68,6 +83,10 @@ class Task(SQLModel, table=True):
     needs_briefing: bool = True
     # Its last turn was cut short by a provider or a budget, and the next one takes it up.
     needs_continuing: bool = False
+    # The turn that the conversation goes on from, where a rewind or a fork has chosen one. Otherwise it is the latest.
+    head: int | None = None
+    # Its next turn is told the conversation so far, even if the provider keeps none.
+    needs_retelling: bool = False
     approve_later_runs: bool = False
     # For a child that an agent made.
     wakes_parent: bool = False
@@ -148,6 +167,8 @@ class Note(SQLModel, table=True):
     task_id: int = task_id(index=True)
     text: str
     turn: int | None = None
+    # It tells the agent of a rewind, and a later rewind takes it back unless it has been sent.
+    of_rewind: bool = False
 
 
 class Attachment(SQLModel, table=True):
@@ -157,6 +178,7 @@ class Attachment(SQLModel, table=True):
     task_id: int | None = task_id(default=None, index=True)
     follow_up_id: str | None = Field(default=None, foreign_key="followup.id", ondelete="SET NULL", index=True)
     message_id: int | None = Field(default=None, foreign_key="chatmessage.id", ondelete="CASCADE", index=True)
+    objective_id: str | None = Field(default=None, foreign_key="objective.id", ondelete="CASCADE", index=True)
     # Copies that were passed on share the first one's bytes.
     blob: str
     name: str

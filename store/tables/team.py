@@ -48,6 +48,8 @@ class Consultation(SQLModel, table=True):
     message_id: int | None = None
     reviewed_id: int | None = None
     reviewed_run: str | None = None
+    # Or a fork to write a handoff for. With none of the three, it is a judge's.
+    fork_id: int | None = None
 
 
 class Memory(SQLModel, table=True):
