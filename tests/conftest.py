@@ -10,6 +10,7 @@ import pytest
 pytest.register_assert_rewrite("tests.support")
 
 from activities.agents import binaries  # noqa: E402
+from scripts import board  # noqa: E402
 from tests.support import environment  # noqa: E402
 from tests.support.docker_engine import DockerEngine, why_unavailable  # noqa: E402
 from tests.support.model_server import ModelServer  # noqa: E402
@@ -104,6 +105,12 @@ def claude():
 def codex():
     """The Codex executable."""
     return environment.prefetch_tool(binaries.CODEX)
+
+
+@pytest.fixture(scope="session")
+def built_board():
+    """Builds the board if web/ has changed."""
+    board.build()
 
 
 @pytest.fixture(scope="session")

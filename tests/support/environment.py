@@ -12,7 +12,16 @@ CACHE = Path(__file__).parents[2] / ".cache"
 STOKER_CACHE = CACHE / "stoker"
 PATH = "/usr/bin:/bin"
 ADMIN_PATH = "/usr/local/sbin:/usr/sbin:/sbin:/usr/bin:/bin:/usr/local/bin"
-NEEDED_TO_FETCH = {"SSL_CERT_FILE", "SSL_CERT_DIR", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "UV_DEFAULT_INDEX"}
+NEEDED_TO_FETCH = {
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "NO_PROXY",
+    "UV_DEFAULT_INDEX",
+    "NODE_EXTRA_CA_CERTS",
+    "NPM_CONFIG_REGISTRY",
+}
 
 
 def cleared_environment(root):

@@ -1,0 +1,1 @@
+"""What builds Stoker. None of it is installed."""

@@ -1,0 +1,44 @@
+"""What no page of the board may do."""
+
+from urllib.parse import urlsplit
+
+from axe_playwright_python.sync_playwright import Axe
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
+_REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => reportViolation(
+    `${event.effectiveDirective} refused ${event.blockedURI} at ${event.sourceFile}:${event.lineNumber}`))"""
+# Contrast is measured wrongly in the middle of a fade.
+_SETTLED = """Promise.allSettled(document.getAnimations()
+    .filter((each) => each.playState === "running" && each.effect.getComputedTiming().endTime < 2000)
+    .map((each) => each.finished))"""
+
+
+class Watch:
+    """Collects a browser profile's uncaught errors, breaches of the security policy, and requests to other hosts."""
+
+    def __init__(self, context, *origins):
+        self.faults = []
+        self._hosts = {urlsplit(origin).netloc for origin in origins}
+        context.expose_function("reportViolation", lambda what: self.faults.append(f"Content security policy: {what}"))
+        context.add_init_script(_REPORT_VIOLATIONS)
+        context.on("weberror", lambda found: self.faults.append(f"Uncaught: {found.error.stack or found.error}"))
+        context.on("request", self._see)
+
+    def _see(self, request):
+        url = urlsplit(request.url)
+        if url.scheme in ("http", "https") and url.netloc not in self._hosts:
+            self.faults.append(f"A request to another host: {request.url}")
+
+
+def assert_accessible(page):
+    """axe finds nothing serious or critical in the page as it now stands."""
+    __tracebackhide__ = True
+    page.evaluate(_SETTLED)
+    findings = [
+        f"{violation['id']}: {node['html'][:200]}\n{node['failureSummary']}"
+        for violation in Axe().run(page).response["violations"]
+        if violation["impact"] in ("serious", "critical")
+        for node in violation["nodes"]
+    ]
+    assert not findings, "\n".join(findings[:20])
