@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from sqlalchemy import func, insert, literal, select
 from sqlmodel import SQLModel
@@ -50,7 +51,8 @@ def give_turns(tx: Tx, task: Task, turns: Sequence[PastTurn], origin: str) -> No
     for past in turns:
         flags = {"briefing": head < 0, "continuing": False, "inherits_processes": False}
         links = {"task_id": task.id, "run_id": run.id, "follows": head, "last_delivered": last_delivered}
-        tx.add(Turn(**vars(past) | flags | links))
+        fields: dict[str, Any] = {**vars(past), **flags, **links}
+        tx.add(Turn(**fields))
         if not past.rewound:
             head, last_delivered = past.number, past.number if past.delivered else last_delivered
             if past.outcome.ending is Ending.COMPLETED and past.outcome.text:
