@@ -8,6 +8,7 @@ from domain.landing import Side
 from domain.redaction import Redactor
 
 _FILE_HEADER = re.compile(rb'^diff --git .* "?b/(.*?)"?\n', re.MULTILINE)
+_FILE_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _REMOVED_LINE = re.compile(rb"^-.*\n", re.MULTILINE)
 _HUNK = re.compile(rb"@@ -(\d+)\S* \+(\d+)")
 _SIDES: dict[bytes, tuple[Side, ...]] = {b" ": ("old", "new"), b"-": ("old",), b"+": ("new",)}
@@ -16,6 +17,22 @@ _SIDES: dict[bytes, tuple[Side, ...]] = {b" ": ("old", "new"), b"-": ("old",), b
 async def redacted(patch: AsyncIterator[bytes], redactor: Redactor) -> AsyncGenerator[bytes]:
     async for piece in _pieces(patch, redactor):
         yield await asyncio.to_thread(redactor.redact_bytes, piece)
+
+
+async def by_file(patch: AsyncIterator[bytes], room: int) -> tuple[dict[str, str], int]:
+    """The diffs that fit whole in so many bytes, by path, and the room that is left."""
+    read = bytearray()
+    async for chunk in patch:
+        read += chunk
+        if len(read) > room:
+            break
+    *sections, last = _FILE_START.split(read[:room])
+    found: dict[str, str] = {}
+    for section in sections if len(read) > room else (*sections, last):
+        if header := _FILE_HEADER.match(section):
+            path = header[1].decode(errors="replace")
+            found[path] = found.get(path, "") + section.decode(errors="replace")
+    return found, max(0, room - len(read))
 
 
 async def files_gaining_secrets(patch: AsyncIterator[bytes], redactor: Redactor) -> list[str]:

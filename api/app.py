@@ -19,6 +19,7 @@ from api.routers import (
     controls,
     events,
     follow_ups,
+    members,
     memory,
     personal,
     projects,
@@ -26,9 +27,11 @@ from api.routers import (
     recurring,
     service,
     sessions,
+    sharing,
     spending,
     tasks,
     users,
+    viewers,
 )
 
 PREFIX = "/api/v1"
@@ -40,7 +43,10 @@ ROUTERS = (
     follow_ups,
     changes,
     attachments,
+    sharing,
+    viewers,
     projects,
+    members,
     agents,
     accounts,
     spending,

@@ -1,7 +1,7 @@
 """What every route is given: the caller, checked against the permission that the route declares, and the store."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Header, Query, Request, Response
@@ -9,17 +9,20 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic_core import to_json
 
 from activities.workspace.workspaces import Workspaces
-from api import cookies
-from domain.access import Permission, Person, authorize
+from api import admission, cookies
+from domain.access import Permission, Person, as_person
 from domain.audit import Actor
-from domain.errors import Invalid
+from domain.errors import Forbidden, Invalid, NotFound, Unauthenticated
 from domain.limits import MAX_PAGE
-from store import people, receipts
+from store import access, people, receipts
 from store.database import Database, Tx
+from store.doorbell import rung
 from store.rows import Page, Window
 
 T = TypeVar("T")
 
+# A token's expiry rings no bell, and a ring may be missed.
+RECHECK_SECONDS = 15
 _MAX_KEY_CHARS = 255
 _bearer = HTTPBearer(auto_error=False, description="The first administrator's token is in the home's `token` file.")
 
@@ -47,6 +50,23 @@ class Call:
     backend: Backend
     person: Person
     token: str
+    # Raises unless the caller may use the route, as things stand in that transaction.
+    admit: Callable[[Tx], Person]
+
+    async def is_still_allowed(self) -> bool:
+        try:
+            return await self.read(self.admit) == self.person
+        except (Unauthenticated, Forbidden):
+            return False
+        except NotFound:
+            # The task has been deleted, which ends what there is to read of it.
+            return True
+
+    async def access_ended(self) -> None:
+        """Returns once the caller may no longer use the route. A long-lived connection closes then."""
+        with self.backend.database.doorbell.listen(access.TOPIC) as bell:
+            while await self.is_still_allowed():
+                await rung(bell, RECHECK_SECONDS)
 
     async def read(self, operation: Callable[[Tx], T]) -> T:
         return await self.backend.database.read(operation)
@@ -80,7 +100,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Needs:
-    # With none, any signed-in person may.
+    # With none, any signed-in person may, and the route checks or filters for itself.
     permission: Permission | None
 
     async def __call__(
@@ -88,10 +108,15 @@ class Needs:
     ) -> Call:
         token = bearer.credentials if bearer else cookies.session_in(request)
         backend: Backend = request.app.state.backend
-        caller = await backend.database.read(people.authenticate, token)
-        if self.permission is None and isinstance(caller, Person):
-            return Call(request, backend, caller, token)
-        return Call(request, backend, authorize(caller, self.permission or Permission.VIEW), token)
+
+        def admit(tx: Tx) -> Person:
+            person = as_person(people.authenticate(tx, token))
+            person = person if bearer else replace(person, on_board=True)
+            if self.permission:
+                admission.admit(tx, person, self.permission, request.scope["route"].path, request.path_params)
+            return person
+
+        return Call(request, backend, await backend.database.read(admit), token, admit)
 
 
 SignedIn = Annotated[Call, Depends(Needs(None))]
@@ -101,6 +126,9 @@ MayChange = Annotated[Call, Depends(Needs(Permission.CHANGE))]
 MayExecute = Annotated[Call, Depends(Needs(Permission.EXECUTE))]
 MayApprove = Annotated[Call, Depends(Needs(Permission.APPROVE))]
 MayDelete = Annotated[Call, Depends(Needs(Permission.DELETE))]
+MayUseTerminal = Annotated[Call, Depends(Needs(Permission.TERMINAL))]
+MayShare = Annotated[Call, Depends(Needs(Permission.SHARE))]
+MayViewPage = Annotated[Call, Depends(Needs(Permission.VIEW_PAGE))]
 MayAdminister = Annotated[Call, Depends(Needs(Permission.ADMINISTER))]
 
 

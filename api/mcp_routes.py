@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 from activities.sandbox.listener import CONTAINER_HOST, PATH, AgentListener
 from api import problems
 from api.guard import Guard
-from domain.access import Permission, Person, WorkingAgent, authorize
+from domain.access import Person, WorkingAgent, as_person
 from domain.errors import Forbidden, Unauthenticated
 from store import people
 from store.database import Database
@@ -39,7 +39,7 @@ class _Endpoint:
 
 
 def mount_for_people(app: FastAPI, database: Database) -> None:
-    _mount(app, database, lambda _, caller: authorize(caller, Permission.VIEW))
+    _mount(app, database, lambda _, caller: as_person(caller))
 
 
 def app_for_agents(database: Database, listener: AgentListener) -> FastAPI:

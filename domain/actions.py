@@ -5,6 +5,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from domain import lifecycle
+from domain.access import Permission, Permitted, why_not
 from domain.errors import Conflict
 from domain.landing import LandingStatus, check_landable
 from domain.status import Hold, Pauser, Status
@@ -24,6 +25,9 @@ class TaskAction(StrEnum):
     LAND = "land"
 
 
+_NEEDS = dict.fromkeys((TaskAction.APPROVE, TaskAction.REJECT, TaskAction.LAND), Permission.APPROVE)
+
+
 # Most tasks stand in one of a few ways, and every answer about a task carries this.
 @lru_cache(maxsize=256)
 def refusals(status: Status, landing: LandingStatus | None, *, changed: bool) -> Mapping[TaskAction, str | None]:
@@ -41,6 +45,11 @@ def refusals(status: Status, landing: LandingStatus | None, *, changed: bool) ->
         TaskAction.LAND: lambda: check_landable(status, landing, changed=changed),
     }
     return {action: _refusal(rule) for action, rule in rules.items()}
+
+
+def for_caller(refused: Mapping[TaskAction, str | None], held: Permitted) -> dict[TaskAction, str | None]:
+    """A missing permission comes first, since no change of the task's state would help."""
+    return {action: why_not(held, _NEEDS.get(action, Permission.EXECUTE)) or why for action, why in refused.items()}
 
 
 def _refusal(rule: Callable[[], object]) -> str | None:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from domain.access import Permission, Permitted
+
 
 class Kind(StrEnum):
     """In the inbox's order: what keeps an agent waiting comes first."""
@@ -33,8 +35,23 @@ class Action:
     body: dict[str, str] | None = None
 
 
-def actions(kind: Kind, subject: str) -> list[Action]:
+def actions(kind: Kind, subject: str, permitted: Permitted) -> list[Action]:
     """The usual one first. `subject` is a task's key, or a decision's id."""
+    return [action for action in _actions(kind, subject) if _needs(action) <= permitted]
+
+
+def _needs(action: Action) -> set[Permission]:
+    if action.method == "PATCH":
+        return {Permission.CHANGE, Permission.APPROVE}
+    if action.path == "/resume":
+        return {Permission.ADMINISTER}
+    if action.method == "GET" or action.path.endswith("/read"):
+        return {Permission.VIEW_PAGE}
+    decides = action.path.endswith(("/approve", "/accept", "/reject", "/land"))
+    return {Permission.APPROVE if decides else Permission.EXECUTE}
+
+
+def _actions(kind: Kind, subject: str) -> list[Action]:
     task = f"/tasks/{subject}"
 
     def control(label: str, verb: str) -> Action:

@@ -1,6 +1,7 @@
 """Task keys, and the names derived from them."""
 
 import re
+from collections.abc import Container
 
 from domain.errors import NotFound
 
@@ -15,6 +16,14 @@ def task_key(number: int) -> str:
 def number_in(text: str) -> int | None:
     match = _KEY.fullmatch(text)
     return int(match[2]) * (1 if match[1].upper() == "TA" else -1) if match else None
+
+
+def numbers_in(text: str) -> set[int]:
+    return {task_number(match[0]) for match in _KEY.finditer(text)}
+
+
+def without_keys(text: str, numbers: Container[int]) -> str:
+    return _KEY.sub(lambda match: "another task" if task_number(match[0]) in numbers else match[0], text)
 
 
 def task_number(key: str) -> int:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from domain.access import Sharing
 from domain.budgets import Amounts
 from domain.errors import Invalid
 
@@ -63,6 +64,7 @@ class ProjectSettings:
     check_retries: int = 2
     landing: LandingMode = LandingMode.AUTO
     land_approved: bool = False
+    default_sharing: Sharing = Sharing.PRIVATE
     # What agents may set going by themselves, below one root task.
     max_child_depth: int = 3
     max_children: int = 20

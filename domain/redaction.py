@@ -6,7 +6,7 @@ dropped, and case is folded. One Aho-Corasick pass then finds where a squeezed f
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from string import ascii_lowercase, ascii_uppercase
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -32,6 +32,15 @@ _FEW_ANCHORS = 300  # a DFA searches twice as fast, but would double the cost of
 _DISTINCTIVE_LENGTH = 20  # a shorter secret must match to the letter: "pass word" is not "password"
 
 
+def is_too_short(secret: str) -> bool:
+    return len(secret) < MIN_SECRET_LENGTH or secret.isspace()
+
+
+def short_values_warning(names: Sequence[str]) -> str | None:
+    warning = f"A value of fewer than {MIN_SECRET_LENGTH} characters is not redacted. This task was given: "
+    return f"{warning}{', '.join(names)}." if names else None
+
+
 class Redactor:
     """Finds the given secrets, plain or encoded, and whatever has the shape of a credential."""
 
@@ -41,7 +50,7 @@ class Redactor:
         self._unsqueezable_forms: set[bytes] = set()
         self._short_first_lines: set[bytes] = set()
         for secret in secrets:
-            if len(secret) >= MIN_SECRET_LENGTH and not secret.isspace():
+            if not is_too_short(secret):
                 trimmed = secret.strip()
                 self._learn((trimmed if len(trimmed) >= MIN_SECRET_LENGTH else secret).encode(errors="surrogatepass"))
         self._needles = sorted(self._forms)

@@ -6,14 +6,14 @@ from typing import Any
 from sqlmodel import col, or_, select
 
 from domain import lifecycle
-from domain.access import Person
+from domain.access import Permission, Person
 from domain.accounts import AccountNews, check_secret
 from domain.errors import Conflict, Invalid, NotFound
 from domain.keys import task_key
 from domain.lifecycle import Obstacle
 from domain.providers import TRAITS, AccountKind
 from domain.status import Pauser
-from store import secrets, slots
+from store import access, secrets, slots
 from store.database import Tx
 from store.rows import find, revise
 from store.tables import Account, Agent, Project, Task, Turn
@@ -72,6 +72,15 @@ def visible_to(tx: Tx, user_id: str) -> Sequence[Account]:
     """Personal accounts first, and the newest first."""
     query = select(Account).where(or_(Account.owner_id == user_id, col(Account.owner_id).is_(None)))
     return tx.exec(query.order_by(col(Account.owner_id).is_(None), col(Account.created_at).desc())).all()
+
+
+def listed_for(tx: Tx, person: Person) -> list[Account]:
+    """Their own, and the server's that are granted to a project in which they may run tasks."""
+
+    def is_usable(account: Account) -> bool:
+        return any(Permission.EXECUTE in access.permissions_in(tx, person, each) for each in account.project_ids)
+
+    return [each for each in visible_to(tx, person.id) if person.administrator or each.owner_id or is_usable(each)]
 
 
 def serves(account: Account, task: Task) -> bool:

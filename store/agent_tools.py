@@ -13,9 +13,9 @@ from domain.keys import task_key
 from domain.limits import MAX_INSTRUCTION_CHARS, MAX_NAME_CHARS, MAX_PROMPT_CHARS, MAX_TITLE_CHARS, MAX_UPDATE_CHARS
 from domain.memory import MemoryKind
 from domain.scheduling import MAX_AHEAD
-from store import agent_tools_family, board, controls, family, follow_ups, memory, tasks, turns
+from store import agent_tools_family, controls, follow_ups, memory, tasks, turns
 from store.agent_tools_reach import Reach
-from store.rows import Window, page_of_list
+from store.rows import Window
 from store.tables import Agent, Task
 
 Json = dict[str, Any]
@@ -63,11 +63,12 @@ follow-up when it finishes or is held: end your turn instead of waiting or polli
             "title": reach.redacted(project_id, self.title),
             "description": reach.redacted(project_id, self.description),
             "acceptance_criteria": [reach.redacted(project_id, each) for each in self.acceptance_criteria],
-            "depends_on": [reach.task(key).key for key in self.depends_on],
+            "depends_on": [reach.task(key, Permission.VIEW).key for key in self.depends_on],
         }
         if isinstance(caller, Task):
             task = agent_tools_family.create_child(tx, caller, fields, self.agent)
         else:
+            tasks.require_creating(tx, caller, project_id, start=self.start)
             agent_id = self.agent and agent_tools_family.member_named(tx, project_id, self.agent).id
             task = tasks.create(tx, caller, fields | {"project_id": project_id, "agent_id": agent_id}, (), start=False)
         if self.start:
@@ -109,10 +110,10 @@ class GetTask(Tool):
     def run(self, reach: Reach) -> Json:
         tx, task = reach.tx, reach.task(self.task)
         return _card(reach, task) | {
-            "parent": task.parent_id and task_key(task.parent_id),
+            "parent": next(iter(reach.keys([task.parent_id] if task.parent_id else [])), None),
             "description": reach.redacted(task.project_id, task.description, _SHOWN_CHARS),
             "acceptance_criteria": [reach.redacted(task.project_id, each) for each in task.acceptance_criteria],
-            "depends_on": [*map(task_key, task.prerequisite_ids)],
+            "depends_on": reach.keys(task.prerequisite_ids),
             "latest_update": reach.redacted(task.project_id, task.latest_update or ""),
             "report": reach.redacted(task.project_id, turns.report(tx, task), _SHOWN_CHARS),
         }
@@ -126,12 +127,7 @@ class ListTasks(Tool):
     cursor: Name | Absent = Field(None, description="The `next` of the page before.")
 
     def run(self, reach: Reach) -> Json:
-        tx, project_id, window = reach.tx, reach.project_id(self.project_id), Window(_PAGE, self.cursor)
-        if isinstance(reach.caller, Task):
-            page = page_of_list([reach.caller, *family.descendants(tx, reach.caller.id)], window)
-        else:
-            cards = board.cards(tx, board.Filter(project_id), None, board.Order.NEWEST, window)
-            page = cards.map(lambda card: tx.get_one(Task, card.id))
+        page = reach.cards(reach.project_id(self.project_id), Window(_PAGE, self.cursor))
         return {"items": [_card(reach, task) for task in page.items], "next": page.next}
 
 
@@ -162,7 +158,7 @@ class SearchMemory(Tool):
                 "task": entry.task_id and task_key(entry.task_id),
                 "text": reach.redacted(project_id, entry.text, _SHOWN_CHARS // 4),
             }
-            for entry in memory.search(reach.tx, project_id, self.query, 0, _MEMORIES)
+            for entry in memory.search(reach.tx, project_id, reach.memories(), self.query, 0, _MEMORIES)
         ]
         return {"items": items}
 
@@ -202,5 +198,5 @@ def _card(reach: Reach, task: Task) -> Json:
         "column": status.column,
         "state": status.state,
         "hold": status.hold,
-        "reason": status.reason and reach.redacted(task.project_id, status.reason, MAX_UPDATE_CHARS),
+        "reason": status.reason and reach.redacted(task.project_id, reach.veiled(status.reason), MAX_UPDATE_CHARS),
     }

@@ -7,12 +7,11 @@ from typing import Any
 
 from sqlmodel import col, func, select
 
-from domain.access import Person
 from domain.budgets import Amounts, Per
 from domain.errors import Conflict, Forbidden, Invalid
 from domain.providers import TRAITS
 from domain.status import Column, Hold
-from store import budgets, controls, family, follow_ups, slots, tasks, turns
+from store import access, budgets, controls, family, follow_ups, slots, tasks, turns
 from store.database import Tx
 from store.tables import Agent, Descent, FollowUp, Project, Task
 
@@ -38,7 +37,7 @@ def create_child(tx: Tx, parent: Task, fields: Mapping[str, Any], agent_name: st
         "wakes_parent": True,
         "inherits_approval": own.require_approval or parent.inherits_approval,
     }
-    author = Person(parent.owner_id, parent.key, administrator=False)
+    author = access.person(tx, parent.owner_id, parent.key)
     child = tasks.create(tx, author, {**fields, **inherited}, (), start=False)
     _ensure_budget(tx, child)
     return child

@@ -1,13 +1,17 @@
 """Who calls a tool, and which tasks they can reach."""
 
-from domain.access import Permission, Person, WorkingAgent, authorize
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement
+
+from domain.access import Permission, Person, WorkingAgent
 from domain.errors import Forbidden, Invalid, NotFound, Unauthenticated
 from domain.events import fit_to_show
-from domain.keys import task_number
+from domain.keys import task_key, task_number
 from domain.limits import MAX_PROMPT_CHARS
-from store import family, tasks
+from store import access, board, family, memory, tasks
 from store.database import Tx
-from store.rows import find
+from store.rows import Page, Window, find, page_of_list
 from store.secrets import Keyring
 from store.tables import Project, Task
 
@@ -17,16 +21,18 @@ class Reach:
 
     def __init__(self, tx: Tx, caller: Person | WorkingAgent, permission: Permission) -> None:
         self.tx = tx
-        self.caller = _open_task(tx, caller) if isinstance(caller, WorkingAgent) else authorize(caller, permission)
+        self.caller = _open_task(tx, caller) if isinstance(caller, WorkingAgent) else caller
+        self._permission = permission
         self.name = self.caller.key if isinstance(self.caller, Task) else self.caller.name
         self._keyrings: dict[str, Keyring] = {}
 
-    def task(self, key: str | None) -> Task:
+    def task(self, key: str | None, permission: Permission | None = None) -> Task:
+        """A person needs the tool's permission on it, unless another is named."""
         tx, own = self.tx, self.caller
         if not isinstance(own, Task):
             if key is None:
                 raise Invalid("task: give the task's key, such as TA-12.")
-            return tasks.get(tx, key)
+            return access.task(tx, own, key, permission or self._permission)
         if key is None or (number := task_number(key)) == own.id:
             return own
         if own.id not in tx.all(family.ANCESTORS, task=number):
@@ -40,7 +46,27 @@ class Reach:
             return self.caller.project_id
         if given is None:
             raise Invalid("project_id: name the project. `stoker project list` lists them.")
+        access.require_in(self.tx, self.caller, self._permission, given)
         return find(self.tx, Project, given, Invalid).id
+
+    def cards(self, project_id: str, window: Window) -> Page[Task]:
+        if isinstance(self.caller, Task):
+            return page_of_list([self.caller, *family.descendants(self.tx, self.caller.id)], window)
+        wanted = board.Filter(project_id)
+        page = board.cards(self.tx, self.caller, wanted, None, board.Order.NEWEST, window, board.View.ALL)
+        return page.map(lambda card: self.tx.get_one(Task, card.id))
+
+    def keys(self, task_ids: Sequence[int]) -> list[str]:
+        seen = task_ids if isinstance(self.caller, Task) else access.among(self.tx, self.caller, task_ids)
+        return [*map(task_key, seen)]
+
+    def veiled(self, text: str) -> str:
+        return text if isinstance(self.caller, Task) else access.veiled(self.tx, self.caller, text)
+
+    def memories(self) -> ColumnElement[bool]:
+        if isinstance(self.caller, Task):
+            return memory.for_prompts_of(self.tx, self.caller)
+        return memory.seen(self.tx, self.caller)
 
     def redacted(self, project_id: str, text: str, limit: int = MAX_PROMPT_CHARS) -> str:
         if project_id not in self._keyrings:

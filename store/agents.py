@@ -6,11 +6,12 @@ from typing import Any
 
 from sqlmodel import col, delete, or_, select
 
-from domain.errors import Conflict, Invalid
+from domain.access import Person
+from domain.errors import Conflict, Forbidden, Invalid
 from domain.permissions import why_unenforceable
 from domain.providers import TRAITS
 from domain.status import Column
-from store import accounts, controls, leads, projects, slots
+from store import access, accounts, controls, leads, projects, slots
 from store.database import Tx
 from store.rows import find, revise
 from store.tables import Account, Agent, FollowUp, Membership, Project, Task, Turn
@@ -66,12 +67,33 @@ def everyone(tx: Tx, project_id: str | None) -> Sequence[Agent]:
     return tx.exec(select(Agent).where(col(Agent.deleted_at).is_(None)).order_by(col(Agent.created_at))).all()
 
 
+def seen_by(tx: Tx, person: Person, project_id: str | None) -> list[Agent]:
+    return [agent for agent in everyone(tx, project_id) if _is_seen(tx, person, agent)]
+
+
+def get(tx: Tx, person: Person, agent_id: str) -> Agent:
+    agent = find(tx, Agent, agent_id)
+    if not _is_seen(tx, person, agent):
+        raise Forbidden("That agent works in none of your projects.")
+    return agent
+
+
+def projects_shared_with(tx: Tx, person: Person, agent: Agent) -> list[str]:
+    return [each for each in project_ids_of(tx, agent) if access.is_member(tx, person, each)]
+
+
 def project_ids_of(tx: Tx, agent: Agent) -> list[str]:
     return list(tx.exec(select(Membership.project_id).where(Membership.agent_id == agent.id)))
 
 
 def tasks_in_hand(tx: Tx, agent: Agent) -> Sequence[int]:
     return tx.exec(select(Turn.task_id).where(Turn.agent_id == agent.id, col(Turn.ended_at).is_(None))).all()
+
+
+def _is_seen(tx: Tx, person: Person, agent: Agent) -> bool:
+    if person.administrator or projects_shared_with(tx, person, agent):
+        return True
+    return any(leads.of(tx, tx.get_one(Project, each)) is agent for each in access.grants_of(tx, person))
 
 
 def _check(tx: Tx, agent: Agent) -> None:

@@ -14,9 +14,10 @@ from typing import Any
 from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 
-from domain.access import Person
+from domain.access import Permission, Person, refuse, require_administrator, why_not
 from domain.errors import Invalid, TooLarge
 from domain.limits import MAX_ATTACHMENTS
+from store import access
 from store.database import Tx
 from store.home import Home, sync_folder
 from store.rows import find
@@ -107,8 +108,21 @@ def of_task(tx: Tx, task_id: int) -> Sequence[Attachment]:
     return tx.all(_OF_TASK, task=task_id)
 
 
-def remove(tx: Tx, attachment_id: str) -> None:
-    tx.delete(find(tx, Attachment, attachment_id))
+def get(tx: Tx, person: Person, attachment_id: str, permission: Permission) -> Attachment:
+    """It is as open as what it is attached to."""
+    file = find(tx, Attachment, attachment_id)
+    if file.task_id:
+        access.require(tx, person, permission, tx.get_one(Task, file.task_id))
+    elif file.message_id:
+        message = tx.get_one(ChatMessage, file.message_id)
+        refuse(why_not(access.permissions_by_audience(tx, person, message.project_id, message.private_to), permission))
+    elif file.owner_id != person.id:
+        require_administrator(person)
+    return file
+
+
+def remove(tx: Tx, person: Person, attachment_id: str) -> None:
+    tx.delete(get(tx, person, attachment_id, Permission.CHANGE))
 
 
 def in_use(tx: Tx, blobs: Collection[str]) -> set[str]:

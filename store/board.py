@@ -1,18 +1,23 @@
 """Lists of tasks: filtered, and paged by keyset."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from sqlalchemy import and_, bindparam, or_, select
+from sqlalchemy import Select, and_, bindparam, or_, select, union_all
 from sqlmodel import SQLModel
 
+from domain.access import Permission, Person, Sharing
 from domain.headway import Headway
 from domain.keys import number_in
 from domain.outcomes import Usage
 from domain.projects import Priority, TaskKind
 from domain.status import Column, State, Status
+from store import access
 from store.database import Tx
 from store.rows import Page, Window, page_of, whole_number
 from store.tables import Mark, Task
@@ -24,7 +29,10 @@ class CardRow(NamedTuple):
     id: int
     project_id: str
     agent_id: str | None
+    owner_id: str
+    sharing: Sharing
     title: str
+    shown_title: str
     priority: Priority
     position: float
     status: Status
@@ -60,6 +68,7 @@ _CARDS = (
     .outerjoin_from(_TASKS, _MARKS, and_(_MARK.task_id == _TASK.id, _READERS))
     .where(_TASK.deleted_at.is_(None), _TASK.kind == TaskKind.WORK)
 )
+_ON_A_TILE = frozenset({"column", "state"})
 _VIEWS = {
     View.AWAKE: _CARDS.where(_MARK.snooze_id.is_(None)),
     View.PINNED: _CARDS.where(_MARK.pinned, _MARK.snooze_id.is_(None)),
@@ -83,24 +92,93 @@ class Filter:
     parent_id: int | None = None
 
 
+class _Part(NamedTuple):
+    """Tasks that a member may list, and that one index holds in board order."""
+
+    # Their own, those of one sharing, or with neither every task.
+    own: bool = False
+    sharing: Sharing | None = None
+    # They get only the viewer's tile.
+    tiles: bool = False
+
+
+class _Shape(NamedTuple):
+    filters: tuple[str, ...]
+    searching: bool
+    order: Order
+    continued: bool
+    view: View
+    # None for an administrator.
+    parts: tuple[_Part, ...] | None
+
+
 def cards(
-    tx: Tx,
-    wanted: Filter,
-    search: str | None,
-    order: Order,
-    window: Window,
-    reader_id: str | None = None,
-    view: View = View.AWAKE,
+    tx: Tx, person: Person, wanted: Filter, search: str | None, order: Order, window: Window, view: View
 ) -> Page[CardRow]:
-    query = _VIEWS[view].where(*(_TASK[name] == value for name, value in vars(wanted).items() if value is not None))
-    if search := (search or "").strip():
-        in_title = _TASK.folded_title.contains(search.casefold(), autoescape=True)
-        query = query.where(or_(in_title, _TASK.id == number) if (number := number_in(search)) else in_title)
-    if order is Order.BOARD:
-        key, after = _TASK.position, window.after(float)
-        query = query.order_by(key) if after is None else query.order_by(key).where(key > after)
-    else:
-        key, before = _TASK.id, window.after(whole_number)
-        query = query.order_by(key.desc()) if before is None else query.order_by(key.desc()).where(key < before)
-    rows = [*map(CardRow._make, tx.connection().execute(query.limit(window.limit + 1), {"reader": reader_id}).all())]
-    return page_of(rows, window, lambda row: getattr(row, key.name))
+    filters = {name: value for name, value in vars(wanted).items() if value is not None}
+    parts = None if person.administrator else _parts(tx, person, filters.pop("project_id", None), filters)
+    after = window.after(float if order is Order.BOARD else whole_number)
+    search = (search or "").strip()
+    if parts == {}:
+        return Page([], None)
+    shape = _Shape(tuple(filters), bool(search), order, after is not None, view, tuple(parts) if parts else None)
+    values = {
+        "reader": person.id,
+        "after": after,
+        "limit": window.limit + 1,
+        "words": re.sub(r"[%_/]", r"/\g<0>", search.casefold()),
+        "number": number_in(search),
+        **{f"projects{index}": ids for index, ids in enumerate((parts or {}).values())},
+    }
+    rows = [*map(CardRow._make, tx.connection().execute(_statement(shape), filters | values).all())]
+    return page_of(rows, window, lambda row: row.position if order is Order.BOARD else row.id)
+
+
+def _parts(tx: Tx, person: Person, project_id: str | None, filters: Collection[str]) -> dict[_Part, list[str]]:
+    """With the projects in which each applies."""
+    whole, tiles = (access.range_of(tx, person, each) for each in (Permission.VIEW, Permission.VIEW_PAGE))
+    found = {_Part(): set(whole.every_task), _Part(own=True): set(whole.own) - set(whole.every_task)}
+    for sharing in (Sharing.SHARED, Sharing.VIEW_ONLY):
+        found[_Part(sharing=sharing)] = set(whole.by_sharing[sharing]) - set(whole.every_task)
+        # A filter on what a tile withholds would give that away.
+        if _ON_A_TILE.issuperset(filters):
+            found[_Part(sharing=sharing, tiles=True)] = set(tiles.by_sharing[sharing]) - set(whole.by_sharing[sharing])
+    kept = {part: [each for each in ids if project_id in (None, each)] for part, ids in found.items()}
+    return {part: ids for part, ids in kept.items() if ids}
+
+
+@lru_cache(maxsize=256)
+def _statement(shape: _Shape) -> Select[*tuple[Any, ...]]:
+    """Building a statement takes longer than running it.
+
+    A member's page is the first of the first pages of its parts. One scan in board order would have to pass over
+    every task that they may not see.
+    """
+    if shape.parts is None:
+        return _first_page(_VIEWS[shape.view], shape, _Part())
+    firsts = []
+    for index, part in enumerate(shape.parts):
+        query = _VIEWS[shape.view].with_only_columns(_TASK.id)
+        query = query.where(_TASK.project_id.in_(bindparam(f"projects{index}", expanding=True)))
+        query = query.where(_TASK.owner_id == bindparam("reader")) if part.own else query
+        query = query.where(_TASK.sharing == part.sharing) if part.sharing else query
+        firsts.append(select(_first_page(query, shape, part).correlate(None).subquery()))
+    return _in_order(_CARDS.where(_TASK.id.in_(union_all(*firsts))), shape)
+
+
+def _first_page(query: Select[*tuple[Any, ...]], shape: _Shape, part: _Part) -> Select[*tuple[Any, ...]]:
+    for name in shape.filters:
+        # As an expression, so that a filter's index does not take the place of the part's narrower one.
+        broad = part != _Part() and name != "parent_id"
+        query = query.where((_TASK[name].concat("") if broad else _TASK[name]) == bindparam(name))
+    if shape.searching:
+        title = _TASK.folded_shown_title if part.tiles else _TASK.folded_title
+        query = query.where(or_(title.contains(bindparam("words"), escape="/"), _TASK.id == bindparam("number")))
+    if shape.continued:
+        after: Any = bindparam("after")
+        query = query.where(_TASK.position > after if shape.order is Order.BOARD else _TASK.id < after)
+    return _in_order(query, shape)
+
+
+def _in_order(query: Select[*tuple[Any, ...]], shape: _Shape) -> Select[*tuple[Any, ...]]:
+    return query.order_by(_TASK.position if shape.order is Order.BOARD else _TASK.id.desc()).limit(bindparam("limit"))

@@ -6,13 +6,14 @@ from typing import Any
 from sqlalchemy import ColumnElement, bindparam, or_
 from sqlmodel import col, select
 
+from domain.access import Person
 from domain.budgets import Amounts, Balance, Per, Spent, allowance, check_limit, exhausted, period
-from domain.errors import Invalid
+from domain.errors import Forbidden, Invalid
 from domain.events import Event, EventType
 from domain.keys import task_key
 from domain.providers import TRAITS
 from domain.status import Hold
-from store import controls, events, family, slots, spending
+from store import access, controls, events, family, slots, spending
 from store.database import Tx
 from store.rows import find, revise
 from store.spending import LEDGER
@@ -56,8 +57,23 @@ def remove(tx: Tx, budget_id: str) -> None:
     _announce(tx)
 
 
-def listed(tx: Tx, owners: Mapping[str, object]) -> Sequence[Budget]:
-    return tx.exec(select(Budget).filter_by(**owners).order_by(col(Budget.created_at))).all()
+def listed(tx: Tx, person: Person, owners: Mapping[str, object]) -> Sequence[Budget]:
+    found = tx.exec(select(Budget).filter_by(**owners).order_by(col(Budget.created_at))).all()
+    return [budget for budget in found if _is_seen(tx, person, budget)]
+
+
+def get(tx: Tx, person: Person, budget_id: str) -> Budget:
+    budget = find(tx, Budget, budget_id)
+    if not _is_seen(tx, person, budget):
+        raise Forbidden("That budget belongs to an agent, or to a project or task that you may not see.")
+    return budget
+
+
+def counts_only_seen(tx: Tx, person: Person, budget: Budget) -> bool:
+    """What is spent of a budget tells of every task that draws on it."""
+    if budget.task_id and not person.administrator:
+        return not access.hidden_among(tx, person, [each.id for each in family.descendants(tx, budget.task_id)])
+    return access.sees_every_task(tx, person, budget.project_id or "")
 
 
 def balances(tx: Tx, task: Task, agent_id: str | None) -> list[Balance]:
@@ -90,6 +106,12 @@ def warn_of_unknown_price(tx: Tx, task: Task, turn: Turn) -> None:
     if allowance(balances(tx, task, turn.agent_id)).cost_usd is not None:
         text = "This model has no known price, so the money budget cannot count its calls. Set max_tokens as well."
         events.append(tx, task, [Event(EventType.WARNING, text)])
+
+
+def _is_seen(tx: Tx, person: Person, budget: Budget) -> bool:
+    if budget.task_id:
+        return bool(access.among(tx, person, [budget.task_id]))
+    return access.is_member(tx, person, budget.project_id or "")
 
 
 def _balance(tx: Tx, budget: Budget, task: Task) -> Balance:

@@ -7,21 +7,23 @@ crash-proof, visible and stoppable as any other.
 from domain.outcomes import Ending
 from domain.projects import TaskKind
 from domain.status import State
-from store import controls, events, tasks, turns
+from store import controls, events, sharing, tasks, turns
+from store.audience import Audience
 from store.database import Tx
 from store.tables import Agent, Consultation, Task
 
 _OUTPUT_LINES = 5000
 
 
-def ask(tx: Tx, consultation: Consultation, lead: Agent, owner_id: str, title: str, question: str) -> Task:
+def ask(tx: Tx, consultation: Consultation, lead: Agent, audience: Audience, title: str, question: str) -> Task:
     tx.add(consultation)
     tx.flush()
     task = Task(
         id=-consultation.id,
         kind=TaskKind.REVIEW if consultation.reviewed_id else TaskKind.PLAN,
         project_id=consultation.project_id,
-        owner_id=owner_id,
+        owner_id=audience.owner.id,
+        sharing=audience.sharing,
         agent_id=lead.id,
         title=title,
         description=question,
@@ -30,6 +32,7 @@ def ask(tx: Tx, consultation: Consultation, lead: Agent, owner_id: str, title: s
     )
     tx.add(task)
     tx.flush()
+    sharing.save_shown_title(tx, task)
     controls.start(tx, task, controls.STOKER)
     return task
 

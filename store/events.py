@@ -6,7 +6,9 @@ from typing import Any
 from sqlalchemy import Row, Select, bindparam, insert, select
 from sqlmodel import SQLModel
 
+from domain.access import Person
 from domain.events import Event, EventType, fit_to_store
+from store import access
 from store.database import Tx
 from store.secrets import Keyring
 from store.tables import EventRow, Task
@@ -61,9 +63,12 @@ def of_task(
 
 
 def of_project(
-    tx: Tx, project_id: str, after: int, limit: int, types: Collection[EventType]
+    tx: Tx, person: Person, project_id: str, after: int, limit: int, types: Collection[EventType]
 ) -> tuple[list[StoredEvent], bool]:
-    return _read(tx, _OF_PROJECT, project_id, after, limit, types)
+    query = _OF_PROJECT
+    if not access.sees_every_task(tx, person, project_id):
+        query = query.where(access.seen_by_task_id(tx, person, _EVENTS.c.project_id, _EVENTS.c.task_id))
+    return _read(tx, query, project_id, after, limit, types)
 
 
 def last_of_project(tx: Tx, project_id: str) -> int:

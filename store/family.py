@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import bindparam
 from sqlmodel import col, select
 
+from domain.access import Sharing
 from domain.errors import Invalid
 from domain.limits import cut
 from domain.status import Column
@@ -39,4 +40,11 @@ def tell_parent(tx: Tx, child: Task, news: str) -> None:
     parent = tx.get(Task, child.parent_id) if child.wakes_parent and child.parent_id else None
     if parent and not parent.deleted_at and parent.column is not Column.DONE:
         text = f"Your child task {child.key} ({child.title}) {cut(news, _MAX_REPORT_CHARS)}"
+        if parent.sharing is Sharing.SHARED and child.sharing is not Sharing.SHARED:
+            # Everyone who sees the parent would read it.
+            text = (
+                "A child task of yours that is not shared has finished or stopped. list_tasks shows where each stands."
+            )
+            follow_ups.send_unattended(tx, parent, text, "a child task")
+            return
         follow_ups.send_unattended(tx, parent, text.strip(), child.key)

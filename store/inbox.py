@@ -8,11 +8,11 @@ from typing import Any
 from sqlalchemy import JSON, and_, func, literal, not_, or_, text, tuple_, type_coerce
 from sqlmodel import col, select
 
-from domain.access import Person
+from domain.access import Permission, Permitted, Person, permitted_in_project
 from domain.inbox import Kind
 from domain.memory import DecisionState
 from domain.status import Column, Pauser, State
-from store import leads
+from store import access, leads, memory
 from store.database import Tx
 from store.rows import Page, Window, page_of, whole_number
 from store.tables import FollowUp, Landing, Mark, Memory, PauseAll, Project, Result, Task, personal
@@ -27,6 +27,7 @@ class Item:
     place: Place
     title: str
     reason: str
+    permitted: Permitted
     project_id: str | None = None
     task_id: int | None = None
     decision_id: int | None = None
@@ -90,6 +91,7 @@ _CONDITIONS: dict[Kind, Sequence[Any]] = {
     Kind.REVIEW: [Task.column == Column.IN_REVIEW, Task.id > 0, not_(_LANDING_IN_HAND)],
     Kind.READY_TO_LAND: [_indexed(personal.UNLANDED), not_(_LANDING_IN_HAND), _IN_A_REPOSITORY],
 }
+_NEEDS = {Kind.APPROVAL: Permission.APPROVE, Kind.RETURNED: Permission.VIEW_PAGE}
 _REASONS: dict[Kind, Callable[[Task], str | None]] = {
     Kind.QUESTION: lambda task: f"Its agent asks: {task.question}",
     Kind.QUEUE_HELD: lambda _: "Its queue is on hold, with follow-ups in it. Send it on, or remove them.",
@@ -128,7 +130,8 @@ def _items(tx: Tx, scope: Scope, window: Window) -> Iterator[Item]:
         elif kind is not Kind.ALL_PAUSED:
             yield from _tasks(tx, scope, kind, after, window.limit + 1)
         elif not after and (pause := tx.get(PauseAll, 1)):
-            yield Item(kind, (0, 0), "Everything is paused", f"{pause.by} paused everything. No agent works meanwhile.")
+            reason = f"{pause.by} paused everything. No agent works meanwhile."
+            yield Item(kind, (0, 0), "Everything is paused", reason, permitted_in_project(scope.person, frozenset()))
 
 
 def _tasks(tx: Tx, scope: Scope, kind: Kind, after: Place | None, limit: int) -> Iterator[Item]:
@@ -143,11 +146,15 @@ def _tasks(tx: Tx, scope: Scope, kind: Kind, after: Place | None, limit: int) ->
             reason = tx.get_one(Mark, (task.id, scope.person.id)).returned
         else:
             reason = _REASONS[kind](task) if kind in _REASONS else task.status.reason
-        yield Item(kind, (task.position, task.id), task.title, reason or "", task.project_id, task.id)
+        permitted = access.permissions_on(tx, scope.person, task)
+        title = task.title if Permission.VIEW in permitted else task.shown_title
+        shown = access.veiled(tx, scope.person, reason or "")
+        yield Item(kind, (task.position, task.id), title, shown, permitted, task.project_id, task.id)
 
 
 def _conditions(tx: Tx, scope: Scope, kind: Kind) -> Iterator[Any]:
     marked = select(Mark.task_id).where(Mark.user_id == scope.person.id)
+    yield access.seen(tx, scope.person, _NEEDS.get(kind, Permission.VIEW))
     if kind is Kind.RETURNED:
         yield col(Task.id).in_(marked.where(col(Mark.returned).is_not(None)))
         return
@@ -164,10 +171,12 @@ def _conditions(tx: Tx, scope: Scope, kind: Kind) -> Iterator[Any]:
 
 def _decisions(tx: Tx, scope: Scope, after: Place | None, limit: int) -> Iterator[Item]:
     query = select(Memory).where(Memory.state == DecisionState.PROPOSED, col(Memory.project_id).not_in(_ARCHIVED))
+    query = query.where(memory.seen(tx, scope.person, Permission.APPROVE))
     if scope.project_id:
         query = query.where(Memory.project_id == scope.project_id)
     if after:
         query = query.where(Memory.id > after[1])
     reason = "An agent proposes this decision. Later tasks are told of it once it is accepted."
     for each in tx.exec(query.order_by(col(Memory.id)).limit(limit)).all():
-        yield Item(Kind.DECISION, (0, each.id), each.text, reason, each.project_id, each.task_id, each.id)
+        permitted = access.permissions_by_audience(tx, scope.person, each.project_id, each.private_to)
+        yield Item(Kind.DECISION, (0, each.id), each.text, reason, permitted, each.project_id, each.task_id, each.id)

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from domain import lifecycle
-from domain.access import Person
+from domain.access import Permission, Person
 from domain.commands import Errand, Wakeup
-from domain.errors import Conflict
+from domain.errors import Conflict, Forbidden
 from domain.events import Event, EventType, fit_to_show
 from domain.keys import task_number
 from domain.landing import (
@@ -21,7 +21,7 @@ from domain.landing import (
 )
 from domain.status import Column
 from domain.workspace import Change, Layer
-from store import events, follow_ups
+from store import access, events, follow_ups
 from store.database import Tx
 from store.secrets import Keyring
 from store.tables import Landing, Project, Result, Task
@@ -44,20 +44,21 @@ class LandingBrief:
         return any(is_pending(each.landing) for each in self.unlanded)
 
 
-def request(tx: Tx, task: Task, actor: str, message: str | None) -> None:
-    """Prerequisites that are Done and have not landed go first, each as a landing of its own."""
+def request(tx: Tx, task: Task, person: Person, message: str | None) -> None:
+    """Prerequisites that are Done and theirs to land go first, each as a landing of its own."""
     result = tx.get(Result, task.id)
     check_landable(task.status, task.landing, changed=has_work(task, result))
     assert task.checkpoint, "changes come from a checkpoint"
     for prerequisite in _unlanded(tx, task):
         if prerequisite.column is Column.DONE:
-            with suppress(Conflict):
-                request(tx, prerequisite, actor, None)
+            with suppress(Conflict, Forbidden):
+                access.require(tx, person, Permission.APPROVE, prerequisite)
+                request(tx, prerequisite, person, None)
     message = message or proposed_message(tx, task)
-    landing = Landing(task_id=task.id, checkpoint=task.checkpoint, message=message, actor=actor)
+    landing = Landing(task_id=task.id, checkpoint=task.checkpoint, message=message, actor=person.name)
     tx.add(landing)
     task.landing = LandingStatus(landing.id)
-    events.append(tx, task, [Event(EventType.CONTROL, None, {"control": "land", "by": actor})])
+    events.append(tx, task, [Event(EventType.CONTROL, None, {"control": "land", "by": person.name})])
     tx.notices.append(Wakeup(Errand.LAND, landing.id, task.id))
 
 
@@ -69,7 +70,7 @@ def request_if_wanted(tx: Tx, task: Task) -> None:
     """The lead has approved the task."""
     if tx.get_one(Project, task.project_id).settings.land_approved and task.checkpoint != task.landed_checkpoint:
         with suppress(Conflict):
-            request(tx, task, "the lead's approval", None)
+            request(tx, task, access.person(tx, task.owner_id, "the lead's approval"), None)
 
 
 def hand_over_conflict(tx: Tx, person: Person, task: Task) -> None:

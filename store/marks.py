@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import Integer, bindparam
@@ -11,7 +12,7 @@ from domain.access import Person
 from domain.commands import Errand, Wakeup
 from domain.errors import Conflict
 from domain.snooze import MAX_UNTIL_DONE, is_under_way, return_time
-from store import family
+from store import access, family
 from store.database import Tx
 from store.tables import Descent, FollowUp, Mark, Project, Task
 
@@ -51,7 +52,7 @@ def snooze(
     """It pins the task too, so that it has a place to return to."""
     mark.snoozed_until = return_time(until, tx.now, longest if until_done else None)
     task = tx.get_one(Task, mark.task_id)
-    if until_done and not _family_is_under_way(tx, task):
+    if until_done and not _family_is_under_way(tx, mark, task):
         raise Conflict(
             f"Nothing is under way: neither {task.key} nor a child of it is queued or running, or has a follow-up "
             "that will go by itself. Snooze it until a time instead."
@@ -96,14 +97,16 @@ def ending_by(tx: Tx, soon: datetime) -> Iterator[Wakeup]:
 
 def _why_over(tx: Tx, mark: Mark, now: datetime) -> str | None:
     task = tx.get_one(Task, mark.task_id)
-    if task.deleted_at or (mark.until_done and not _family_is_under_way(tx, task)):
+    if task.deleted_at or (mark.until_done and not _family_is_under_way(tx, mark, task)):
         return "You snoozed it until done, and nothing is under way any more."
     if mark.snoozed_until and mark.snoozed_until > now:
         return None
     return "Your snooze has run out, although the work is not done." if mark.until_done else "Your snooze has ended."
 
 
-def _family_is_under_way(tx: Tx, task: Task) -> bool:
+def _family_is_under_way(tx: Tx, mark: Mark, task: Task) -> bool:
+    """A child that the user cannot open is not waited for."""
+    person = replace(access.person(tx, mark.user_id), on_board=True)
     project = tx.get_one(Project, task.project_id)
     return any(
         is_under_way(
@@ -112,6 +115,7 @@ def _family_is_under_way(tx: Tx, task: Task) -> bool:
             autopilot=project.autopilot and not project.archived,
         )
         for each in (task, *family.descendants(tx, task.id))
+        if access.permissions_on(tx, person, each)
     )
 
 

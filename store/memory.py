@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import bindparam, column, table
+from sqlalchemy import ColumnElement, bindparam, column, table
 from sqlmodel import col, delete, or_, select
 
+from domain.access import Permission, Person, refuse, why_not
 from domain.errors import Conflict
 from domain.events import fit_to_show
 from domain.keys import task_key
 from domain.memory import DecisionState, MemoryKind, recollection, search_words
+from domain.sharing import private_to
+from store import access
+from store.audience import Audience
 from store.database import Tx
 from store.rows import find
 from store.secrets import Keyring
@@ -27,6 +31,7 @@ def remember(tx: Tx, task: Task, kind: MemoryKind, text: str) -> Memory:
     entry = Memory(
         project_id=task.project_id,
         task_id=task.id,
+        private_to=private_to(task.owner_id, task.sharing),
         kind=kind,
         text=fit_to_show(text, Keyring(tx, task).redactor, _MAX_ENTRY_CHARS),
         state=DecisionState.PROPOSED if kind is MemoryKind.DECISION else None,
@@ -36,8 +41,8 @@ def remember(tx: Tx, task: Task, kind: MemoryKind, text: str) -> Memory:
     return entry
 
 
-def decide(tx: Tx, memory_id: int, state: DecisionState) -> Memory:
-    entry = find(tx, Memory, memory_id)
+def decide(tx: Tx, person: Person, memory_id: int, state: DecisionState) -> Memory:
+    entry = _get(tx, person, memory_id, Permission.APPROVE)
     if entry.state is None:
         raise Conflict(f"That is a {entry.kind}, and only a decision is accepted or rejected.")
     if entry.state is state:
@@ -46,13 +51,22 @@ def decide(tx: Tx, memory_id: int, state: DecisionState) -> Memory:
     return entry
 
 
-def forget(tx: Tx, memory_id: int) -> None:
-    tx.delete(find(tx, Memory, memory_id))
+def forget(tx: Tx, person: Person, memory_id: int) -> None:
+    tx.delete(_get(tx, person, memory_id, Permission.CHANGE))
+
+
+def seen(tx: Tx, person: Person, permission: Permission = Permission.VIEW) -> ColumnElement[bool]:
+    return access.seen_by_audience(tx, person, col(Memory.project_id), col(Memory.private_to), permission)
+
+
+def for_prompts_of(tx: Tx, task: Task) -> ColumnElement[bool]:
+    return Audience.of(tx, task).rows(tx, col(Memory.project_id), col(Memory.private_to))
 
 
 def search(
     tx: Tx,
     project_id: str,
+    allowed: ColumnElement[bool],
     text: str | None,
     offset: int,
     limit: int,
@@ -60,7 +74,7 @@ def search(
     state: DecisionState | None = None,
 ) -> Sequence[Memory]:
     """The best matches first, or with no text the newest. A rejected decision is found only when asked for."""
-    query = select(Memory).where(Memory.project_id == project_id)
+    query = select(Memory).where(Memory.project_id == project_id, allowed)
     not_rejected = or_(col(Memory.state).is_(None), Memory.state != DecisionState.REJECTED)
     query = query.where(Memory.state == state if state else not_rejected, *([Memory.kind == kind] if kind else []))
     if text is None:
@@ -77,8 +91,9 @@ def recall(tx: Tx, task: Task, about: str) -> str:
     """What an agent is told with its instructions: what bears on them, and the latest decisions that were accepted."""
     if not tx.all(_ANY, project=task.project_id):
         return ""
-    relevant = search(tx, task.project_id, about, 0, _RECALLED)
-    decided = search(tx, task.project_id, None, 0, _RECALLED, state=DecisionState.ACCEPTED)
+    allowed = for_prompts_of(tx, task)
+    relevant = search(tx, task.project_id, allowed, about, 0, _RECALLED)
+    decided = search(tx, task.project_id, allowed, None, 0, _RECALLED, state=DecisionState.ACCEPTED)
     # Its own summary and review notes reach it in other ways.
     useful = [
         each
@@ -89,3 +104,9 @@ def recall(tx: Tx, task: Task, about: str) -> str:
     return recollection(
         (f"{entry.kind.capitalize()} from {task_key(entry.task_id or 0)}", entry.text) for entry in entries.values()
     )
+
+
+def _get(tx: Tx, person: Person, memory_id: int, permission: Permission) -> Memory:
+    entry = find(tx, Memory, memory_id)
+    refuse(why_not(access.permissions_by_audience(tx, person, entry.project_id, entry.private_to), permission))
+    return entry

@@ -6,16 +6,16 @@ from typing import Any
 
 from sqlmodel import col, delete, or_, select
 
-from domain.access import Person
+from domain.access import Permission, Permitted, Person, refuse, why_not
 from domain.cron import CATCH_UP, Cron
 from domain.errors import Conflict, Forbidden, NotFound
 from domain.keys import task_key
 from domain.projects import Priority
 from domain.status import Column, State
-from store import tasks
+from store import access, tasks
 from store.database import Tx
-from store.rows import Page, Window, check_version, page_by_offset, revise
-from store.tables import Firing, PauseAll, Recurring, Task, User
+from store.rows import Page, Window, check_version, page_of_list, revise
+from store.tables import Firing, PauseAll, Project, Recurring, Task
 
 TOPIC = "recurring"
 _TIMING = ("cron", "time_zone", "paused")
@@ -26,17 +26,24 @@ class Rehearsed(Exception):
     """Undoes the transaction of a task that was made only to see that it can be."""
 
 
-def get(tx: Tx, recurring_id: str) -> Recurring:
+def get(tx: Tx, person: Person, recurring_id: str, permission: Permission) -> Recurring:
+    """It is as open as the tasks that it makes: its author's, with the project's default sharing."""
     row = tx.get(Recurring, recurring_id)
     if row is None or row.project_id is None:
         raise NotFound("There is no such recurring task. `stoker recurring list` shows those that exist.")
+    refuse(why_not(permissions_on(tx, person, row), permission))
     return row
 
 
-def listed(tx: Tx, project_id: str | None, window: Window) -> Page[Recurring]:
+def permissions_on(tx: Tx, person: Person, row: Recurring) -> Permitted:
+    project = tx.get_one(Project, row.project_id)
+    return access.permissions_as_if(tx, person, project.id, row.owner_id, project.settings.default_sharing)
+
+
+def listed(tx: Tx, person: Person, project_id: str | None, window: Window) -> Page[Recurring]:
     wanted = col(Recurring.project_id) == project_id if project_id else col(Recurring.project_id).is_not(None)
-    query = select(Recurring).where(wanted).order_by(col(Recurring.created_at))
-    return page_by_offset(lambda offset, limit: tx.exec(query.offset(offset).limit(limit)).all(), window)
+    rows = tx.exec(select(Recurring).where(wanted).order_by(col(Recurring.created_at))).all()
+    return page_of_list([row for row in rows if Permission.VIEW in permissions_on(tx, person, row)], window)
 
 
 def firings(tx: Tx, row: Recurring, offset: int, limit: int) -> Sequence[Firing]:
@@ -55,6 +62,7 @@ def rehearse(tx: Tx, person: Person, project_id: str | None, fields: Mapping[str
 
 
 def create(tx: Tx, person: Person, project_id: str, fields: Mapping[str, Any]) -> Recurring:
+    tasks.require_creating(tx, person, project_id, start=True)
     row = Recurring(
         **{name: fields[name] for name in _TIMING},
         project_id=project_id,
@@ -131,9 +139,8 @@ def _make_task(tx: Tx, row: Recurring, firing: Firing) -> Task:
     going = select(Task.id).where(or_(Task.column == Column.IN_PROGRESS, Task.state == State.STOPPING), its_own)
     if earlier := tx.exec(going.limit(1)).first():
         raise Conflict(f"{task_key(earlier)}, which it made earlier, is still in progress. Wait for it, or stop it.")
-    owner = tx.get_one(User, row.owner_id)
     fields = _task_fields(row.project_id, row.template) | {"details": {"recurring_id": row.id}}
-    task = tasks.create(tx, Person(owner.id, owner.name, owner.administrator), fields, (), start=True)
+    task = tasks.create(tx, access.person(tx, row.owner_id), fields, (), start=True)
     firing.task_id = task.id
     tx.add(firing)
     return task

@@ -11,7 +11,8 @@ from domain.lead import MAX_RETURNS, Verdict, answer_in, review_prompt
 from domain.memory import MemoryKind
 from domain.redaction import Redactor
 from domain.status import Column, State
-from store import chat, consultations, events, landings, leads, memory, turns
+from store import access, chat, consultations, events, landings, leads, memory, sharing, turns
+from store.audience import Audience
 from store.database import Tx
 from store.secrets import Keyring
 from store.tables import Agent, Consultation, Note, Project, Task
@@ -54,15 +55,16 @@ def begin(tx: Tx, seen: Task, diff: str) -> None:
     task = candidate.task
     lead = leads.of(tx, tx.get_one(Project, task.project_id))
     assert lead, "a candidate's project has one"
+    audience = Audience(access.person(tx, task.owner_id), sharing.derived(tx, task.project_id, [task]))
     question = review_prompt(
         prompts.instructions(task.title, task.description, task.acceptance_criteria, again=False),
         turns.report(tx, task),
         task.checks,
         diff,
-        chat.recent(tx, task.project_id, ChatKind.INTERVENTION),
+        chat.recent(tx, task.project_id, audience, ChatKind.INTERVENTION),
     )
     consultation = Consultation(project_id=task.project_id, reviewed_id=task.id, reviewed_run=task.run_id)
-    asking = consultations.ask(tx, consultation, lead, task.owner_id, f"Review {task.key}", question)
+    asking = consultations.ask(tx, consultation, lead, audience, f"Review {task.key}", question)
     set_status(tx, task, replace(task.status, cause=f"{lead.name} is reviewing it, as {asking.key}."))
 
 

@@ -8,7 +8,9 @@ from sqlmodel import SQLModel, col
 from sqlmodel.sql.expression import SelectOfScalar
 
 from domain.errors import Invalid, NotFound, Outdated
+from domain.keys import task_key, task_number
 from store.database import Tx
+from store.tables import Task
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -25,6 +27,18 @@ def find(tx: Tx, table: type[Row], row_id: object, missing: type[NotFound | Inva
         name = table.__name__.lower().replace("followup", "follow-up")
         raise missing(f"There is no such {name}. It may have been deleted: list them to find the right one.")
     return row
+
+
+def find_task(tx: Tx, key: str, field: str | None = None) -> Task:
+    """`field` is where a request's body names it."""
+    try:
+        number = task_number(key)
+        task = tx.get(Task, number)
+        if task is None or task.deleted_at:
+            raise NotFound(f"There is no task {task_key(number)}. `stoker list` shows those that exist.")
+    except NotFound as error:
+        raise (Invalid(f"{field}: {error}") if field else error) from None
+    return task
 
 
 def check_version(row: Versioned, expected: int | None) -> None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from sqlalchemy import bindparam
 from sqlmodel import col, or_, select
 
-from domain.redaction import Redactor
+from domain.redaction import Redactor, is_too_short
 from store.database import Tx
 from store.people import agent_token
 from store.tables import Project, Secret, Task
@@ -48,6 +48,11 @@ class Keyring:
 
     def values(self, use: SecretUse) -> dict[str, str]:
         return {secret.name: value for secret, value in self._opened if secret.use is use and not secret.retired_at}
+
+    def too_short(self) -> list[str]:
+        """The names of the variables, and the kinds of the rest, that have or had a value too short to redact."""
+        short = (secret for secret, value in self._opened if value and is_too_short(value.strip()))
+        return sorted({each.name if each.use is SecretUse.VARIABLE else f"a {each.use} credential" for each in short})
 
 
 @lru_cache(maxsize=256)

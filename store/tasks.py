@@ -7,16 +7,29 @@ from typing import Any
 from sqlmodel import col, func, select, update
 
 from domain import landing, lifecycle, prompts
-from domain.access import Person
+from domain.access import Permission, Person
 from domain.commands import CommandKind, Errand, Wakeup
-from domain.errors import Conflict, Invalid, NotFound
+from domain.errors import Conflict, Invalid
 from domain.events import Event, EventType
-from domain.keys import task_key, task_number
 from domain.providers import TRAITS
+from domain.sharing import needed_to_move
 from domain.status import Column, Hold, Pauser
-from store import accounts, agents, attachments, commands, controls, dependencies, events, family, projects, slots
+from store import (
+    access,
+    accounts,
+    agents,
+    attachments,
+    commands,
+    controls,
+    dependencies,
+    events,
+    family,
+    projects,
+    sharing,
+    slots,
+)
 from store.database import Tx
-from store.rows import Page, Window, check_version, find, page_by_number, revise
+from store.rows import Page, Window, check_version, find, find_task, page_by_number, revise
 from store.tables import Account, Agent, Membership, Project, Run, Task
 from store.transitions import set_status
 
@@ -24,17 +37,17 @@ _LAST_POSITION = select(func.max(Task.position))
 
 
 def get(tx: Tx, key: str) -> Task:
-    number = task_number(key)
-    task = tx.get(Task, number)
-    if task is None or task.deleted_at:
-        raise NotFound(f"There is no task {task_key(number)}. `stoker list` shows those that exist.")
-    return task
+    """Whoever asks. For a key that is not in a route's path, use `access.task`."""
+    return find_task(tx, key)
 
 
 def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Sequence[str], *, start: bool) -> Task:
     position = (tx.all(_LAST_POSITION)[0] or 0) + 1
     plain = dict(fields)
-    parent, depends_on = plain.pop("parent", None), plain.pop("depends_on", ())
+    depends_on = plain.pop("depends_on", ())
+    require_creating(tx, person, plain["project_id"], start=start)
+    parent = _parent(tx, person, plain.pop("parent", None))
+    plain["sharing"] = sharing.at_launch(tx, plain["project_id"], parent, plain.get("sharing"))
     task = Task(**plain, owner_id=person.id, position=position, ready_since=tx.now, created_at=tx.now)
     _check(tx, task, assigned=True)
     if task.account_id:
@@ -42,15 +55,22 @@ def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Se
     tx.add(task)
     tx.flush()
     if parent:
-        family.adopt(tx, task, named(tx, "parent", parent))
+        family.adopt(tx, task, parent)
+    sharing.save_shown_title(tx, task)
     attachments.give(tx, person, task, attachment_ids)
     events.append(tx, task, [Event(EventType.CREATED, None, {"by": person.name})])
-    _depend(tx, task, depends_on)
+    _depend(tx, person, task, depends_on)
     if start:
         controls.start(tx, task, person.name)
     else:
         slots.wake_autopilot(tx)
     return task
+
+
+def require_creating(tx: Tx, person: Person, project_id: str, *, start: bool) -> None:
+    access.require_in(tx, person, Permission.CREATE, project_id)
+    if start:
+        access.require_in(tx, person, Permission.EXECUTE, project_id)
 
 
 def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version: int | None) -> None:
@@ -59,19 +79,23 @@ def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version
     plain = dict(changes)
     column = plain.pop("column", task.column)
     switched = any(plain.get(name, getattr(task, name)) != getattr(task, name) for name in ("agent_id", "account_id"))
+    for needed in needed_to_move(task.column, column):
+        access.require(tx, person, needed, task)
     if switched:
         plain = _switch(tx, person, task, plain)
     if plain.get("base_branches", task.base_branches) != task.base_branches and task.bases is not None:
         raise Conflict("The task's workspace is already made, so its base branches are fixed.")
     if "depends_on" in plain:
-        _depend(tx, task, plain.pop("depends_on"))
+        _depend(tx, person, task, plain.pop("depends_on"))
     if "before" in plain:
-        plain["position"] = _position_before(tx, task, plain.pop("before"))
+        plain["position"] = _position_before(tx, person, task, plain.pop("before"))
     with tx.no_autoflush:
         revise(task, plain, None)
         _check(tx, task, assigned="agent_id" in plain)
         if switched and task.account_id:
             _check_account(tx, task)
+    if "title" in plain:
+        sharing.save_shown_title(tx, task)
     if plain:
         events.append(tx, task, [Event(EventType.EDITED, None, {"by": person.name, "fields": sorted(changes)})])
     if switched:
@@ -123,7 +147,7 @@ def give(
     tx: Tx, person: Person, agent_id: str, project_id: str | None, text: str, attachment_ids: Sequence[str]
 ) -> Task:
     """Make a task of an instruction to an agent, and start it."""
-    memberships = agents.project_ids_of(tx, find(tx, Agent, agent_id))
+    memberships = agents.projects_shared_with(tx, person, agents.get(tx, person, agent_id))
     if project_id is None and len(memberships) != 1:
         raise Invalid(f"project_id: the agent is a member of {len(memberships)} projects, so name the one you mean.")
     fields = {"project_id": project_id or memberships[0], "agent_id": agent_id, "description": text.strip()}
@@ -141,6 +165,8 @@ def _refuse_if_consultation(task: Task) -> None:
 
 def _switch(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any]) -> dict[str, Any]:
     """A task gets another agent or account. Returns the changes, with what follows from them."""
+    if task.turns or task.status.in_progress:
+        access.require(tx, person, Permission.EXECUTE, task)
     if task.status.turn_open:
         raise Conflict("A turn is running. Stop or interrupt it before you switch the agent or the account.")
     old, new = (tx.get(Agent, agent_id) for agent_id in (task.agent_id, changes.get("agent_id", task.agent_id)))
@@ -168,15 +194,24 @@ def _check_account(tx: Tx, task: Task) -> None:
         raise Invalid(f"account_id: that account cannot sign in to {provider}. Switch the agent too.")
 
 
-def _depend(tx: Tx, task: Task, keys: Sequence[str]) -> None:
-    dependencies.replace_all(tx, task, [named(tx, "depends_on", key) for key in keys])
+def _parent(tx: Tx, person: Person, key: str | None) -> Task | None:
+    """A child belongs to its parent's owner, and so runs with their credentials."""
+    if key is None:
+        return None
+    parent = access.task(tx, person, key, Permission.CREATE, "parent")
+    access.require(tx, person, Permission.EXECUTE, parent)
+    return parent
+
+
+def _depend(tx: Tx, person: Person, task: Task, keys: Sequence[str]) -> None:
+    """The prerequisites that the person cannot see stay."""
+    given = [access.task(tx, person, key, Permission.VIEW, "depends_on") for key in keys]
+    hidden = [tx.get_one(Task, each) for each in access.hidden_among(tx, person, task.prerequisite_ids)]
+    dependencies.replace_all(tx, task, given + hidden)
 
 
 def named(tx: Tx, field: str, key: str) -> Task:
-    try:
-        return get(tx, key)
-    except NotFound as error:
-        raise Invalid(f"{field}: {error}") from None
+    return find_task(tx, key, field)
 
 
 def _check(tx: Tx, task: Task, *, assigned: bool) -> None:
@@ -195,10 +230,10 @@ def _check(tx: Tx, task: Task, *, assigned: bool) -> None:
     task.rank, task.folded_title = task.priority.rank, task.title.casefold()
 
 
-def _position_before(tx: Tx, task: Task, key: str | None) -> float:
+def _position_before(tx: Tx, person: Person, task: Task, key: str | None) -> float:
     if key is None:
         return tx.all(_LAST_POSITION)[0] + 1
-    upper = named(tx, "before", key).position
+    upper = access.task(tx, person, key, Permission.VIEW_PAGE, "before").position
     lower = tx.exec(select(func.max(Task.position)).where(Task.position < upper, Task.id != task.id)).one()
     if lower is None:
         return upper - 1

@@ -80,12 +80,19 @@ class Workspaces:
         return await in_thread(lambda: _checkpoint(self.store(task), folder, bases, previous))
 
     async def diff(
-        self, task: str, checkpoint: str, bases: Sequence[Base], repository: str | None = None, path: str | None = None
+        self,
+        task: str,
+        checkpoint: str,
+        bases: Sequence[Base],
+        repository: str | None = None,
+        path: str | None = None,
+        *,
+        binary: bool = True,
     ) -> AsyncIterator[bytes]:
         """A patch for git apply. `path` is that of a Change; one that did not change gives nothing."""
         store = self.store(task)
         for part in await in_thread(lambda: diffs.select(store, checkpoint, bases, repository, path)):
-            async with aclosing(store.git.stream(*part.command("--patch", "--binary"))) as chunks:
+            async with aclosing(store.git.stream(*part.command("--binary" if binary else "--patch"))) as chunks:
                 async for chunk in chunks:
                     yield chunk
 

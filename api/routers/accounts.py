@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from api.calls import IfMatch, MayAdminister, MayView, Paging, SignedIn, tagged
+from api.calls import IfMatch, MayAdminister, Paging, SignedIn, tagged
 from api.schemas.accounts import AccountEdit, AccountView, IssuedToken, NewAccount, NewToken, TokenView
 from api.schemas.common import Items
 from store import accounts, people
@@ -23,8 +23,8 @@ async def create_account(call: MayAdminister, body: NewAccount) -> AccountView:
 
 
 @router.get("/accounts", summary="List your own and the server's accounts")
-async def list_accounts(call: MayView, window: Paging) -> Items[AccountView]:
-    found = await call.read(lambda tx: accounts.visible_to(tx, call.person.id))
+async def list_accounts(call: SignedIn, window: Paging) -> Items[AccountView]:
+    found = await call.read(lambda tx: accounts.listed_for(tx, call.person))
     return Items[AccountView].of(page_of_list(found, window).map(account_view))
 
 

@@ -1,6 +1,6 @@
 from fastapi import APIRouter, Response
 
-from api.calls import IfMatch, MayAdminister, MayExecute, MayView, Paging, tagged
+from api.calls import Call, IfMatch, MayAdminister, Paging, SignedIn, tagged
 from api.routers.tasks import task_view
 from api.schemas.agents import AgentEdit, AgentView, NewAgent, ProviderView, TemplateView
 from api.schemas.common import Id, Items
@@ -9,35 +9,37 @@ from api.schemas.tasks import TaskView
 from domain.keys import task_key
 from domain.providers import TRAITS
 from domain.templates import TEMPLATES
-from store import agents, tasks
+from store import access, agents, tasks
 from store.database import Tx
-from store.rows import find, page_of_list
+from store.rows import page_of_list
 from store.tables import Agent
 
 router = APIRouter(tags=["agents"])
 
 
-def agent_view(tx: Tx, agent: Agent) -> AgentView:
-    working_on = [task_key(task_id) for task_id in agents.tasks_in_hand(tx, agent)]
-    return AgentView.of(agent, project_ids=agents.project_ids_of(tx, agent), working_on=working_on)
+def agent_view(call: Call, tx: Tx, agent: Agent) -> AgentView:
+    working_on = [*map(task_key, access.among(tx, call.person, agents.tasks_in_hand(tx, agent)))]
+    return AgentView.of(agent, project_ids=agents.projects_shared_with(tx, call.person, agent), working_on=working_on)
 
 
 @router.post("/agents", status_code=201, summary="Create an agent")
 async def create_agent(call: MayAdminister, body: NewAgent) -> AgentView:
-    return await call.write(lambda tx: agent_view(tx, agents.create(tx, body.columns(), body.project_ids)))
+    return await call.write(lambda tx: agent_view(call, tx, agents.create(tx, body.columns(), body.project_ids)))
 
 
 @router.get("/agents", summary="List agents")
-async def list_agents(call: MayView, window: Paging, project_id: Id | None = None) -> Items[AgentView]:
+async def list_agents(call: SignedIn, window: Paging, project_id: Id | None = None) -> Items[AgentView]:
     page = await call.read(
-        lambda tx: page_of_list(agents.everyone(tx, project_id), window).map(lambda agent: agent_view(tx, agent))
+        lambda tx: page_of_list(agents.seen_by(tx, call.person, project_id), window).map(
+            lambda agent: agent_view(call, tx, agent)
+        )
     )
     return Items[AgentView].of(page)
 
 
 @router.get("/agents/{agent_id}", summary="Read an agent")
-async def get_agent(call: MayView, agent_id: str, response: Response) -> AgentView:
-    return tagged(response, await call.read(lambda tx: agent_view(tx, find(tx, Agent, agent_id))))
+async def get_agent(call: SignedIn, agent_id: str, response: Response) -> AgentView:
+    return tagged(response, await call.read(lambda tx: agent_view(call, tx, agents.get(tx, call.person, agent_id))))
 
 
 @router.patch("/agents/{agent_id}", summary="Edit an agent")
@@ -48,7 +50,9 @@ async def edit_agent(
     changes = body.given("project_ids") | {"permissions": body.permissions.given() if body.permissions else {}}
     return tagged(
         response,
-        await call.write(lambda tx: agent_view(tx, agents.edit(tx, agent_id, changes, body.project_ids, version))),
+        await call.write(
+            lambda tx: agent_view(call, tx, agents.edit(tx, agent_id, changes, body.project_ids, version))
+        ),
     )
 
 
@@ -58,7 +62,7 @@ async def delete_agent(call: MayAdminister, agent_id: str) -> None:
 
 
 @router.post("/agents/{agent_id}/tasks", status_code=201, summary="Give an agent a task, and start it")
-async def give_task(call: MayExecute, agent_id: str, body: GivenTask) -> TaskView:
+async def give_task(call: SignedIn, agent_id: str, body: GivenTask) -> TaskView:
     """The first line becomes the title."""
     return await call.write(
         lambda tx: task_view(
@@ -68,12 +72,12 @@ async def give_task(call: MayExecute, agent_id: str, body: GivenTask) -> TaskVie
 
 
 @router.get("/agent-templates", summary="List the templates for a new agent")
-async def list_templates(call: MayView, window: Paging) -> Items[TemplateView]:
+async def list_templates(call: SignedIn, window: Paging) -> Items[TemplateView]:
     views = [TemplateView.of(template, name=name) for name, template in TEMPLATES.items()]
     return Items[TemplateView].of(page_of_list(views, window))
 
 
 @router.get("/providers", summary="List the providers, with how each is signed in and redirected")
-async def list_providers(call: MayView, window: Paging) -> Items[ProviderView]:
+async def list_providers(call: SignedIn, window: Paging) -> Items[ProviderView]:
     views = [ProviderView.of(traits, name=name) for name, traits in TRAITS.items()]
     return Items[ProviderView].of(page_of_list(views, window))

@@ -3,14 +3,14 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse
 
-from api.calls import Call, MayChange, MayCreate, MayExecute, MayView, Paging
+from api.calls import Call, MayExecute, MayView, Paging, SignedIn
 from api.schemas.common import ONE_LINE, Items, rule
 from api.schemas.tasks import AttachmentView
+from domain.access import Permission
 from domain.errors import Invalid
-from store import attachments, tasks
+from store import access, attachments, tasks
 from store.database import Tx
-from store.rows import find, page_of_list
-from store.tables import Attachment
+from store.rows import page_of_list
 
 router = APIRouter(tags=["attachments"])
 
@@ -26,8 +26,9 @@ FileName = Annotated[str, Query(min_length=1, examples=["screenshot.png"]), ONE_
 
 
 @router.post("/attachments", status_code=201, summary="Upload a file for later use", openapi_extra=_RAW_BODY)
-async def upload_attachment(call: MayCreate, name: FileName) -> AttachmentView:
+async def upload_attachment(call: SignedIn, name: FileName) -> AttachmentView:
     """Name its id in a new task, a follow-up or a redirect. An upload that is not used within a day is dropped."""
+    await call.read(lambda tx: access.require_somewhere(tx, call.person, Permission.CREATE, Permission.EXECUTE))
     return await _upload(call, name, None)
 
 
@@ -44,8 +45,8 @@ async def list_attachments(call: MayView, key: str, window: Paging) -> Items[Att
 
 
 @router.get("/attachments/{attachment_id}", summary="Download an attachment", response_class=FileResponse)
-async def download_attachment(call: MayView, attachment_id: str) -> FileResponse:
-    attachment = await call.read(lambda tx: find(tx, Attachment, attachment_id))
+async def download_attachment(call: SignedIn, attachment_id: str) -> FileResponse:
+    attachment = await call.read(lambda tx: attachments.get(tx, call.person, attachment_id, Permission.VIEW))
     return FileResponse(
         attachments.blob(call.backend.database.home, attachment),
         filename=attachment.name,
@@ -56,8 +57,8 @@ async def download_attachment(call: MayView, attachment_id: str) -> FileResponse
 
 
 @router.delete("/attachments/{attachment_id}", status_code=204, summary="Remove an attachment")
-async def remove_attachment(call: MayChange, attachment_id: str) -> None:
-    await call.write(lambda tx: attachments.remove(tx, attachment_id))
+async def remove_attachment(call: SignedIn, attachment_id: str) -> None:
+    await call.write(lambda tx: attachments.remove(tx, call.person, attachment_id))
 
 
 async def _upload(call: Call, name: str, key: str | None) -> AttachmentView:

@@ -74,7 +74,7 @@ async def land_task(call: MayApprove, key: str, body: LandingRequest | None = No
     The task's `landing.state` ends as `landed`, which makes it Done, or as `refused`.
     """
     message = body.message if body else None
-    return await control(call, key, lambda tx, task, actor: landings.request(tx, task, actor, message))
+    return await control(call, key, lambda tx, task, _: landings.request(tx, task, call.person, message))
 
 
 @router.post("/landing/resolve", summary="Hand a landing's conflict to the agent")

@@ -33,6 +33,10 @@ async def post_message(call: MayCreate, project_id: str, body: NewMessage) -> Me
 async def read_chat(call: MayView, project_id: str, window: Paging, last_event_id: LastEventId = None) -> Response:
     await call.read(lambda tx: find(tx, Project, project_id))
     source = Source(
-        chat.topic(project_id), lambda tx, after, limit: chat.after(tx, project_id, after, limit), "id", message_view
+        chat.topic(project_id),
+        lambda tx, after, limit: chat.after(tx, call.person, project_id, after, limit),
+        "id",
+        message_view,
+        end=lambda tx: chat.last(tx, project_id),
     )
     return await page_or_stream(call, source, window, last_event_id)

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from fastapi import APIRouter
 
-from api.calls import Call, MayAdminister, MayApprove, MayExecute, MayView
+from api.calls import Call, MayAdminister, MayApprove, MayExecute, SignedIn
 from api.routers.tasks import task_view
 from api.schemas.common import View
 from api.schemas.follow_ups import Approval, Interrupt, Redirect
@@ -85,7 +85,7 @@ class PauseView(View):
 
 
 @router.get("/pause", summary="Read whether everything is paused")
-async def get_pause(call: MayView) -> PauseView:
+async def get_pause(call: SignedIn) -> PauseView:
     return await call.read(_pause_view)
 
 

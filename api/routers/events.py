@@ -46,9 +46,10 @@ async def project_events(
         window = Window(window.limit, str(await call.read(lambda tx: events.last_of_project(tx, project_id))))
     source = Source(
         events.project_topic(project_id),
-        lambda tx, after, limit: events.of_project(tx, project_id, after, limit, types),
+        lambda tx, after, limit: events.of_project(tx, call.person, project_id, after, limit, types),
         "id",
         event_view,
+        end=lambda tx: events.last_of_project(tx, project_id),
     )
     return await page_or_stream(call, source, window, last_event_id)
 

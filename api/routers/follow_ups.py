@@ -2,14 +2,14 @@ from collections.abc import Callable, Sequence
 
 from fastapi import APIRouter, Response
 
-from api.calls import Call, IfMatch, MayExecute, MayView, Paging, tagged
+from api.calls import Call, IfMatch, MayExecute, MayView, MayViewPage, Paging, tagged
 from api.routers.controls import control
 from api.schemas.common import Items
 from api.schemas.events import EventView, event_view
 from api.schemas.follow_ups import FollowUpEdit, FollowUpView, NewFollowUp, NewNote
 from api.schemas.tasks import TaskView
-from domain.access import Permission, authorize
-from store import attachments, controls, events, follow_ups, tasks
+from domain.access import Permission
+from store import access, attachments, controls, events, follow_ups, tasks
 from store.database import Tx
 from store.follow_ups import Draft
 from store.rows import page_by_offset
@@ -27,11 +27,11 @@ def follow_up_view(follow_up: FollowUp, files: Sequence[Attachment]) -> FollowUp
 @router.post("/follow-ups", status_code=201, summary="Send a follow-up, now or later")
 async def send_follow_up(call: MayExecute, key: str, body: NewFollowUp) -> FollowUpView:
     """It waits in the queue while a turn runs. Sent to a task that is not in progress, it starts a new run."""
-    if body.approve:
-        authorize(call.person, Permission.APPROVE)
 
     def send(tx: Tx) -> FollowUpView:
         task = tasks.get(tx, key)
+        if body.approve:
+            access.require(tx, call.person, Permission.APPROVE, task)
         follow_ups.check_run(task, body.run_id)
         draft = Draft(body.text, body.attachment_ids, body.model, body.approve, body.time(tx.now))
         follow_up = follow_ups.send(tx, call.person, task, draft)
@@ -101,7 +101,7 @@ async def add_note(call: MayExecute, key: str, body: NewNote) -> EventView:
 
 
 @router.post("/comments", status_code=201, summary="Leave a comment in the thread, for people only")
-async def add_comment(call: MayView, key: str, body: NewNote) -> EventView:
+async def add_comment(call: MayViewPage, key: str, body: NewNote) -> EventView:
     return await _add_to_thread(
         call, key, lambda tx, task: follow_ups.add_comment(tx, call.person.name, task, body.text)
     )

@@ -2,7 +2,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
 
-from api.calls import MayApprove, MayChange, MayView, Paging
+from api.calls import MayView, Paging, SignedIn
 from api.schemas.common import Items
 from api.schemas.team import MemoryView
 from domain.keys import task_key
@@ -35,7 +35,10 @@ async def search_memory(
     def read(tx: Tx) -> Items[MemoryView]:
         find(tx, Project, project_id)
         page = page_by_offset(
-            lambda offset, limit: memory.search(tx, project_id, q, offset, limit, kind, state), window
+            lambda offset, limit: memory.search(
+                tx, project_id, memory.seen(tx, call.person), q, offset, limit, kind, state
+            ),
+            window,
         )
         return Items[MemoryView].of(page.map(memory_view))
 
@@ -43,15 +46,15 @@ async def search_memory(
 
 
 @router.post("/memory/{memory_id}/accept", summary="Accept a decision, so that later tasks are told of it")
-async def accept_decision(call: MayApprove, memory_id: MemoryId) -> MemoryView:
-    return await call.write(lambda tx: memory_view(memory.decide(tx, memory_id, DecisionState.ACCEPTED)))
+async def accept_decision(call: SignedIn, memory_id: MemoryId) -> MemoryView:
+    return await call.write(lambda tx: memory_view(memory.decide(tx, call.person, memory_id, DecisionState.ACCEPTED)))
 
 
 @router.post("/memory/{memory_id}/reject", summary="Reject a decision")
-async def reject_decision(call: MayApprove, memory_id: MemoryId) -> MemoryView:
-    return await call.write(lambda tx: memory_view(memory.decide(tx, memory_id, DecisionState.REJECTED)))
+async def reject_decision(call: SignedIn, memory_id: MemoryId) -> MemoryView:
+    return await call.write(lambda tx: memory_view(memory.decide(tx, call.person, memory_id, DecisionState.REJECTED)))
 
 
 @router.delete("/memory/{memory_id}", status_code=204, summary="Forget an entry")
-async def forget_entry(call: MayChange, memory_id: MemoryId) -> None:
-    await call.write(lambda tx: memory.forget(tx, memory_id))
+async def forget_entry(call: SignedIn, memory_id: MemoryId) -> None:
+    await call.write(lambda tx: memory.forget(tx, call.person, memory_id))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from api.calls import Call, MayView, Paging
+from api.calls import Call, MayViewPage, Paging, SignedIn
 from api.schemas.common import Id, Items
 from api.schemas.personal import InboxItem, MarkView, PresetView, Snooze, TimeZone
 from domain.inbox import Kind, actions
@@ -21,12 +21,12 @@ router = APIRouter(tags=["pins, snooze and the inbox"])
 
 def inbox_item(item: inbox.Item) -> InboxItem:
     key = task_key(item.task_id) if item.task_id else None
-    return InboxItem.of(item, task=key, actions=actions(item.kind, str(item.decision_id or key)))
+    return InboxItem.of(item, task=key, actions=actions(item.kind, str(item.decision_id or key), item.permitted))
 
 
 @router.get("/inbox", summary="List everything that waits for you, with its reason and what settles it")
 async def list_inbox(
-    call: MayView,
+    call: SignedIn,
     window: Paging,
     project_id: Id | None = None,
     kind: Kind | None = None,
@@ -37,46 +37,46 @@ async def list_inbox(
 
 
 @router.get("/snooze-presets", summary="List when each preset would bring a task back")
-async def list_snooze_presets(_: MayView, window: Paging, time_zone: TimeZone) -> Items[PresetView]:
+async def list_snooze_presets(_: SignedIn, window: Paging, time_zone: TimeZone) -> Items[PresetView]:
     zone, now = zone_named(time_zone), datetime.now(UTC)
     presets = [PresetView(preset=preset, until=preset_time(preset, zone, now)) for preset in SnoozePreset]
     return Items[PresetView].of(page_of_list(presets, window))
 
 
 @router.get("/tasks/{key}/mark", summary="Read your pin, read state and snooze of a task")
-async def get_mark(call: MayView, key: str) -> MarkView:
+async def get_mark(call: MayViewPage, key: str) -> MarkView:
     return await call.read(lambda tx: MarkView.of(marks.of(tx, call.person, tasks.get(tx, key))))
 
 
 @router.post("/tasks/{key}/pin", summary="Pin a task for yourself")
-async def pin_task(call: MayView, key: str) -> MarkView:
+async def pin_task(call: MayViewPage, key: str) -> MarkView:
     return await _change(call, key, lambda tx, mark: marks.set_pinned(tx, mark, True))
 
 
 @router.post("/tasks/{key}/unpin", summary="Unpin a task, which also ends its snooze")
-async def unpin_task(call: MayView, key: str) -> MarkView:
+async def unpin_task(call: MayViewPage, key: str) -> MarkView:
     return await _change(call, key, lambda tx, mark: marks.set_pinned(tx, mark, False))
 
 
 @router.post("/tasks/{key}/read", summary="Mark a task as read")
-async def mark_read(call: MayView, key: str) -> MarkView:
+async def mark_read(call: MayViewPage, key: str) -> MarkView:
     return await _change(call, key, lambda tx, mark: marks.set_unread(tx, mark, False))
 
 
 @router.post("/tasks/{key}/unread", summary="Mark a task as unread")
-async def mark_unread(call: MayView, key: str) -> MarkView:
+async def mark_unread(call: MayViewPage, key: str) -> MarkView:
     return await _change(call, key, lambda tx, mark: marks.set_unread(tx, mark, True))
 
 
 @router.post("/tasks/{key}/snooze", summary="Pin a task, and hide it from your lists until a time or until it is done")
-async def snooze_task(call: MayView, key: str, body: Snooze) -> MarkView:
+async def snooze_task(call: MayViewPage, key: str, body: Snooze) -> MarkView:
     return await _change(
         call, key, lambda tx, mark: marks.snooze(tx, mark, body.time(tx.now), until_done=body.until_done)
     )
 
 
 @router.post("/tasks/{key}/unsnooze", summary="Bring a snoozed task back now")
-async def unsnooze_task(call: MayView, key: str) -> MarkView:
+async def unsnooze_task(call: MayViewPage, key: str) -> MarkView:
     return await _change(call, key, marks.unsnooze)
 
 

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from fastapi import APIRouter, Response
 
-from api.calls import Call, IfMatch, MayAdminister, MayView, Paging, tagged
+from api.calls import Call, IfMatch, MayAdminister, MayView, Paging, SignedIn, tagged
 from api.schemas.common import Items
 from api.schemas.projects import (
     NewProject,
@@ -15,14 +15,20 @@ from api.schemas.projects import (
     named,
     tokens_in,
 )
+from domain.access import in_order
 from domain.projects import ProjectSettings
 from domain.redaction import MIN_SECRET_LENGTH
 from domain.workspace import Repository
-from store import projects
+from store import access, projects
+from store.database import Tx
 from store.rows import find, page_of_list
 from store.tables import Project
 
 router = APIRouter(prefix="/projects", tags=["projects"])
+
+
+def project_view(call: Call, tx: Tx, project: Project) -> ProjectView:
+    return ProjectView.of(project, allowed=in_order(access.permissions_in(tx, call.person, project.id)))
 
 
 @router.post("", status_code=201, summary="Create a project")
@@ -31,17 +37,23 @@ async def create_project(call: MayAdminister, body: NewProject) -> ProjectView:
         "repositories": await _verified(call, body.repositories),
         "settings": ProjectSettings(**body.settings.values()),
     }
-    return await call.write(lambda tx: ProjectView.of(projects.create(tx, fields, tokens_in(body.repositories))))
+    return await call.write(
+        lambda tx: project_view(call, tx, projects.create(tx, fields, tokens_in(body.repositories)))
+    )
 
 
 @router.get("", summary="List projects")
-async def list_projects(call: MayView, window: Paging) -> Items[ProjectView]:
-    return Items[ProjectView].of(page_of_list(await call.read(projects.everything), window).map(ProjectView.of))
+async def list_projects(call: SignedIn, window: Paging) -> Items[ProjectView]:
+    def read(tx: Tx) -> Items[ProjectView]:
+        found = [each for each in projects.everything(tx) if access.is_member(tx, call.person, each.id)]
+        return Items[ProjectView].of(page_of_list(found, window).map(lambda each: project_view(call, tx, each)))
+
+    return await call.read(read)
 
 
 @router.get("/{project_id}", summary="Read a project")
 async def get_project(call: MayView, project_id: str, response: Response) -> ProjectView:
-    return tagged(response, ProjectView.of(await call.read(lambda tx: find(tx, Project, project_id))))
+    return tagged(response, await call.read(lambda tx: project_view(call, tx, find(tx, Project, project_id))))
 
 
 @router.patch("/{project_id}", summary="Edit a project")
@@ -55,8 +67,10 @@ async def edit_project(
     if "settings" in changes:
         changes["settings"] = body.settings.values()
     tokens = tokens_in(body.repositories or ())
-    edited = await call.write(lambda tx: projects.edit(tx, project_id, changes, tokens, version))
-    return tagged(response, ProjectView.of(edited))
+    edited = await call.write(
+        lambda tx: project_view(call, tx, projects.edit(tx, project_id, changes, tokens, version))
+    )
+    return tagged(response, edited)
 
 
 @router.delete("/{project_id}", status_code=204, summary="Delete a project that has no tasks")

@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 
 from fastapi import APIRouter, Response
 
-from api.calls import Call, MayView
+from api.calls import Call, SignedIn
 from api.streams import STREAM, event_stream
 from store.doorbell import ACTIVITY, CHANGE, rung
 
@@ -17,7 +17,7 @@ _REST_SECONDS = 0.1
 
 
 @router.get("/pulse", summary="Follow when anything changes", responses={200: {"content": {STREAM: {}}}})
-async def follow_pulse(call: MayView) -> Response:
+async def follow_pulse(call: SignedIn) -> Response:
     """Each event is `change`, `activity` (an agent has printed something) or, after ten quiet seconds, `beat`."""
     return event_stream(call, _pulse(call))
 

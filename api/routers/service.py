@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from activities.demo_repository import ensure_demo_repository
 from activities.diagnosis import Check, Verdict, diagnose
-from api.calls import Backend, MayAdminister, MayView
+from api.calls import Backend, MayAdminister, SignedIn
 from api.schemas.agents import NewAgent
 from domain.errors import Unavailable
 from domain.providers import Provider
@@ -53,7 +53,7 @@ async def health(request: Request) -> Health:
 
 
 @router.get("/service", summary="Read what this service is, and who you are to it")
-async def get_service(call: MayView) -> ServiceView:
+async def get_service(call: SignedIn) -> ServiceView:
     database = call.backend.database
     return ServiceView(
         version=call.request.app.version,

@@ -2,22 +2,23 @@
 
 from fastapi import APIRouter, Response
 
-from api.calls import IfMatch, MayAdminister, MayView, Paging, tagged
+from api.calls import Call, IfMatch, MayAdminister, Paging, SignedIn, tagged
 from api.schemas.common import Id, Items
 from api.schemas.spending import BudgetEdit, BudgetView, Day, NewBudget, UsageLine
 from domain.keys import task_key, task_number
-from store import budgets, spending, tasks
+from store import access, budgets, spending, tasks
 from store.database import Tx
-from store.rows import find, page_by_offset, page_of_list
+from store.rows import Page, page_by_offset, page_of_list
 from store.spending import LEDGER, Grouping, Line
 from store.tables import Budget
 
 router = APIRouter(tags=["spending"])
 
 
-def budget_view(tx: Tx, budget: Budget) -> BudgetView:
+def budget_view(call: Call, tx: Tx, budget: Budget) -> BudgetView:
     task = task_key(budget.task_id) if budget.task_id else None
-    return BudgetView.of(budget, task=task, spent=budgets.spent_so_far(tx, budget))
+    spent = budgets.spent_so_far(tx, budget) if budgets.counts_only_seen(tx, call.person, budget) else None
+    return BudgetView.of(budget, task=task, spent=spent)
 
 
 @router.post("/budgets", status_code=201, summary="Set a budget for a project, an agent or a task")
@@ -26,25 +27,27 @@ async def create_budget(call: MayAdminister, body: NewBudget) -> BudgetView:
 
     def create(tx: Tx) -> BudgetView:
         task_id = tasks.named(tx, "task", body.task).id if body.task else None
-        return budget_view(tx, budgets.create(tx, body.everything("task") | {"task_id": task_id}))
+        return budget_view(call, tx, budgets.create(tx, body.everything("task") | {"task_id": task_id}))
 
     return await call.write(create)
 
 
 @router.get("/budgets", summary="List budgets, with what is spent of each")
 async def list_budgets(
-    call: MayView, window: Paging, project_id: Id | None = None, agent_id: Id | None = None, task: Id | None = None
+    call: SignedIn, window: Paging, project_id: Id | None = None, agent_id: Id | None = None, task: Id | None = None
 ) -> Items[BudgetView]:
     owners = _owners(project_id, agent_id, task)
     page = await call.read(
-        lambda tx: page_of_list(budgets.listed(tx, owners), window).map(lambda row: budget_view(tx, row))
+        lambda tx: page_of_list(budgets.listed(tx, call.person, owners), window).map(
+            lambda row: budget_view(call, tx, row)
+        )
     )
     return Items[BudgetView].of(page)
 
 
 @router.get("/budgets/{budget_id}", summary="Read a budget")
-async def get_budget(call: MayView, budget_id: str, response: Response) -> BudgetView:
-    return tagged(response, await call.read(lambda tx: budget_view(tx, find(tx, Budget, budget_id))))
+async def get_budget(call: SignedIn, budget_id: str, response: Response) -> BudgetView:
+    return tagged(response, await call.read(lambda tx: budget_view(call, tx, budgets.get(tx, call.person, budget_id))))
 
 
 @router.patch("/budgets/{budget_id}", summary="Change a budget's limits")
@@ -52,7 +55,7 @@ async def edit_budget(
     call: MayAdminister, budget_id: str, body: BudgetEdit, version: IfMatch, response: Response
 ) -> BudgetView:
     return tagged(
-        response, await call.write(lambda tx: budget_view(tx, budgets.edit(tx, budget_id, body.given(), version)))
+        response, await call.write(lambda tx: budget_view(call, tx, budgets.edit(tx, budget_id, body.given(), version)))
     )
 
 
@@ -63,7 +66,7 @@ async def remove_budget(call: MayAdminister, budget_id: str) -> None:
 
 @router.get("/usage", summary="Report tokens, cost and time by task, agent, project or day")
 async def report_usage(
-    call: MayView,
+    call: SignedIn,
     window: Paging,
     by: Grouping = Grouping.DAY,
     project_id: Id | None = None,
@@ -72,14 +75,16 @@ async def report_usage(
     since: Day = None,
     until: Day = None,
 ) -> Items[UsageLine]:
-    """Deleted tasks still count."""
+    """Of the tasks that you may see. Deleted ones still count, for those who see all of a project's."""
     conditions = [LEDGER[name] == owner for name, owner in _owners(project_id, agent_id, task).items()]
     conditions += [LEDGER.day >= since] if since else []
     conditions += [LEDGER.day <= until] if until else []
-    page = await call.read(
-        lambda tx: page_by_offset(lambda offset, limit: spending.report(tx, by, conditions, offset, limit), window)
-    )
-    return Items[UsageLine].of(page.map(_usage_line))
+
+    def read(tx: Tx) -> Page[Line]:
+        seen = [*conditions, access.seen_by_task_id(tx, call.person, LEDGER.project_id, LEDGER.task_id)]
+        return page_by_offset(lambda offset, limit: spending.report(tx, by, seen, offset, limit), window)
+
+    return Items[UsageLine].of((await call.read(read)).map(_usage_line))
 
 
 def _owners(project_id: str | None, agent_id: str | None, task: str | None) -> dict[str, object]:

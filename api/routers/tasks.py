@@ -1,22 +1,26 @@
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 
-from api.calls import Call, IfMatch, MayChange, MayCreate, MayDelete, MayView, Paging, plain_page, tagged
+from api.calls import Call, IfMatch, MayChange, MayDelete, MayView, Paging, SignedIn, plain_page, tagged
+from api.cards import listed_cards, veil
 from api.schemas.common import Id, Items
-from api.schemas.personal import ListedCard, MarkView
+from api.schemas.personal import ListedCard
 from api.schemas.tasks import NewTask, RunView, TaskEdit, TaskView, as_columns, card_fields
 from domain import actions
+from domain.access import Permission, in_order
 from domain.errors import Invalid
 from domain.keys import task_key, task_number
 from domain.projects import Priority
 from domain.providers import TRAITS
 from domain.status import Column, State
-from store import board, inbox, landings, projects, tasks
+from domain.workspace import Base
+from store import access, board, inbox, landings, projects, tasks
 from store.database import Tx
-from store.rows import find
+from store.rows import Page, find
 from store.tables import Agent, Project, Result, Task
 from workflows.conventions import task_workflow_id
 
@@ -28,14 +32,19 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
     agent = tx.get(Agent, task.agent_id) if task.agent_id else None
     ui = call.backend.temporal_ui
     workflow = f"{ui}/namespaces/{tx.settings.temporal_namespace}/workflows/{quote(task_workflow_id(task.id), safe='')}"
+    held = access.permissions_on(tx, call.person, task)
+    refusals = actions.refusals(task.status, task.landing, changed=landings.has_work(task, result))
+    parent = access.among(tx, call.person, [task.parent_id] if task.parent_id else [])
     return TaskView.of(
         task,
-        **card_fields(task),
-        actions=actions.refusals(task.status, task.landing, changed=landings.has_work(task, result)),
-        parent=task_key(task.parent_id) if task.parent_id else None,
+        **veil(tx, call.person, [card_fields(task)])[0],
+        allowed=in_order(held),
+        actions=actions.for_caller(refusals, held),
+        parent=next(map(task_key, parent), None),
+        bases=_bases(call, tx, task),
         permissions=agent.permissions if agent else None,
         redirect=TRAITS[agent.provider].redirect if agent else None,
-        depends_on=[*map(task_key, task.prerequisite_ids)],
+        depends_on=[*map(task_key, access.among(tx, call.person, task.prerequisite_ids))],
         question=task.question if task.status.asking else None,
         ready_to_land=inbox.is_ready_to_land(tx, task),
         last_seq=task.events,
@@ -43,12 +52,23 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
         metadata=task.details,
         summary=result.summary if result else None,
         commit_message=result.commit_message if result else None,
-        workflow_url=workflow if ui and task.commands else None,
+        workflow_url=workflow if ui and task.commands and call.person.administrator else None,
     )
 
 
+def _bases(call: Call, tx: Tx, task: Task) -> list[Base] | None:
+    """Without the layers of prerequisites that the caller may not see."""
+    beneath = {task_number(layer.task) for base in task.bases or () for layer in base.layers}
+    if not (hidden := {*map(task_key, access.hidden_among(tx, call.person, beneath))}):
+        return task.bases
+    return [
+        replace(base, layers=tuple(each for each in base.layers if each.task not in hidden))
+        for base in task.bases or ()
+    ]
+
+
 @router.post("", status_code=201, summary="Create a task, and perhaps start it")
-async def create_task(call: MayCreate, body: NewTask) -> TaskView:
+async def create_task(call: SignedIn, body: NewTask) -> TaskView:
     await verify_branches(call, body.project_id, body.base_branches)
     fields = as_columns(body.everything("start", "attachment_ids"))
     return await call.write(
@@ -58,7 +78,7 @@ async def create_task(call: MayCreate, body: NewTask) -> TaskView:
 
 @router.get("", summary="List, filter and search tasks", response_model=Items[ListedCard])
 async def list_tasks(
-    call: MayView,
+    call: SignedIn,
     window: Paging,
     project_id: Id | None = None,
     agent_id: Id | None = None,
@@ -71,14 +91,14 @@ async def list_tasks(
     view: Annotated[board.View, Query(description="`awake` leaves out what you have snoozed.")] = board.View.AWAKE,
 ) -> Response:
     wanted = board.Filter(project_id, agent_id, column, state, priority, task_number(parent) if parent else None)
-    page = await call.read(lambda tx: board.cards(tx, wanted, q, order, window, call.person.id, view))
-    return plain_page(page.map(_listed_card))
 
+    def read(tx: Tx) -> Page[dict[str, Any]]:
+        if wanted.parent_id and access.hidden_among(tx, call.person, [wanted.parent_id]):
+            return Page([], None)
+        page = board.cards(tx, call.person, wanted, q, order, window, view)
+        return Page(listed_cards(tx, call.person, page.items), page.next)
 
-def _listed_card(row: board.CardRow) -> dict[str, Any]:
-    fields = card_fields(row)
-    fields["mark"] = None if row.pinned is None else {name: getattr(row, name) for name in MarkView.model_fields}
-    return fields
+    return plain_page(await call.read(read))
 
 
 @router.get("/{key}", summary="Read a task")
@@ -119,6 +139,7 @@ async def list_runs(call: MayView, key: str, window: Paging) -> Items[RunView]:
 
 async def verify_branches(call: Call, project_id: str, branches: Mapping[str, str]) -> None:
     if branches:
+        await call.read(lambda tx: access.require_in(tx, call.person, Permission.VIEW, project_id))
         project = await call.read(lambda tx: find(tx, Project, project_id, Invalid))
         for repository in projects.repositories_for(project, branches):
             await call.backend.workspaces.verify(repository)

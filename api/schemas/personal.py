@@ -47,6 +47,9 @@ class MarkView(View):
 
 
 class ListedCard(Card):
+    shared_by: str | None = Field(
+        description="The owner's name, on a viewer's tile: that has a redacted title, a status, dates and no more."
+    )
     mark: MarkView | None = Field(description="Null if the caller has never pinned, snoozed or marked it.")
 
 

@@ -4,9 +4,11 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, ConfigDict, Field
 
+from api.schemas.access import AtLaunch
 from api.schemas.accounts import BaseUrl
 from api.schemas.common import Body, Branch, Id, Line, Name, Script, Value, Variables, View, optional, rule
 from api.schemas.spending import BudgetEdit
+from domain.access import Permission
 from domain.budgets import Amounts
 from domain.checks import Check
 from domain.errors import Invalid
@@ -45,6 +47,7 @@ class SettingsEdit(Body):
     check_retries: Count = optional()
     landing: LandingMode = optional()
     land_approved: bool = optional()
+    default_sharing: AtLaunch = optional()
     max_child_depth: Count = optional()
     max_children: Count = optional()
     max_self_wakes: Count = optional()
@@ -142,6 +145,7 @@ class ProjectView(View):
     mcp_servers: list[McpServer]
     archived: bool
     demo: bool
+    allowed: list[Permission] = Field(description="What the caller may do here, to a task of their own.")
     version: int
     created_at: datetime
 

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, ConfigDict, Field, JsonValue, StringConstraints
 from pydantic_core import PydanticSerializationError, to_json
 
+from api.schemas.access import AtLaunch
 from api.schemas.common import (
     ONE_LINE,
     AttachmentIds,
@@ -19,6 +20,7 @@ from api.schemas.common import (
     View,
     optional,
 )
+from domain.access import Permission, Sharing
 from domain.actions import TaskAction
 from domain.checks import CheckResult
 from domain.headway import Headway
@@ -69,6 +71,7 @@ class NewTask(Body):
     account_id: Id | None = Field(None, description="By default, the agent's.")
     parent: Id | None = Field(None, description="A key. The new task counts against that one's budgets.")
     start: bool = False
+    sharing: AtLaunch | None = Field(None, description="By default its parent's, or else the project's.")
     priority: Priority = Priority.NORMAL
     attachment_ids: AttachmentIds = []
     base_branches: BaseBranches = {}
@@ -117,6 +120,8 @@ class Card(View):
     title: str
     priority: Priority
     position: float
+    sharing: Sharing
+    allowed: list[Permission] = Field(description="What the caller may do to it.")
     column: Column
     state: State
     hold: Hold | None
@@ -146,6 +151,7 @@ def card_fields(task: Task | CardRow) -> dict[str, Any]:
         "title": task.title,
         "priority": task.priority,
         "position": task.position,
+        "sharing": task.sharing,
         "column": status.column,
         "state": status.state,
         "hold": status.hold,

@@ -1,5 +1,6 @@
 """The tables. They are neither API schemas nor workflow payloads."""
 
+from store.tables.access import Member, Role
 from store.tables.people import Attempt, AuditEntry, Link, Receipt, Token, User
 from store.tables.personal import Mark
 from store.tables.projects import Account, Agent, Membership, PauseAll, Project, Secret
@@ -30,6 +31,7 @@ __all__ = [
     "Landing",
     "Link",
     "Mark",
+    "Member",
     "Membership",
     "Memory",
     "Message",
@@ -41,6 +43,7 @@ __all__ = [
     "Recurring",
     "Result",
     "Rewind",
+    "Role",
     "Run",
     "Secret",
     "Spending",

@@ -4,6 +4,7 @@ from typing import Any
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
+from domain.access import Sharing
 from domain.checks import CheckResult
 from domain.forks import Forking
 from domain.headway import Headway
@@ -22,6 +23,8 @@ class Task(SQLModel, table=True):
         Index(None, "project_id", "position"),
         Index(None, "project_id", "id"),
         Index(None, "project_id", "column", "position"),
+        Index(None, "project_id", "owner_id", "position"),
+        Index(None, "project_id", "sharing", "position"),
         Index(None, "column", "position"),
         Index(None, "state", "position"),
         Index(None, "agent_id", "position"),
@@ -53,7 +56,10 @@ class Task(SQLModel, table=True):
     pick: Pick | None = choice(Pick, default=None)
 
     kind: TaskKind = choice(TaskKind, default=TaskKind.WORK)
+    sharing: Sharing = choice(Sharing, default=Sharing.PRIVATE)
     title: str
+    # The title as viewers get it, redacted. It is kept up only while the task is not private.
+    shown_title: str = ""
     description: str = ""
     acceptance_criteria: list[str] = value(list[str], default=[])
     # A copy of its rows in `dependency`.
@@ -74,6 +80,7 @@ class Task(SQLModel, table=True):
     state: State = choice(State, default=State.IDLE)
     rank: int = 0
     folded_title: str = ""
+    folded_shown_title: str = ""
 
     run_id: str | None = None
     runs: int = 0

@@ -34,6 +34,8 @@ class ChatMessage(SQLModel, table=True):
     text: str
     # The tasks that it is about.
     task_ids: list[int] = value(list[int], default=[])
+    # For one about no task: see `domain.sharing.private_to`.
+    private_to: str | None = None
     at: datetime
 
 
@@ -65,6 +67,8 @@ class Memory(SQLModel, table=True):
     project_id: str = _project_id()
     # No foreign key: what was learned outlives the task.
     task_id: int | None = Field(default=None, index=True)
+    # It follows the task's sharing: see `domain.sharing.private_to`.
+    private_to: str | None = None
     kind: MemoryKind = choice(MemoryKind)
     text: str
     state: DecisionState | None = choice(DecisionState, default=None)

@@ -1,0 +1,35 @@
+"""What may go into a prompt. Whoever sees a task reads its prompts, and its owner may share it later."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, and_, or_
+from sqlmodel import col
+
+from domain.access import Person, Sharing
+from store import access
+from store.database import Tx
+from store.tables import Task
+
+
+@dataclass(frozen=True)
+class Audience:
+    """It takes what is shared and, unless it is shared itself, its owner's own. Never what only `_any` opens."""
+
+    owner: Person
+    sharing: Sharing
+
+    @classmethod
+    def of(cls, tx: Tx, task: Task) -> "Audience":
+        return cls(access.person(tx, task.owner_id), task.sharing)
+
+    def tasks(self, tx: Tx) -> ColumnElement[bool]:
+        taken = self._or_own(col(Task.sharing) == Sharing.SHARED, col(Task.owner_id))
+        return and_(taken, access.seen(tx, self.owner))
+
+    def rows(self, tx: Tx, project_id: Any, private_to: Any) -> ColumnElement[bool]:
+        taken = self._or_own(private_to.is_(None), private_to)
+        return and_(taken, access.seen_by_audience(tx, self.owner, project_id, private_to))
+
+    def _or_own(self, shared: Any, owner_id: Any) -> Any:
+        return shared if self.sharing is Sharing.SHARED else or_(shared, owner_id == self.owner.id)

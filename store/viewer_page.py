@@ -1,0 +1,130 @@
+"""Reads a task for its viewers. Everything is redacted afresh, against the secrets that are known now."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import JSON, func, select, type_coerce
+from sqlmodel import col
+
+from domain import prompts
+from domain.events import EventType
+from domain.outcomes import Ending
+from domain.redaction import Redactor
+from domain.viewer_page import (
+    MAX_COMMENTS,
+    MAX_FILES,
+    MAX_MESSAGES,
+    Said,
+    ShownCheck,
+    ShownFile,
+    ShownMessage,
+    ViewerPage,
+    passage,
+)
+from domain.workspace import Change
+from store import sharing
+from store.database import Tx
+from store.secrets import Keyring
+from store.tables import Agent, EventRow, FollowUp, Result, Task, Turn, User
+
+_OUTCOME = type_coerce(Turn.outcome, JSON)
+_REPLIED = (_OUTCOME["ending"].as_string() == Ending.COMPLETED, _OUTCOME["text"].as_string() != "")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The page without its diffs, which are in git, and what reading those takes."""
+
+    page: ViewerPage
+    task: Task
+    changes: list[Change]
+    redactor: Redactor
+
+
+class _Entry(NamedTuple):
+    """A message before its text is read."""
+
+    place: tuple[int, int]
+    kind: Said
+    author: str | None
+    at: datetime
+    row: Any
+
+
+def read(tx: Tx, task: Task) -> Reading:
+    redactor = Keyring(tx, task).redactor
+    owner = tx.get_one(User, task.owner_id).name
+    result = tx.get(Result, task.id) or Result(task_id=task.id)
+    entries = [_Entry((-1, 0), Said.PROMPT, owner, task.created_at, None), *sorted(_entries(tx, task))]
+    conversation = [_message(tx, task, entry, redactor) for entry in entries[-MAX_MESSAGES:]]
+    reply = next((each.passage for each in reversed(conversation) if each.kind is Said.REPLY), None)
+    comments, earlier_comments = _comments(tx, task, redactor)
+    page = ViewerPage(
+        key=task.key,
+        title=sharing.redacted_title(task, redactor),
+        sharing=task.sharing,
+        column=task.column,
+        state=task.state,
+        owner=owner,
+        created_at=task.created_at,
+        last_activity_at=task.last_activity_at,
+        conversation=conversation,
+        earlier_messages=len(entries) - len(conversation),
+        summary=passage(result.summary, redactor) if result.summary else reply,
+        summary_is_reply=not result.summary and reply is not None,
+        files=[shown_file(change, redactor) for change in result.changes[:MAX_FILES]],
+        more_files=len(result.changes[MAX_FILES:]),
+        checks=[ShownCheck(redactor.redact(check.name), check.passed) for check in task.checks],
+        comments=comments,
+        earlier_comments=earlier_comments,
+    )
+    return Reading(page, task, result.changes[:MAX_FILES], redactor)
+
+
+def shown_file(change: Change, redactor: Redactor) -> ShownFile:
+    path, old_path = redactor.redact(change.path), change.old_path and redactor.redact(change.old_path)
+    return ShownFile(change.repository, path, old_path, change.status, change.additions, change.deletions)
+
+
+def _entries(tx: Tx, task: Task) -> Iterator[_Entry]:
+    """A turn's stored prompt is not used: it also holds recalled memory, and the output of checks."""
+    sent = select(
+        col(FollowUp.turn), col(FollowUp.position), col(User.name), col(FollowUp.created_at), col(FollowUp.id)
+    )
+    sent = sent.outerjoin(User).where(col(FollowUp.task_id) == task.id, col(FollowUp.turn).is_not(None))
+    for turn, position, author, at, follow_up_id in tx.connection().execute(sent):
+        yield _Entry(
+            (2 * (turn or 0), position), Said.FOLLOW_UP if author else Said.AUTOMATIC, author, at, follow_up_id
+        )
+    replies = select(col(Turn.number), col(Agent.name), col(Turn.ended_at)).outerjoin(Agent)
+    replies = replies.where(col(Turn.task_id) == task.id, col(Turn.ended_at).is_not(None), *_REPLIED)
+    for number, agent, ended_at in tx.connection().execute(replies):
+        yield _Entry((2 * number + 1, 0), Said.REPLY, agent, ended_at or tx.now, number)
+
+
+def _message(tx: Tx, task: Task, entry: _Entry, redactor: Redactor) -> ShownMessage:
+    match entry.kind:
+        case Said.PROMPT:
+            text = prompts.instructions(task.title, task.description, task.acceptance_criteria, again=False)
+        case Said.FOLLOW_UP:
+            text = tx.scalar(select(col(FollowUp.text)).where(col(FollowUp.id) == entry.row)) or ""
+        case Said.REPLY:
+            turn = (col(Turn.task_id) == task.id, col(Turn.number) == entry.row)
+            text = tx.scalar(select(_OUTCOME["text"].as_string()).where(*turn)) or ""
+        case _:
+            return ShownMessage(entry.kind, None, entry.at, None)
+    return ShownMessage(entry.kind, entry.author, entry.at, passage(text, redactor))
+
+
+def _comments(tx: Tx, task: Task, redactor: Redactor) -> tuple[list[ShownMessage], int]:
+    """The latest, and how many came before them."""
+    its_comments = (col(EventRow.task_id) == task.id, col(EventRow.type) == EventType.COMMENT)
+    latest = tx.scalars(select(EventRow).where(*its_comments).order_by(col(EventRow.seq).desc()).limit(MAX_COMMENTS))
+    shown = [
+        ShownMessage(Said.COMMENT, (each.data or {}).get("by"), each.at, passage(each.text or "", redactor))
+        for each in latest
+    ]
+    total = len(shown) if len(shown) < MAX_COMMENTS else tx.scalar(select(func.count()).where(*its_comments)) or 0
+    return shown[::-1], total - len(shown)
