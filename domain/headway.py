@@ -13,9 +13,9 @@ _MAX_STEP_CHARS = 160
 class Headway:
     started_at: datetime
     # Its tool calls.
-    steps: int = 0
+    steps: int
     # The latest, until the agent next speaks.
-    doing: str | None = None
+    doing: str | None
 
 
 def advance(headway: Headway, events: Sequence[Event]) -> Headway:

@@ -51,16 +51,22 @@ def snooze(
 ) -> Mark:
     """It pins the task too, so that it has a place to return to."""
     mark.snoozed_until = return_time(until, tx.now, longest if until_done else None)
-    task = tx.get_one(Task, mark.task_id)
-    if until_done and not _family_is_under_way(tx, mark, task):
-        raise Conflict(
-            f"Nothing is under way: neither {task.key} nor a child of it is queued or running, or has a follow-up "
-            "that will go by itself. Snooze it until a time instead."
-        )
+    if until_done and (refusal := until_done_refusal(tx, mark)):
+        raise Conflict(refusal)
     mark.snooze_id = mark.snooze_id or f"snz_{secrets.token_hex(8)}"
     mark.until_done, mark.returned = until_done, None
-    tx.notices.append(Wakeup(Errand.SNOOZE, mark.snooze_id, task.id))
+    tx.notices.append(Wakeup(Errand.SNOOZE, mark.snooze_id, mark.task_id))
     return set_pinned(tx, mark, True)
+
+
+def until_done_refusal(tx: Tx, mark: Mark) -> str | None:
+    task = tx.get_one(Task, mark.task_id)
+    if _family_is_under_way(tx, mark, task):
+        return None
+    return (
+        f"Nothing is under way: neither {task.key} nor a child of it is queued or running, or has a follow-up "
+        "that will go by itself. Snooze it until a time instead."
+    )
 
 
 def unsnooze(tx: Tx, mark: Mark) -> Mark:

@@ -95,7 +95,7 @@ def begin(tx: Tx, task: Task, agent: Agent, account: Account | None, taken: Sequ
     tx.add_known(turn, (task.id, turn.number))
     task.turns += 1
     task.head, task.needs_retelling = None, False
-    task.checks, task.headway = [], headway.Headway(tx.now)
+    task.checks, task.headway = [], headway.Headway(tx.now, 0, None)
     set_status(tx, task, status)
     events.record(tx, task, Event(EventType.PROMPT, prompt, {"run_id": run.id, "agent": agent.name}))
 

@@ -9,17 +9,19 @@ from api.schemas.tasks import TaskView
 from domain.keys import task_key
 from domain.providers import TRAITS
 from domain.templates import TEMPLATES
-from store import access, agents, tasks
+from store import access, agents, slots, tasks
 from store.database import Tx
 from store.rows import page_of_list
-from store.tables import Agent
+from store.tables import Agent, Project
 
 router = APIRouter(tags=["agents"])
 
 
 def agent_view(call: Call, tx: Tx, agent: Agent) -> AgentView:
     working_on = [*map(task_key, access.among(tx, call.person, agents.tasks_in_hand(tx, agent)))]
-    return AgentView.of(agent, project_ids=agents.projects_shared_with(tx, call.person, agent), working_on=working_on)
+    project_ids = agents.projects_shared_with(tx, call.person, agent)
+    assignable_in = [each for each in project_ids if slots.takes_tasks(agent, tx.get_one(Project, each))]
+    return AgentView.of(agent, project_ids=project_ids, assignable_in=assignable_in, working_on=working_on)
 
 
 @router.post("/agents", status_code=201, summary="Create an agent")

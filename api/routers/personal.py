@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 
 from api.calls import Call, MayViewPage, Paging, SignedIn
 from api.schemas.common import Id, Items
-from api.schemas.personal import InboxItem, MarkView, PresetView, Snooze, TimeZone
+from api.schemas.personal import InboxItem, MarkDetail, MarkView, PresetView, Snooze, TimeZone
 from domain.inbox import Kind, actions
 from domain.keys import task_key
 from domain.scheduling import zone_named
@@ -44,8 +44,12 @@ async def list_snooze_presets(_: SignedIn, window: Paging, time_zone: TimeZone) 
 
 
 @router.get("/tasks/{key}/mark", summary="Read your pin, read state and snooze of a task")
-async def get_mark(call: MayViewPage, key: str) -> MarkView:
-    return await call.read(lambda tx: MarkView.of(marks.of(tx, call.person, tasks.get(tx, key))))
+async def get_mark(call: MayViewPage, key: str) -> MarkDetail:
+    def read(tx: Tx) -> MarkDetail:
+        mark = marks.of(tx, call.person, tasks.get(tx, key))
+        return MarkDetail.of(mark, until_done_refusal=marks.until_done_refusal(tx, mark))
+
+    return await call.read(read)
 
 
 @router.post("/tasks/{key}/pin", summary="Pin a task for yourself")

@@ -83,6 +83,7 @@ class AgentView(View):
     name: str
     provider: Provider
     project_ids: list[str]
+    assignable_in: list[str] = Field(description="Its projects, but for those that it leads.")
     role: str
     expertise: str
     job_description: str

@@ -46,6 +46,10 @@ class MarkView(View):
     until_done: bool
 
 
+class MarkDetail(MarkView):
+    until_done_refusal: str | None = Field(description="Why it cannot be snoozed until done, or null if it can.")
+
+
 class ListedCard(Card):
     shared_by: str | None = Field(
         description="The owner's name, on a viewer's tile: that has a redacted title, a status, dates and no more."

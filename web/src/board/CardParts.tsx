@@ -1,0 +1,94 @@
+/** What a card and a row have in common. */
+
+import { Badge, Checkbox, Text } from "@mantine/core";
+import { ChevronDown, ChevronsUp, ChevronUp, Clock } from "lucide-react";
+import { Link } from "react-router";
+import { useAgent } from "@/api/directory";
+import type { Card } from "@/api/tasks";
+import { PinMenu } from "@/tasks/PinMenu";
+import { openSnooze } from "@/tasks/Snooze";
+import { StateIcon } from "@/tasks/StateIcon";
+import { TaskMenu } from "@/tasks/TaskMenu";
+import { useLinkHere } from "@/ui/address";
+import { Face } from "@/ui/Face";
+import { nearTime } from "@/ui/format";
+import classes from "./Board.module.css";
+import { useSelection } from "./selection";
+
+const PRIORITY_LOOKS = {
+  urgent: [ChevronsUp, "var(--mantine-color-red-text)"],
+  high: [ChevronUp, "var(--mantine-color-orange-text)"],
+  low: [ChevronDown, "currentColor"],
+} as const;
+
+/** The state's icon, which gives way to a checkbox under the pointer, then the key. */
+export function Identity({ card }: { card: Card }) {
+  const { keys, toggle } = useSelection();
+  const [Priority, color] = card.priority === "normal" ? [] : PRIORITY_LOOKS[card.priority];
+  return (
+    <span className={classes.identity}>
+      <span className={classes.state}>
+        <StateIcon task={card} />
+        <Checkbox
+          size="xs"
+          tabIndex={-1}
+          aria-label={`Select ${card.key}`}
+          checked={keys.has(card.key)}
+          onChange={() => toggle(card.key)}
+        />
+      </span>
+      {card.key}
+      {Priority && <Priority color={color} role="img" aria-label={`Priority: ${card.priority}`} />}
+      {card.mark?.unread && <span className={classes.unread} role="img" aria-label="Unread" />}
+    </span>
+  );
+}
+
+export function CardTitle({ card }: { card: Card }) {
+  return (
+    <Link to={useLinkHere()({ task: card.key })} className={classes.title} tabIndex={-1} draggable={false}>
+      {card.title}
+    </Link>
+  );
+}
+
+export function Tools({ card }: { card: Card }) {
+  return (
+    <span className={classes.tools} data-pinned={card.mark?.pinned || undefined}>
+      <TaskMenu task={card} />
+      <PinMenu task={card} size="sm" />
+    </span>
+  );
+}
+
+export function Assignee({ card, named }: { card: Card; named?: boolean }) {
+  const agent = useAgent(card.agent_id);
+  return (
+    agent && (
+      <span className={classes.assignee}>
+        <Face name={agent.name} size={20} />
+        {named && (
+          <Text span truncate inherit aria-hidden>
+            {agent.name}
+          </Text>
+        )}
+      </span>
+    )
+  );
+}
+
+export function SnoozeBadge({ card }: { card: Card }) {
+  return (
+    card.mark?.snoozed_until && (
+      <Badge
+        component="button"
+        color="indigo"
+        leftSection={<Clock />}
+        style={{ cursor: "pointer" }}
+        onClick={() => openSnooze([card])}
+      >
+        {card.mark.until_done ? "Until done" : nearTime(card.mark.snoozed_until)}
+      </Badge>
+    )
+  );
+}

@@ -1,0 +1,31 @@
+import { createBrowserRouter, Navigate, useParams } from "react-router";
+import { SIGN_IN } from "./api/queries";
+import { SCREENS } from "./screens";
+import { SignIn } from "./screens/SignIn";
+import { Crash, NotFound } from "./shell/Failures";
+import { Shell } from "./shell/Shell";
+import { TaskView } from "./shell/TaskDrawer";
+
+function TaskPage() {
+  const { key = "" } = useParams();
+  return <TaskView key={key} taskKey={key} />;
+}
+
+export const router = createBrowserRouter([
+  { path: SIGN_IN, Component: SignIn, ErrorBoundary: Crash },
+  {
+    Component: Shell,
+    ErrorBoundary: Crash,
+    children: [
+      {
+        ErrorBoundary: Crash,
+        children: [
+          { index: true, element: <Navigate to="/board" replace /> },
+          ...SCREENS.map(({ path, Component }) => ({ path: `${path}/*`, Component })),
+          { path: "/tasks/:key", Component: TaskPage },
+          { path: "*", Component: NotFound },
+        ],
+      },
+    ],
+  },
+]);

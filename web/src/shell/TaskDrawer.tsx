@@ -1,0 +1,31 @@
+import { Drawer } from "@mantine/core";
+import { useModals } from "@mantine/modals";
+import { Suspense } from "react";
+import { useParameter } from "@/ui/address";
+import { Waiting } from "@/ui/Loaded";
+import { later } from "@/ui/later";
+
+export const TaskView = later(async () => (await import("@/task/TaskView")).TaskView);
+
+/** Shows the task that the address names, over any screen. */
+export function TaskDrawer() {
+  const [key, setKey] = useParameter("task");
+  const close = () => setKey(null);
+  const underDialog = useModals().modals.length > 0;
+  return (
+    <Drawer.Root
+      opened={!!key}
+      onClose={close}
+      size="min(100%, 1080px)"
+      position="right"
+      closeOnEscape={!underDialog}
+      zIndex={150}
+    >
+      <Drawer.Overlay backgroundOpacity={0.3} />
+      <Drawer.Content aria-label={`Task ${key}`} styles={{ content: { display: "flex", flexDirection: "column" } }}>
+        <div tabIndex={-1} data-autofocus style={{ outline: "none" }} />
+        <Suspense fallback={<Waiting />}>{key && <TaskView key={key} taskKey={key} onClose={close} />}</Suspense>
+      </Drawer.Content>
+    </Drawer.Root>
+  );
+}

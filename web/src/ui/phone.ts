@@ -1,0 +1,2 @@
+/** Mantine's `sm` breakpoint. */
+export const PHONE = "(width < 48em)";
