@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Iterator
 from statistics import median
+from string import ascii_letters, digits
 
 from bench.figures import Figure, require
 from bench.rig import Rig, Team, poll, python_command, timed
@@ -47,9 +48,12 @@ def lines_stored(rig: Rig) -> Iterator[Figure]:
 
 
 def redaction(rig: Rig) -> Iterator[Figure]:
-    """The redactor, called directly with 20 secrets, on 2 MB and on 20 MB of log with a secret in one line of 1,000."""
+    """The redactor, called directly with 1,000 secrets of four kinds, on 2 MB and on 20 MB of log with a secret in one
+    line of 1,000."""
     seeded = random.Random(0)
-    secrets = [seeded.randbytes(16).hex() for _ in range(20)]
+    word, punctuated = ascii_letters + digits, ascii_letters + digits + "!@#$%&/"
+    kinds = (("", "0123456789abcdef", 32), ("sk-made-up-", f"{word}-_", 80), ("tok_", word, 36), ("", punctuated, 14))
+    secrets = [start + "".join(seeded.choices(letters, k=length)) for start, letters, length in kinds * 250]
     redactor = Redactor(secrets)
 
     def line(number: int) -> str:
@@ -61,7 +65,8 @@ def redaction(rig: Rig) -> Iterator[Figure]:
         redacted = redactor.redact(log)
         require(not any(secret in redacted for secret in secrets), "A secret was left in the log.")
         seconds, megabytes = rig.sample(lambda: timed(lambda: redactor.redact(log))), len(log) / 1e6
-        return Figure(f"Redaction of {megabytes:.1f} MB", megabytes / median(seconds), "MB/s", samples=len(seconds))
+        name = f"Redaction of {megabytes:.1f} MB, with {len(secrets):,} secrets"
+        return Figure(name, megabytes / median(seconds), "MB/s", at_least=100, samples=len(seconds))
 
     yield speed(rig.scaled(25_000))
     yield speed(rig.scaled(250_000))

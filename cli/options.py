@@ -70,6 +70,9 @@ Command = Annotated[str | None, Option(help="A shell command that is the agent: 
 Model = Annotated[str | None, Option(help="The model, as its provider names it.")]
 Effort = Annotated[str | None, Option(help="The reasoning effort: low, medium, high, xhigh or max.")]
 Urgency = Annotated[Priority | None, Option("--priority", help="Among waiting tasks, the higher goes first.")]
+Shared = Annotated[
+    bool | None, Option("--shared/--private", help="Shared lets teammates act in it as you. By default, the project's.")
+]
 Bases = Annotated[
     list[str] | None,
     Option("--base", metavar="[REPOSITORY=]BRANCH", help="The branch to start from. By default, the one you are on."),

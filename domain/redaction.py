@@ -7,6 +7,8 @@ dropped, and case is folded. One Aho-Corasick pass then finds where a squeezed f
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
 from string import ascii_lowercase, ascii_uppercase
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
@@ -19,7 +21,7 @@ MAX_HELD_BYTES = 256 * 1024
 _REPLACEMENT = b"[redacted]"
 _FILLER = b" \t\r\n+-\\"
 _FOLD = bytes.maketrans(f"{ascii_uppercase}/".encode(), f"{ascii_lowercase}_".encode())
-_IS_KEPT = bytes(byte not in _FILLER for byte in range(256))
+_KEPT = re.compile(b"[^%b]" % re.escape(_FILLER))
 _BACKSLASH = ord("\\")
 _RARE_ESCAPES = re.compile(rb"\\[rt]")
 _LINE_BREAK = re.compile(rb"\r?\n")
@@ -44,23 +46,26 @@ def short_values_warning(names: Sequence[str]) -> str | None:
 class Redactor:
     """Finds the given secrets, plain or encoded, and whatever has the shape of a credential."""
 
-    def __init__(self, secrets: Iterable[str]) -> None:
-        self._forms: dict[bytes, list[bytes]] = {}  # by needle
-        self._exact_forms: set[bytes] = set()
-        self._unsqueezable_forms: set[bytes] = set()
-        self._short_first_lines: set[bytes] = set()
+    def __init__(self, secrets: Iterable[str], known: "Redactor | None" = None) -> None:
+        """It also finds whatever `known` does, without working out those secrets' forms again."""
+        self._forms: dict[bytes, list[bytes]] = dict(known._forms) if known else {}  # by needle
+        self._exact_forms: set[bytes] = set(known._exact_forms if known else ())
+        self._unsqueezable_forms: set[bytes] = set(known._unsqueezable_forms if known else ())
+        self._short_first_lines: set[bytes] = set(known._short_first_lines if known else ())
+        self._lengths: dict[bytes, frozenset[int]] = dict(known._lengths) if known else {}  # by anchor
+        inherited = len(self._forms)
         for secret in secrets:
             if not is_too_short(secret):
                 trimmed = secret.strip()
                 self._learn((trimmed if len(trimmed) >= MIN_SECRET_LENGTH else secret).encode(errors="surrogatepass"))
-        self._needles = sorted(self._forms)
+        learned = sorted(islice(self._forms, inherited, None))
+        self._needles: list[bytes] = sorted([*(known._needles if known else ()), *learned])
         self._longest_needle = max(map(len, self._needles), default=0)
-        lengths: dict[bytes, set[int]] = {}
-        for needle in self._needles:
-            lengths.setdefault(needle[:_ANCHOR_LENGTH], set()).add(len(needle))
-        self._lengths_by_anchor = list(lengths.values())
-        automaton = Implementation.DFA if len(lengths) > _FEW_ANCHORS else Implementation.ContiguousNFA
-        self._anchors = BytesAhoCorasick(lengths, implementation=automaton)
+        for needle in learned:
+            anchor = needle[:_ANCHOR_LENGTH]
+            self._lengths[anchor] = self._lengths.get(anchor, frozenset()) | {len(needle)}
+        self._lengths_by_anchor = list(self._lengths.values())
+        self._anchors = _automaton(tuple(self._lengths))
 
     def redact(self, text: str) -> str:
         """Replaces each find with "[redacted]", followed by the line breaks that the find spanned."""
@@ -105,7 +110,7 @@ class Redactor:
                 if len(form) >= MIN_SECRET_LENGTH:
                     self._unsqueezable_forms.add(form)
                 continue
-            self._forms.setdefault(needle, []).append(form)
+            self._forms[needle] = [*self._forms.get(needle, ()), form]
             if is_wordlike and plain.endswith(needle):
                 self._exact_forms.add(form)
             elif is_multiline:
@@ -163,6 +168,13 @@ class Redactor:
         return following < len(self._needles) and self._needles[following].startswith(squeezed)
 
 
+# Agents' tokens all begin alike, so the tasks of a project have the same anchors, and share one.
+@lru_cache(maxsize=16)
+def _automaton(anchors: tuple[bytes, ...]) -> BytesAhoCorasick:
+    kind = Implementation.DFA if len(anchors) > _FEW_ANCHORS else Implementation.ContiguousNFA
+    return BytesAhoCorasick(anchors, implementation=kind)
+
+
 def _blank_escapes(data: bytes) -> bytes:
     """Turns JSON's escapes for white space into white space of the same length."""
     if _BACKSLASH not in data:
@@ -187,14 +199,13 @@ def _short_first_lines(form: bytes) -> Iterator[bytes]:
 
 def _unsqueezed_positions(unescaped: bytes, indexes: set[int]) -> dict[int, int]:
     """Where the bytes at these indexes of the squeezed text are in the whole text."""
-    kept = unescaped.translate(_IS_KEPT)
     positions = {}
     position = passed = 0
     for index in sorted(indexes):
         while missing := index + 1 - passed:
-            start = kept.index(1, position)
+            start = next(_KEPT.finditer(unescaped, position)).start()
             position = start + missing
-            passed += int.from_bytes(kept[start:position]).bit_count()  # faster than count()
+            passed += len(unescaped[start:position].translate(None, _FILLER))
         positions[index] = position - 1
     return positions
 

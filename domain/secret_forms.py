@@ -81,6 +81,8 @@ _KEY_BLOCK = re.compile(
 )
 OPEN_KEY_BLOCK = re.compile(rb"%b%b*%b\Z" % (_KEY_START, _KEY_LINE, _LAST_LINES))
 _JWT = re.compile(rb"J(?<=eyJ)[\w-]{10,}+(?P<rest>\.(?:eyJ|eyA|ewo|e30)[\w-]*+\.[\w-]*+)?")
+# Stoker keeps only a digest of a person's token, and a fork's files may hold the token of another task's agent.
+_OWN_TOKEN = re.compile(rb"k_(?<=stk_)(?:agent_\d{1,15}_[0-9a-f]{40}|(?=[\w-]{0,42}[A-Z])[\w-]{43}(?![\w-]))")
 _AUTHORIZATION = re.compile(
     rb"""z(?<=authoriz)ation[\\"'\] ]{0,8}+[:=,][\\"'`\[> \t]{0,16}+"""
     rb"(?:bearer +(?P<bearer>[\w.~+/-]{20,}+=*)|basic +(?P<basic>[a-z0-9+/]{4,}+=*))"
@@ -88,12 +90,14 @@ _AUTHORIZATION = re.compile(
 
 
 def credentials_in(data: bytes) -> Iterator[Span]:
-    """Private key blocks, JSON Web Tokens and the credentials of Authorization headers."""
+    """Private key blocks, JSON Web Tokens, Stoker's own tokens and the credentials of Authorization headers."""
     for block in _KEY_BLOCK.finditer(data):
         yield block.span()
     for token in _JWT.finditer(data):
         if token["rest"]:
             yield token.start() - len(b"ey"), token.end()
+    for token in _OWN_TOKEN.finditer(data):
+        yield token.start() - len(b"st"), token.end()
     for header in _AUTHORIZATION.finditer(data.lower()):
         start, end = header.span("bearer" if header["bearer"] else "basic")
         if header["bearer"] or _is_user_and_password(data[start:end].rstrip(b"=")):

@@ -44,7 +44,7 @@ class Keyring:
         found = tx.all(_EVER_GIVEN, project_id=holder.project_id if isinstance(holder, Task) else holder.id)
         self._opened = [(secret, tx.vault.unseal(secret.sealed)) for secret in found]
         self.agent_token = agent_token(tx.vault, holder.id if isinstance(holder, Task) else 0)
-        self.redactor = _redactor((self.agent_token, *(value for _, value in self._opened)))
+        self.redactor = _for_task(_redactor(tuple(value for _, value in self._opened)), self.agent_token)
 
     def values(self, use: SecretUse) -> dict[str, str]:
         return {secret.name: value for secret, value in self._opened if secret.use is use and not secret.retired_at}
@@ -56,6 +56,11 @@ class Keyring:
 
 
 @lru_cache(maxsize=256)
+def _for_task(known: Redactor, agent_token: str) -> Redactor:
+    return Redactor([agent_token], known)
+
+
+@lru_cache(maxsize=64)
 def _redactor(secrets: tuple[str, ...]) -> Redactor:
     return Redactor([*secrets, *(token for secret in secrets for token in _tokens_inside(secret))])
 

@@ -36,6 +36,7 @@ def run(
     attach: options.Attachments = None,
     var: options.Variables = None,
     priority: options.Urgency = None,
+    shared: options.Shared = None,
     detach: Annotated[bool, typer.Option("--detach", "-d", help="Print the task's key, and do not follow it.")] = False,
     sandbox: options.Sandbox = None,
     home: options.Home = None,
@@ -97,6 +98,7 @@ def create(
     attach: options.Attachments = None,
     var: options.Variables = None,
     priority: options.Urgency = None,
+    shared: options.Shared = None,
     start: Annotated[bool, typer.Option("--start", help="Start it too.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -124,6 +126,7 @@ def _fields(context: typer.Context, prompt: str) -> Json:
     return work | inputs.given(
         **{name: typed[name] for name in ("model", "effort", "priority")},
         variables=inputs.pairs("--var", typed["var"] or None),
+        sharing={True: "shared", False: "private"}.get(typed["shared"]),
         parent=typed["parent"] and task_key(typed["parent"]),
     )
 

@@ -182,6 +182,13 @@ def test_known_values(values, text, expected):
     assert Redactor(values).redact(text) == expected
 
 
+def test_a_redactor_built_on_another_finds_both_and_leaves_the_other_as_it_was():
+    known = Redactor(["first-secret-value"])
+    text = f"{b64('first-secret-value')} first-secret-sibling"
+    assert Redactor(["first-secret-sibling"], known).redact(text) == "[redacted] [redacted]"
+    assert known.redact(text) == "[redacted] first-secret-sibling"
+
+
 def test_the_output_of_base64_piped_through_base64():
     secret = TOKEN * 4
     once = base64.encodebytes(f"{secret}\n".encode())
@@ -196,6 +203,8 @@ def test_bytes_that_are_not_utf8_stay_intact():
     ("text", "expected"),
     [
         (f"token={JWT}.", "token=[redacted]."),
+        (f"STOKER_TOKEN=stk_{'Zq-4_x' * 7}w;", "STOKER_TOKEN=[redacted];"),
+        (f"as stk_agent_12_{'3f' * 20}.", "as [redacted]."),
         (f"?a=b%20{JWT}", "?a=b%20[redacted]"),
         (f"-H 'authorization: bearer {TOKEN}'", "-H 'authorization: bearer [redacted]'"),
         (rf"{{\"Authorization\": \"Bearer {TOKEN}\"}}", r"{\"Authorization\": \"Bearer [redacted]\"}"),
@@ -213,6 +222,7 @@ def test_unknown_credentials_are_found_by_their_shape(text, expected):
     [
         "Authorization: Bearer $TOKEN",
         "Authorization: Basic authentication is off",
+        "stk_push_a_frame_onto_the_stack_and_then_return",
         "keyJsonSerializerOptions.value.text",
         'HEADER = "-----BEGIN PRIVATE KEY-----"\nFOOTER = "-----END PRIVATE KEY-----"\n',
         KEY.replace("RSA PRIVATE", "PUBLIC"),
