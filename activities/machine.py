@@ -50,14 +50,10 @@ class Machine:
                 await self.database.write(controls.confirm, task_id, owed)
             return standing.status if standing else None
 
-    async def remove_sandbox(self, task_id: int) -> None:
+    async def erase(self, task_id: int) -> None:
         standing = await self.database.read(briefs.standing, task_id)
         if standing and standing.sandbox:
             await self.sandbox(task_id, standing.sandbox).remove()
-            await self.database.write(briefs.forget_sandbox, task_id)
-
-    async def erase(self, task_id: int) -> None:
-        await self.remove_sandbox(task_id)
         await asyncio.to_thread(discard, self.home.sandboxes / task_key(task_id))
         await self.workspaces.remove(task_key(task_id))
         # After a crash in between, the reconciler's tidying takes the blobs.

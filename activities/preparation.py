@@ -85,8 +85,9 @@ def _give_git_an_author(home: Path) -> None:
 
 
 async def _rebuild(turn: LiveTurn) -> None:
-    """The sandbox's folder has been lost."""
+    """The sandbox's folder has been removed or lost, or the task began with a checkpoint."""
     task, sandbox = turn.brief.task, turn.sandbox
+    was_lost = task.sandbox is not None
     await turn.commit()
     await sandbox.remove()
     sandbox.folder.mkdir(exist_ok=True)
@@ -94,10 +95,14 @@ async def _rebuild(turn: LiveTurn) -> None:
     sandbox.make_folders()
     if task.checkpoint is None:
         turn.bases = None
-        turn.emit(EventType.WARNING, "The workspace was gone before its first checkpoint, so it is made afresh.")
+        if was_lost:
+            turn.emit(EventType.WARNING, "The workspace was gone before its first checkpoint, so it is made afresh.")
         await _fill_workspace(turn)
     else:
-        turn.emit(EventType.WARNING, "The workspace was gone, so it is rebuilt from the last checkpoint.")
+        if was_lost:
+            turn.emit(EventType.WARNING, "The workspace was gone, so it is rebuilt from the last checkpoint.")
+        else:
+            turn.emit(EventType.LOG, "Building the workspace from the checkpoint.")
         repositories, bases = turn.brief.project.repositories, turn.bases or []
         await turn.machine.workspaces.restore(task.key, sandbox.folder, task.checkpoint, repositories, bases)
     await turn.commit()

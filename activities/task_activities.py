@@ -11,6 +11,8 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from activities.jobs import Jobs
 from activities.machine import Machine
+from activities.removal import remove_sandbox
+from activities.staging import start_sandbox
 from activities.turn import run_turn
 from domain.keys import task_key
 from domain.steps import News, Step, TaskRef, TurnRef
@@ -60,8 +62,12 @@ class TaskActivities:
         await self._join(object(), ref.task_id, lambda: self._machine.apply_control(ref.task_id))
 
     @activity.defn
+    async def start_sandbox(self, ref: TaskRef) -> None:
+        await self._join(("start", ref), ref.task_id, lambda: start_sandbox(self._machine, ref.task_id))
+
+    @activity.defn
     async def remove_sandbox(self, ref: TaskRef) -> None:
-        await self._join(("remove", ref), ref.task_id, lambda: self._machine.remove_sandbox(ref.task_id))
+        await self._join(("remove", ref), ref.task_id, lambda: remove_sandbox(self._machine, ref.task_id))
 
     @activity.defn
     async def erase_task(self, ref: TaskRef) -> None:

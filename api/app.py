@@ -29,6 +29,7 @@ from api.routers import (
     sessions,
     sharing,
     spending,
+    storage,
     tasks,
     users,
     viewers,
@@ -56,6 +57,7 @@ ROUTERS = (
     personal,
     sessions,
     users,
+    storage,
     service,
 )
 _IDEMPOTENCY_KEY = {

@@ -45,6 +45,7 @@ class Action(StrEnum):
     RUN_TURN = "run_turn"
     APPLY_CONTROL = "apply_control"
     WAIT = "wait"
+    START_SANDBOX = "start_sandbox"
     REMOVE_SANDBOX = "remove_sandbox"
     ERASE = "erase"
     CLOSE = "close"

@@ -50,10 +50,12 @@ def load(tx: Tx, task_id: int, number: int) -> Brief | None:
     turn = tx.get(Turn, (task_id, number))
     if turn is None or turn.ended_at:
         return None
-    task = tx.get_one(Task, task_id)
+    return compose(tx, tx.get_one(Task, task_id), turn, tx.get_one(Agent, turn.agent_id))
+
+
+def compose(tx: Tx, task: Task, turn: Turn, agent: Agent) -> Brief:
     project = tx.get_one(Project, task.project_id)
-    agent = tx.get_one(Agent, turn.agent_id)
-    files = attachments.of_task(tx, task_id)
+    files = attachments.of_task(tx, task.id)
     account = tx.get(Account, turn.account_id) if turn.account_id else None
     left = allowance(budgets.balances(tx, task, agent.id))
     keyring, sandbox = Keyring(tx, task), sandbox_kind(tx, task)
@@ -69,7 +71,7 @@ def load(tx: Tx, task_id: int, number: int) -> Brief | None:
         sandbox,
         left,
         prerequisites,
-        _resolves_conflict(tx, task, number),
+        _resolves_conflict(tx, task, turn.number),
     )
 
 
@@ -111,11 +113,6 @@ def standing(tx: Tx, task_id: int) -> Standing | None:
 def is_open(tx: Tx, task_id: int, number: int) -> bool:
     turn = tx.get(Turn, (task_id, number))
     return turn is not None and turn.ended_at is None
-
-
-def forget_sandbox(tx: Tx, task_id: int) -> None:
-    task = tx.get_one(Task, task_id)
-    task.sandbox = task.set_up_in = None
 
 
 def hold_turn(tx: Tx, task_id: int, number: int, why: Hold, cause: str) -> None:

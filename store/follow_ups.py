@@ -16,7 +16,7 @@ from domain.events import Event, EventType, fit_to_show
 from domain.limits import MAX_INSTRUCTION_CHARS, MAX_QUEUED_FOLLOW_UPS
 from domain.scheduling import check_time
 from domain.status import Halt, State, Status
-from store import attachments, chat, commands, events, queue
+from store import attachments, chat, commands, events, queue, upkeep
 from store.database import Tx
 from store.rows import revise
 from store.secrets import Keyring
@@ -144,6 +144,7 @@ def remove(tx: Tx, person: Person, task: Task, follow_up: FollowUp, version: int
     tx.flush()
     if follow_up.due_at:
         _unschedule(tx, follow_up)
+        upkeep.reconsider(tx, task)
     else:
         commands.issue(tx, task, CommandKind.QUEUE_CHANGED)
     tx.delete(follow_up)

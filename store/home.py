@@ -19,11 +19,13 @@ class Home:
         self.blobs = root / "blobs"
         self.git = root / "git"
         self.sandboxes = root / "sandboxes"
+        # Packages on their way in or out.
+        self.transfers = root / "transfers"
         self.doorbells = root / "doorbells"
         self.demo_repository = root / "demo" / "till"
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         # The home may be a folder that others can enter.
-        for folder in (self.blobs, self.git, self.sandboxes, self.doorbells):
+        for folder in (self.blobs, self.git, self.sandboxes, self.transfers, self.doorbells):
             folder.mkdir(mode=0o700, exist_ok=True)
         self.installation = self._identity("installation", lambda: secrets.token_hex(4))
         self.key = bytes.fromhex(self._identity("secret.key", lambda: secrets.token_hex(32)))

@@ -12,7 +12,7 @@ from domain.access import Person
 from domain.commands import Errand, Wakeup
 from domain.errors import Conflict
 from domain.snooze import MAX_UNTIL_DONE, is_under_way, return_time
-from store import access, family
+from store import access, family, upkeep
 from store.database import Tx
 from store.tables import Descent, FollowUp, Mark, Project, Task
 
@@ -37,6 +37,8 @@ def of(tx: Tx, person: Person, task: Task) -> Mark:
 def set_pinned(tx: Tx, mark: Mark, pinned: bool) -> Mark:
     mark.pinned = pinned
     tx.add(mark)
+    if not pinned and upkeep.is_started(task := tx.get_one(Task, mark.task_id)):
+        upkeep.reconsider(tx, task)
     return mark if pinned else unsnooze(tx, mark)
 
 

@@ -52,7 +52,11 @@ class Settings(BaseSettings):
     turn_output_limit_lines: PositiveInt = 2_000_000
     setup_time_limit_seconds: PositiveInt = 30 * 60
     warm_seconds: PositiveFloat = 30
+    sandbox_idle_seconds: PositiveFloat = 2 * 3600
+    sandbox_pinned_idle_seconds: PositiveFloat = 48 * 3600
     sandbox_retention_seconds: PositiveFloat = 7 * 24 * 3600
+    import_limit_mb: PositiveInt = 2048
+    default_project: str | None = None
     backoff_seconds: PositiveFloat = 10
     sweep_seconds: PositiveFloat = 30
     history_limit: PositiveInt = 1000

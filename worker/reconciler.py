@@ -12,6 +12,7 @@ import structlog
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
+from activities import storage
 from domain.errors import Unavailable
 from domain.keys import task_key
 from store import attachments, receipts, tending
@@ -65,6 +66,7 @@ class Reconciler:
         await self._check(await self._database.read(tending.tended))
         await self._database.write(receipts.forget_old)
         await self._database.write(attachments.collect_garbage, self._database.home)
+        await storage.clear_debris(self._database.home)
 
     async def _check(self, task_ids: Iterable[int]) -> None:
         for task_id in task_ids:

@@ -45,6 +45,8 @@ class TaskWorkflow:
                         await workflow.wait_condition(
                             lambda: self._woken, timeout=step.seconds, timeout_summary=step.purpose
                         )
+                case Action.START_SANDBOX:
+                    await _on_machine(TaskActivities.start_sandbox, task, step, "Make the sandbox ready")
                 case Action.REMOVE_SANDBOX:
                     await _on_machine(TaskActivities.remove_sandbox, task, step, "Remove the sandbox")
                 case Action.ERASE:

@@ -11,6 +11,9 @@ from pathlib import Path
 
 from activities.workspace.jobs import stop_if_cancelled
 
+# How the name of a folder begins that has been moved aside to be deleted.
+DOOMED = ".removed-"
+
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
@@ -48,6 +51,14 @@ def scratch(parent: Path) -> Iterator[Path]:
 def discard(folder: Path) -> None:
     with suppress(RecursionError):
         shutil.rmtree(folder, ignore_errors=True)
+        if folder.is_dir() and not folder.is_symlink():
+            # Some tools, Go among them, leave folders that even their owner may not change.
+            for parent, names, _ in os.walk(folder):
+                for inner in (Path(parent, name) for name in names):
+                    with suppress(OSError):
+                        if not inner.is_symlink():
+                            inner.chmod(0o700)
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def write_atomically(path: Path, text: str, *, durable: bool = True) -> None:

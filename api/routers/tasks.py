@@ -18,7 +18,7 @@ from domain.projects import Priority
 from domain.providers import TRAITS
 from domain.status import Column, State
 from domain.workspace import Base
-from store import access, board, inbox, landings, projects, tasks
+from store import access, board, inbox, landings, projects, tasks, upkeep
 from store.database import Tx
 from store.rows import Page, find
 from store.tables import Agent, Project, Result, Task
@@ -47,6 +47,7 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
         depends_on=[*map(task_key, access.among(tx, call.person, task.prerequisite_ids))],
         question=task.question if task.status.asking else None,
         ready_to_land=inbox.is_ready_to_land(tx, task),
+        sandbox_life=upkeep.life(tx, task),
         last_seq=task.events,
         queue_held=task.status.queue_held,
         metadata=task.details,

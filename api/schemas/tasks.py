@@ -27,9 +27,11 @@ from domain.headway import Headway
 from domain.keys import task_key
 from domain.landing import LandingStatus
 from domain.limits import KIB, MAX_REPOSITORIES, MAX_TITLE_CHARS
+from domain.packages import Provenance
 from domain.permissions import Permissions
 from domain.projects import Priority, SandboxKind
 from domain.status import Column, Hold, State
+from domain.upkeep import SandboxLife
 from domain.workspace import Base
 from store.board import CardRow
 from store.tables import Task
@@ -198,6 +200,8 @@ class TaskView(Card):
     metadata: dict[str, Any]
     links: list[str]
     sandbox: SandboxKind | None
+    sandbox_life: SandboxLife
+    imported: Provenance | None
     summary: str | None
     commit_message: str | None
     landing: LandingStatus | None = Field(description="The latest landing.")

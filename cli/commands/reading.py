@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from cli import following, options, wording
+from cli import following, options, sandboxes, wording
 from cli.client import Client, Json
 from cli.names import id_of, names_by_id, task_path
 from cli.patches import print_patch
@@ -90,6 +90,9 @@ def show(key: options.Key, as_json: options.AsJson = False) -> None:
             "Priority": task["priority"],
             "Model": task["model"],
             "Base": "; ".join(bases),
+            "Sandbox": sandboxes.summary(task["sandbox_life"]),
+            "Imported": task["imported"]
+            and " ".join((f"From {task['imported']['source']}.", *task["imported"]["differences"])),
             "Used": wording.usage(task["usage"]),
             "Active": wording.ago(task["last_activity_at"]),
             "Attached": ", ".join(each["name"] for each in client.items(f"{path}/attachments")),

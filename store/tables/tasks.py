@@ -11,8 +11,10 @@ from domain.headway import Headway
 from domain.keys import task_key
 from domain.landing import LandingStatus
 from domain.outcomes import Usage
+from domain.packages import Provenance
 from domain.projects import Priority, SandboxKind, TaskKind
 from domain.status import Column, State, Status
+from domain.upkeep import Upkeep
 from domain.variants import Pick
 from domain.workspace import Base
 from store.tables.columns import choice, partial_index, random_id, task_id, value
@@ -117,6 +119,8 @@ class Task(SQLModel, table=True):
     sandbox: SandboxKind | None = choice(SandboxKind, default=None)
     # The sandbox in which the project's set-up command has succeeded.
     set_up_in: str | None = None
+    upkeep: Upkeep | None = value(Upkeep, default=None)
+    imported: Provenance | None = value(Provenance, default=None)
     bases: list[Base] | None = value(list[Base], default=None)
     checkpoint: str | None = None
     changed_files: int = 0

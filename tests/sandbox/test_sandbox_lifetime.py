@@ -1,7 +1,7 @@
 """How long an agent, its sandbox and its workflow last."""
 
 from tests.support.model_server import Shell, Text
-from tests.support.stage import home_file, is_empty, journals, run_claude, run_command
+from tests.support.stage import folder, home_file, is_empty, journals, run_claude, run_command
 from tests.support.temporal import Workflow
 from tests.support.waiting import eventually
 
@@ -53,7 +53,7 @@ def test_the_agent_then_the_container_then_the_workflow_end_and_a_follow_up_brin
 
     eventually(lambda: Workflow(service, key).status() == "COMPLETED")
 
-    assert (service.containers(key), journals(service, key), service.get(key)["sandbox"]) == ([], [], None)
+    assert (service.containers(key), folder(service, key).exists(), service.get(key)["sandbox"]) == ([], False, None)
     assert service.http.get(f"/tasks/{key}/diff").text.endswith("+kept\n")
     service.post(f"/tasks/{key}/follow-ups", text="Again")
     service.wait_for(key, state="completed", turns=2, timeout=60)

@@ -1,0 +1,144 @@
+"""Measures the home's folders, and deletes those that belong to nothing."""
+
+import fcntl
+import os
+import stat
+import time
+from collections.abc import Iterable, Iterator, Set
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from activities.workspace.files import DOOMED, discard
+from activities.workspace.jobs import in_thread, stop_if_cancelled
+from activities.workspace.workspaces import Workspaces
+from domain.keys import number_in
+from store import attachments, projects, storage
+from store.database import Database
+from store.home import Home
+
+# A new task's folders are made just before its record.
+_SETTLED_SECONDS = 24 * 3600
+_BLOCK = 512
+
+
+@dataclass(frozen=True)
+class DiskUse:
+    """In bytes. A file with several names counts once, under the first of these."""
+
+    leftovers: int
+    sandboxes: int
+    repositories: int
+    checkpoints: int
+    attachments: int
+    database: int
+    other: int
+
+
+class Meter:
+    def __init__(self) -> None:
+        self._seen: set[object] = set()
+
+    def measure(self, *roots: Path) -> int:
+        """Follows no link, and passes over what it has measured before."""
+        total, paths = 0, [str(root) for root in roots if str(root) not in self._seen]
+        self._seen.update(paths)
+        while paths:
+            with suppress(OSError):
+                status = os.lstat(path := paths.pop())
+                if stat.S_ISDIR(status.st_mode):
+                    stop_if_cancelled()
+                    with os.scandir(path) as entries:
+                        paths += [entry.path for entry in entries if entry.path not in self._seen]
+                elif status.st_nlink > 1:
+                    if status.st_ino in self._seen:
+                        continue
+                    self._seen.add(status.st_ino)
+                total += status.st_blocks * _BLOCK
+        return total
+
+
+def sandbox_folders(home: Home) -> dict[int, Path]:
+    return {number: folder for folder in home.sandboxes.iterdir() if (number := number_in(folder.name))}
+
+
+async def survey(database: Database, workspaces: Workspaces) -> tuple[DiskUse, dict[int, int]]:
+    """The whole home, and each sandbox by its task."""
+    home, unused = database.home, await leftovers(database, workspaces)
+
+    def measure() -> tuple[DiskUse, dict[int, int]]:
+        meter = Meter()
+        repositories = meter.measure(*(set((home.git / "mirrors").glob("*")) - set(unused)))
+        checkpoints = meter.measure(*(set((home.git / "checkpoints").glob("*")) - set(unused)))
+        left_over = meter.measure(*unused)
+        each = {number: meter.measure(folder) for number, folder in sandbox_folders(home).items()}
+        stored = meter.measure(home.blobs), meter.measure(*home.root.glob(f"{home.database.name}*"))
+        return DiskUse(
+            left_over, sum(each.values()), repositories, checkpoints, *stored, meter.measure(home.root)
+        ), each
+
+    return await in_thread(measure)
+
+
+async def leftovers(database: Database, workspaces: Workspaces) -> list[Path]:
+    """What a crash left behind, and the copies of repositories that no project has."""
+    home = database.home
+    keys, known = await database.read(lambda tx: (storage.owners(tx), projects.everything(tx)))
+    mirrors = {workspaces.mirror(each, None).folder.name for project in known for each in project.repositories}
+
+    def find() -> list[Path]:
+        return [
+            *_strangers(home.git / "checkpoints", keys),
+            *_strangers(home.git / "mirrors", mirrors),
+            *_strangers(home.sandboxes, keys),
+            *_debris(home),
+        ]
+
+    return await in_thread(find)
+
+
+async def clear_debris(home: Home) -> None:
+    """The service does this by itself. Whole folders with no task wait for a person: the database may be a backup."""
+
+    def clear() -> None:
+        for folder in _debris(home):
+            discard(folder)
+
+    await in_thread(clear)
+
+
+async def sweep(database: Database, workspaces: Workspaces) -> int:
+    """Returns about how many bytes that has freed."""
+    unused = await leftovers(database, workspaces)
+
+    def delete() -> int:
+        size = Meter().measure(*unused)
+        for folder in unused:
+            discard(folder)
+        return size
+
+    await database.write(attachments.collect_garbage, database.home)
+    return await in_thread(delete)
+
+
+def _debris(home: Home) -> list[Path]:
+    return [*home.sandboxes.glob(f"{DOOMED}*"), *_not_in_use(home.transfers.glob("[!.]*"))]
+
+
+def _strangers(parent: Path, names: Set[str]) -> Iterator[Path]:
+    for folder in _not_in_use(each for each in parent.glob("[!.]*") if each.name not in names):
+        with suppress(FileNotFoundError):
+            if folder.stat().st_mtime < time.time() - _SETTLED_SECONDS:
+                yield folder
+
+
+def _not_in_use(folders: Iterable[Path]) -> Iterator[Path]:
+    """Whoever works in one holds its lock."""
+    for folder in folders:
+        with suppress(BlockingIOError, FileNotFoundError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            finally:
+                os.close(descriptor)
+            yield folder

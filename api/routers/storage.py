@@ -1,0 +1,98 @@
+"""Sandboxes between turns, and the disk that they take."""
+
+import asyncio
+import shutil
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from activities import storage as disk
+from activities.storage import DiskUse
+from api.calls import MayAdminister, MayDelete, MayExecute
+from api.routers.controls import control
+from api.schemas.common import Body, View
+from api.schemas.tasks import TaskView
+from domain.upkeep import SandboxLife
+from store import storage, upkeep
+
+router = APIRouter(tags=["sandboxes and storage"])
+
+
+class SandboxUse(View):
+    task: str
+    title: str
+    project_id: str
+    bytes: int
+    idle_since: datetime | None
+    life: SandboxLife
+    stays: str | None = Field(description="Why a general clean-up passes it over.")
+
+
+class StorageView(View):
+    use: DiskUse
+    total_bytes: int
+    freeable_bytes: int = Field(description="The most that a clean-up would free.")
+    disk_free_bytes: int
+    sandboxes: list[SandboxUse] = Field(description="The largest first.")
+
+
+class CleanUp(Body):
+    idle_seconds: float = Field(0, ge=0, description="Only sandboxes that have been idle for this long.")
+
+
+class CleanUpView(View):
+    removing: list[str] = Field(description="The keys of the tasks whose sandboxes are being removed.")
+    leftover_bytes: int = Field(description="What has been freed beside them.")
+
+
+@router.post("/tasks/{key}/sandbox/start", status_code=202, summary="Make a task's sandbox ready, with no agent")
+async def start_sandbox(call: MayExecute, key: str) -> TaskView:
+    """One that was removed is rebuilt from the checkpoint. Asked of one that is ready, it restarts the idle time."""
+    return await control(call, key, upkeep.start)
+
+
+@router.post("/tasks/{key}/sandbox/stop", status_code=202, summary="End every process in an idle sandbox")
+async def stop_sandbox(call: MayExecute, key: str) -> TaskView:
+    return await control(call, key, upkeep.stop)
+
+
+@router.delete("/tasks/{key}/sandbox", status_code=202, summary="Checkpoint a task's sandbox, and remove it")
+async def remove_sandbox(
+    call: MayDelete,
+    key: str,
+    force: Annotated[bool, Query(description="Delete also what no checkpoint can hold.")] = False,
+) -> TaskView:
+    """The task's `sandbox_life.state` ends as `removed`, or as `kept` with a note of what could not be saved."""
+    return await control(call, key, lambda tx, task, actor: upkeep.remove(tx, task, actor, force=force))
+
+
+@router.get("/storage", summary="Measure what the service keeps on disk")
+async def get_storage(call: MayAdminister) -> StorageView:
+    database = call.backend.database
+    use, sizes = await disk.survey(database, call.backend.workspaces)
+    tenants = await call.read(lambda tx: storage.tenants(tx, sizes))
+    sandboxes = [
+        SandboxUse.of(each.task, task=each.task.key, bytes=sizes[each.task.id], life=each.life, stays=each.stays)
+        for each in sorted(tenants, key=lambda each: -sizes[each.task.id])
+    ]
+    return StorageView(
+        use=use,
+        total_bytes=sum(vars(use).values()),
+        freeable_bytes=use.leftovers + sum(each.bytes for each in sandboxes if not each.stays),
+        disk_free_bytes=shutil.disk_usage(database.home.root).free,
+        sandboxes=sandboxes,
+    )
+
+
+@router.post("/storage/gc", status_code=202, summary="Remove idle sandboxes, and whatever belongs to nothing")
+async def collect_garbage(call: MayAdminister, body: CleanUp | None = None) -> CleanUpView:
+    database, idle_seconds = call.backend.database, (body or CleanUp()).idle_seconds
+    freed = await disk.sweep(database, call.backend.workspaces)
+    folders = await asyncio.to_thread(disk.sandbox_folders, database.home)
+    return await call.write(
+        lambda tx: CleanUpView(
+            removing=storage.remove_idle(tx, folders, call.person.name, idle_seconds), leftover_bytes=freed
+        )
+    )

@@ -1,0 +1,38 @@
+"""How a sandbox and its size read on a terminal, and waiting for one to settle."""
+
+import time
+
+from cli import wording
+from cli.client import Client, Json
+
+_PASSING = ("starting", "stopping", "removing")
+_POLL_SECONDS = 0.1
+
+
+def size(count: int) -> str:
+    amount = float(count)
+    for unit in ("B", "KB", "MB", "GB"):
+        if amount < 1024 or unit == "GB":
+            break
+        amount /= 1024
+    return f"{amount:.{1 if amount < 100 and unit != 'B' else 0}f} {unit}"
+
+
+def described(life: Json) -> str:
+    if life["stops_at"]:
+        return f"running until {wording.clock(life['stops_at'])}"
+    if life["removes_at"]:
+        return f"stopped, and kept until {wording.clock(life['removes_at'])}"
+    return str(life["state"])
+
+
+def summary(life: Json) -> str | None:
+    return None if life["state"] == "none" else ". ".join(filter(None, (described(life), life["note"])))
+
+
+def settled(client: Client, task: Json) -> Json:
+    """The task, once its sandbox has done what was asked."""
+    while task["sandbox_life"]["state"] in _PASSING:
+        time.sleep(_POLL_SECONDS)
+        task = client.get(f"/tasks/{task['key']}")
+    return task
