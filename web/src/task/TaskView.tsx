@@ -1,7 +1,6 @@
-import { CloseButton, Group, Title } from "@mantine/core";
 import { useTask } from "@/api/tasks";
-import { ControlButtons } from "@/tasks/controls";
 import { Loaded } from "@/ui/Loaded";
+import { TaskFrame } from "./TaskFrame";
 
 interface Props {
   taskKey: string;
@@ -10,15 +9,5 @@ interface Props {
 }
 
 export function TaskView({ taskKey, onClose }: Props) {
-  return (
-    <Loaded query={useTask(taskKey)}>
-      {(task) => (
-        <Group p="md">
-          <Title order={2}>{task.title}</Title>
-          <ControlButtons task={task} />
-          {onClose && <CloseButton onClick={onClose} />}
-        </Group>
-      )}
-    </Loaded>
-  );
+  return <Loaded query={useTask(taskKey)}>{(task) => <TaskFrame task={task} onClose={onClose} />}</Loaded>;
 }

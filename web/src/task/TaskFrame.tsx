@@ -1,0 +1,57 @@
+import { Tabs } from "@mantine/core";
+import { useMediaQuery } from "@mantine/hooks";
+import { Suspense } from "react";
+import { Waiting } from "@/ui/Loaded";
+import { Dialogs } from "./Dialogs";
+import { Header } from "./Header";
+import { usePlace } from "./place";
+import { Sections } from "./sections/Sections";
+import { BANDS } from "./slots/header";
+import { PANES } from "./slots/panes";
+import { Slot } from "./slots/Slot";
+import { applying, type OfTask, type Panel } from "./slots/types";
+import classes from "./Task.module.css";
+
+const NARROW = "(width < 62em)";
+const SECTIONS_PANE: Panel = { id: "details", title: "Details", Body: Sections };
+
+/** The header, the panes, and the sections beside them. With no room beside them, the sections are a pane too. */
+export function TaskFrame({ task, onClose }: OfTask & { onClose?: () => void }) {
+  const narrow = useMediaQuery(NARROW, false, { getInitialValueInEffect: false });
+  const [chosen, choose] = usePlace("pane");
+  const panes = applying(narrow ? PANES.toSpliced(1, 0, SECTIONS_PANE) : PANES, task);
+  const pane = panes.find(({ id }) => id === chosen) ?? panes[0];
+  return (
+    <div className={classes.task}>
+      <title>{`${task.key} ${task.title} · Stoker`}</title>
+      <Header task={task} onClose={onClose} />
+      <Slot parts={BANDS} task={task} />
+      <div className={classes.body}>
+        <Tabs
+          value={pane.id}
+          onChange={(id) => id !== pane.id && choose(id === panes[0].id ? null : id)}
+          classNames={{ root: classes.main, list: classes.tabs, tab: classes.tab, panel: classes.pane }}
+        >
+          <Tabs.List aria-label="Parts of the task">
+            {panes.map(({ id, title, note }) => (
+              <Tabs.Tab key={id} value={id}>
+                {title} <span className={classes.note}>{note?.(task)}</span>
+              </Tabs.Tab>
+            ))}
+          </Tabs.List>
+          <Tabs.Panel key={pane.id} value={pane.id}>
+            <Suspense fallback={<Waiting />}>
+              <pane.Body task={task} />
+            </Suspense>
+          </Tabs.Panel>
+        </Tabs>
+        {!narrow && !pane.wide && (
+          <div className={classes.side}>
+            <Sections task={task} />
+          </div>
+        )}
+      </div>
+      <Dialogs task={task} />
+    </div>
+  );
+}

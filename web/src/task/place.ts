@@ -1,0 +1,25 @@
+/** Where in a task the reader is. It lives in the address's fragment, which a link to another task leaves behind. */
+
+import { useLocation, useNavigate } from "react-router";
+
+type Changes = Record<string, string | null>;
+
+/** Changes some parameters of the place, as one step for Back. */
+export function useGoTo() {
+  const navigate = useNavigate();
+  return (changes: Changes, replace = false) => {
+    const place = new URLSearchParams(location.hash.slice(1));
+    for (const [name, value] of Object.entries(changes)) {
+      if (value) place.set(name, value);
+      else place.delete(name);
+    }
+    navigate({ search: location.search, hash: `${place}` }, { replace });
+  };
+}
+
+/** One parameter: `pane`, `section` (enlarged), `dialog`, or `file`. */
+export function usePlace(name: string) {
+  const goTo = useGoTo();
+  const value = new URLSearchParams(useLocation().hash.slice(1)).get(name);
+  return [value, (next: string | null, replace = false) => goTo({ [name]: next }, replace)] as const;
+}

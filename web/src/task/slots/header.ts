@@ -1,0 +1,10 @@
+import { Badges } from "@/tasks/Badges";
+import type { Parts } from "./types";
+
+/** Beside the task's key and state. */
+export const HEADER: Parts = {
+  Badges,
+};
+
+/** Strips of the full width, under the header. */
+export const BANDS: Parts = {};

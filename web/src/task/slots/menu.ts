@@ -1,0 +1,7 @@
+import { ControlItems } from "@/tasks/controls";
+import type { Parts } from "./types";
+
+/** The items of "More actions". Each renders a `Menu.Item`. */
+export const MORE_ACTIONS: Parts = {
+  ControlItems,
+};
