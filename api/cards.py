@@ -1,5 +1,7 @@
 """Tasks as the caller may see them in a list: whole cards, and a viewer's tiles."""
 
+from functools import cache
+from domain.access import Permitted
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,6 +20,8 @@ from store.tables import User
 _MARK_FIELDS = tuple(MarkView.model_fields)
 # All that a viewer's tile takes from the card. Any other field, present or to come, is blank.
 _ON_A_TILE = ("key", "project_id", "position", "column", "state", "sharing", "created_at", "last_activity_at")
+# As JSON, an enum costs a hundred times what a string does.
+_ENUMS = ("priority", "sharing", "column", "state")
 _BLANKS: dict[object, object] = {int: 0, bool: False, list[str]: [], Priority: Priority.NORMAL}
 _BLANK_TILE = {name: _BLANKS.get(field.annotation) for name, field in ListedCard.model_fields.items()} | {
     "usage": UsageView.of(Usage()).model_dump()
@@ -34,7 +38,9 @@ def listed_cards(tx: Tx, person: Person, rows: Sequence[CardRow]) -> list[dict[s
         else:
             shown = {"title": row.shown_title, "shared_by": tx.get_one(User, row.owner_id).name}
             card = _BLANK_TILE | {name: card[name] for name in _ON_A_TILE} | shown
-        card["allowed"] = in_order(held)
+        card["allowed"] = _names(held)
+        for name in _ENUMS:
+            card[name] = str(card[name])
         card["mark"] = None if row.pinned is None else {name: getattr(row, name) for name in _MARK_FIELDS}
         cards.append(card)
     return veil(tx, person, cards)
@@ -52,3 +58,8 @@ def veil(tx: Tx, person: Person, cards: list[dict[str, Any]]) -> list[dict[str, 
             card["reason"] = card["reason"] and without_keys(card["reason"], hidden)
             card["blocked_by"] = [key for key in card["blocked_by"] if task_number(key) not in hidden]
     return cards
+
+
+@cache
+def _names(held: Permitted) -> list[str]:
+    return [*map(str, in_order(held))]
