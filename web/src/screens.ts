@@ -1,6 +1,9 @@
-import { Columns3, type LucideIcon } from "lucide-react";
+import { Columns3, type LucideIcon, Settings2 } from "lucide-react";
 import type { ComponentType } from "react";
 import { Board } from "./board/Board";
+import { later } from "./ui/later";
+
+const Settings = later(async () => (await import("./settings/Settings")).Settings);
 
 export interface ScreenEntry {
   /** It also gets every path below this one. */
@@ -15,4 +18,7 @@ export interface ScreenEntry {
 }
 
 /** The sidebar, the routes and the command palette are all made from this list. */
-export const SCREENS: ScreenEntry[] = [{ path: "/board", label: "Board", icon: Columns3, key: "b", Component: Board }];
+export const SCREENS: ScreenEntry[] = [
+  { path: "/board", label: "Board", icon: Columns3, key: "b", Component: Board },
+  { path: "/settings", label: "Settings", icon: Settings2, key: ",", Component: Settings },
+];
