@@ -20,7 +20,7 @@ export function TaskFrame({ task, onClose }: OfTask & { onClose?: () => void }) 
   const narrow = useMediaQuery(NARROW, false, { getInitialValueInEffect: false });
   const [chosen, choose] = usePlace("pane");
   const panes = applying(narrow ? PANES.toSpliced(1, 0, SECTIONS_PANE) : PANES, task);
-  const pane = panes.find(({ id }) => id === chosen) ?? panes[0];
+  const pane = panes.find(({ id }) => id === chosen) ?? (panes[0] as Panel);
   return (
     <div className={classes.task}>
       <title>{`${task.key} ${task.title} · Stoker`}</title>
@@ -29,7 +29,7 @@ export function TaskFrame({ task, onClose }: OfTask & { onClose?: () => void }) 
       <div className={classes.body}>
         <Tabs
           value={pane.id}
-          onChange={(id) => id !== pane.id && choose(id === panes[0].id ? null : id)}
+          onChange={(id) => id !== pane.id && choose(id === panes[0]?.id ? null : id)}
           classNames={{ root: classes.main, list: classes.tabs, tab: classes.tab, panel: classes.pane }}
         >
           <Tabs.List aria-label="Parts of the task">
