@@ -1,14 +1,13 @@
 """Tasks as the caller may see them in a list: whole cards, and a viewer's tiles."""
 
-from functools import cache
-from domain.access import Permitted
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from api.schemas.common import UsageView
 from api.schemas.personal import ListedCard, MarkView
 from api.schemas.tasks import card_fields
-from domain.access import Permission, Person, in_order
+from domain.access import Permission, Permitted, Person, in_order
 from domain.keys import numbers_in, task_number, without_keys
 from domain.outcomes import Usage
 from domain.projects import Priority
