@@ -1,6 +1,7 @@
 """The tables. They are neither API schemas nor workflow payloads."""
 
 from store.tables.access import Member, Role
+from store.tables.installation import Installation
 from store.tables.people import Attempt, AuditEntry, Link, Receipt, Token, User
 from store.tables.personal import Mark
 from store.tables.projects import Account, Agent, Membership, PauseAll, Project, Secret
@@ -27,6 +28,7 @@ __all__ = [
     "Firing",
     "FollowUp",
     "Group",
+    "Installation",
     "Judgment",
     "Landing",
     "Link",

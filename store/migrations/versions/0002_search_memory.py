@@ -1,4 +1,4 @@
-"""The full-text index of a project's memory. An entry's text is never edited, so two triggers keep it."""
+"""The full-text index of a project's memory. An entry's text is never edited, so in SQLite two triggers keep it."""
 
 from alembic import op
 
@@ -7,6 +7,9 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    if op.get_bind().dialect.name == "postgresql":
+        op.execute("CREATE INDEX memory_search ON memory USING gin (to_tsvector('english', text))")
+        return
     op.execute(
         "CREATE VIRTUAL TABLE memory_search "
         "USING fts5(text, content=memory, content_rowid=id, tokenize='porter unicode61')"
