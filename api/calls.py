@@ -93,7 +93,8 @@ class Call:
     async def _write(self, operation: Callable[[Tx], T]) -> T:
         def audited(tx: Tx) -> T:
             tx.actor = Actor(self.person.id, self.person.name, cookies.address_of(self.request))
-            return operation(tx)
+            with access.veiled_refusals(tx, self.person):
+                return operation(tx)
 
         return await self.backend.database.write(audited)
 

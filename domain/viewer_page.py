@@ -20,8 +20,9 @@ MAX_DIFF_BYTES = 1_000_000
 class Said(StrEnum):
     PROMPT = "prompt"
     FOLLOW_UP = "follow_up"
-    # From a check, a child task or the agent itself. It quotes logs or other tasks, so it comes without its text.
-    AUTOMATIC = "automatic"
+    # A prompt that no person sent to this task: it is from a check, an agent, or before a fork or an import. It may
+    # quote logs or other tasks, so it comes without its text.
+    WITHHELD = "withheld"
     REPLY = "reply"
     COMMENT = "comment"
 
@@ -40,6 +41,8 @@ class ShownMessage:
     author: str | None
     at: datetime
     passage: Passage | None
+    # A rewind has taken it out of what the agent is told.
+    rewound: bool = False
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 Roles are read in the transaction that they guard, so a change applies to the very next one.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,7 +23,7 @@ from domain.access import (
     why_not,
     why_not_in_project,
 )
-from domain.errors import Forbidden
+from domain.errors import Conflict, Forbidden, Invalid
 from domain.keys import numbers_in, without_keys
 from domain.roles import BUILT_IN
 from store.database import Tx
@@ -170,7 +171,21 @@ def hidden_among(tx: Tx, person: Person, task_ids: Collection[int]) -> set[int]:
 
 def veiled(tx: Tx, person: Person, text: str) -> str:
     """One of Stoker's own sentences, without the keys of tasks that the person may not see."""
-    return text if person.administrator else without_keys(text, hidden_among(tx, person, numbers_in(text)))
+    if person.administrator or not (named := numbers_in(text)):
+        return text
+    hidden = select(col(Task.id)).where(col(Task.id).in_(named), col(Task.deleted_at).is_(None), ~seen(tx, person))
+    return without_keys(text, set(tx.scalars(hidden)))
+
+
+@contextmanager
+def veiled_refusals(tx: Tx, person: Person) -> Iterator[None]:
+    """A refusal may name the task that stands in the way."""
+    try:
+        yield
+    except (Conflict, Invalid) as refusal:
+        with tx.no_autoflush:
+            refusal.args = (veiled(tx, person, str(refusal)),)
+        raise
 
 
 def is_member(tx: Tx, person: Person, project_id: str) -> bool:

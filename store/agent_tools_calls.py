@@ -8,7 +8,7 @@ from pydantic_core import from_json, to_json
 from domain.access import Person, WorkingAgent
 from domain.errors import StokerError, Unavailable
 from domain.limits import MAX_UPDATE_CHARS, cut, storable
-from store import agent_tools, receipts
+from store import access, agent_tools, receipts
 from store.agent_tools import Json, Tool
 from store.agent_tools_reach import Reach
 from store.database import Database, Tx
@@ -68,7 +68,10 @@ def faults_in(error: ValidationError) -> str:
 
 def _run(tx: Tx, caller: Person | WorkingAgent, tool: Tool, once: str | None) -> Json:
     reach = Reach(tx, caller, tool.needs)
-    if once is None or not isinstance(reach.caller, Task):
+    if not isinstance(reach.caller, Task):
+        with access.veiled_refusals(tx, reach.caller):
+            return tool.run(reach)
+    if once is None:
         return tool.run(reach)
     # No header holds a line break, so this is never a person's Idempotency-Key.
     receipt = (reach.caller.owner_id, f"{reach.name}\n{once}", to_json(tool))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import JSON, func, select, type_coerce
+from sqlalchemy import JSON, and_, bindparam, func, select, type_coerce
 from sqlmodel import col
 
 from domain import prompts
@@ -30,7 +30,14 @@ from store.secrets import Keyring
 from store.tables import Agent, EventRow, FollowUp, Result, Task, Turn, User
 
 _OUTCOME = type_coerce(Turn.outcome, JSON)
-_REPLIED = (_OUTCOME["ending"].as_string() == Ending.COMPLETED, _OUTCOME["text"].as_string() != "")
+_REPLIED = and_(_OUTCOME["ending"].as_string() == Ending.COMPLETED, _OUTCOME["text"].as_string() != "")
+_ABOUT_A_TURN = ("number", "briefing", "continuing", "delivered", "rewound", "started_at", "ended_at")
+_TURNS = (
+    select(*(getattr(Turn, name) for name in _ABOUT_A_TURN), col(Agent.name), _REPLIED.label("replied"))
+    .outerjoin(Agent)
+    .where(col(Turn.task_id) == bindparam("task"))
+    .order_by(col(Turn.number))
+)
 
 
 @dataclass(frozen=True)
@@ -46,20 +53,22 @@ class Reading:
 class _Entry(NamedTuple):
     """A message before its text is read."""
 
-    place: tuple[int, int]
     kind: Said
     author: str | None
     at: datetime
     row: Any
+    rewound: bool
 
 
 def read(tx: Tx, task: Task) -> Reading:
     redactor = Keyring(tx, task).redactor
     owner = tx.get_one(User, task.owner_id).name
     result = tx.get(Result, task.id) or Result(task_id=task.id)
-    entries = [_Entry((-1, 0), Said.PROMPT, owner, task.created_at, None), *sorted(_entries(tx, task))]
+    entries = [_Entry(Said.PROMPT, owner, task.created_at, None, False), *_entries(tx, task)]
     conversation = [_message(tx, task, entry, redactor) for entry in entries[-MAX_MESSAGES:]]
-    reply = next((each.passage for each in reversed(conversation) if each.kind is Said.REPLY), None)
+    reply = next(
+        (each.passage for each in reversed(conversation) if each.kind is Said.REPLY and not each.rewound), None
+    )
     comments, earlier_comments = _comments(tx, task, redactor)
     page = ViewerPage(
         key=task.key,
@@ -90,18 +99,21 @@ def shown_file(change: Change, redactor: Redactor) -> ShownFile:
 
 def _entries(tx: Tx, task: Task) -> Iterator[_Entry]:
     """A turn's stored prompt is not used: it also holds recalled memory, and the output of checks."""
-    sent = select(
-        col(FollowUp.turn), col(FollowUp.position), col(User.name), col(FollowUp.created_at), col(FollowUp.id)
-    )
-    sent = sent.outerjoin(User).where(col(FollowUp.task_id) == task.id, col(FollowUp.turn).is_not(None))
-    for turn, position, author, at, follow_up_id in tx.connection().execute(sent):
-        yield _Entry(
-            (2 * (turn or 0), position), Said.FOLLOW_UP if author else Said.AUTOMATIC, author, at, follow_up_id
-        )
-    replies = select(col(Turn.number), col(Agent.name), col(Turn.ended_at)).outerjoin(Agent)
-    replies = replies.where(col(Turn.task_id) == task.id, col(Turn.ended_at).is_not(None), *_REPLIED)
-    for number, agent, ended_at in tx.connection().execute(replies):
-        yield _Entry((2 * number + 1, 0), Said.REPLY, agent, ended_at or tx.now, number)
+    sent: dict[int | None, list[Any]] = {}
+    follow_ups = select(col(FollowUp.id), col(FollowUp.turn), col(FollowUp.created_at), col(User.name)).outerjoin(User)
+    for each in tx.connection().execute(
+        follow_ups.where(col(FollowUp.task_id) == task.id).order_by(col(FollowUp.position))
+    ):
+        sent.setdefault(each.turn, []).append(each)
+    for turn in tx.connection().execute(_TURNS, {"task": task.id}):
+        for each in sent.get(turn.number, ()):
+            yield _Entry(
+                Said.FOLLOW_UP if each.name else Said.WITHHELD, each.name, each.created_at, each.id, turn.rewound
+            )
+        if not (turn.number in sent or turn.briefing or turn.continuing) and turn.delivered:
+            yield _Entry(Said.WITHHELD, None, turn.started_at, None, turn.rewound)
+        if turn.ended_at and turn.replied:
+            yield _Entry(Said.REPLY, turn.name, turn.ended_at, turn.number, turn.rewound)
 
 
 def _message(tx: Tx, task: Task, entry: _Entry, redactor: Redactor) -> ShownMessage:
@@ -114,8 +126,8 @@ def _message(tx: Tx, task: Task, entry: _Entry, redactor: Redactor) -> ShownMess
             turn = (col(Turn.task_id) == task.id, col(Turn.number) == entry.row)
             text = tx.scalar(select(_OUTCOME["text"].as_string()).where(*turn)) or ""
         case _:
-            return ShownMessage(entry.kind, None, entry.at, None)
-    return ShownMessage(entry.kind, entry.author, entry.at, passage(text, redactor))
+            return ShownMessage(entry.kind, None, entry.at, None, entry.rewound)
+    return ShownMessage(entry.kind, entry.author, entry.at, passage(text, redactor), entry.rewound)
 
 
 def _comments(tx: Tx, task: Task, redactor: Redactor) -> tuple[list[ShownMessage], int]:

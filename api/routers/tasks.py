@@ -14,6 +14,7 @@ from domain import actions
 from domain.access import Permission, in_order
 from domain.errors import Invalid
 from domain.keys import task_key, task_number
+from domain.landing import LandingStatus
 from domain.projects import Priority
 from domain.providers import TRAITS
 from domain.status import Column, State
@@ -41,6 +42,7 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
         allowed=in_order(held),
         actions=actions.for_caller(refusals, held),
         parent=next(map(task_key, parent), None),
+        landing=_landing(call, tx, task),
         bases=_bases(call, tx, task),
         permissions=agent.permissions if agent else None,
         redirect=TRAITS[agent.provider].redirect if agent else None,
@@ -54,6 +56,15 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
         summary=result.summary if result else None,
         commit_message=result.commit_message if result else None,
         workflow_url=workflow if ui and task.commands and call.person.administrator else None,
+    )
+
+
+def _landing(call: Call, tx: Tx, task: Task) -> LandingStatus | None:
+    landing = task.landing
+    return (
+        replace(landing, reason=access.veiled(tx, call.person, landing.reason))
+        if landing and landing.reason
+        else landing
     )
 
 

@@ -67,7 +67,7 @@ def _messages(heading: str, messages: list[Json], earlier: int) -> None:
         if message["passage"]:
             out(Styled(f"{message['author'] or 'Agent'}: ", "bold"), _text(message["passage"]))
         else:
-            out(Styled("An automatic follow-up, which is not shown.", "dim"))
+            out(Styled("A prompt that no person sent to this task is not shown.", "dim"))
 
 
 def _heading(text: str) -> None:

@@ -1,67 +1,20 @@
-import argparse
 import base64
-import inspect
 import json
-import pydoc_data.topics
 import random
 import re
-import ssl
 import string
-import textwrap
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from domain.redaction import MAX_HELD_BYTES, Redactor
+from tests.support.secret_forms import ENCODINGS, JWT, KEY, ORDINARY, OUTER, b64, with_margin
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
 TOKEN = "tok-4f9Qz_Lm2+Vx8/Rb71KpWc"
-
-
-def b64(text):
-    return base64.b64encode(text.encode()).decode()
-
-
-def url_safe_b64(text):
-    return base64.urlsafe_b64encode(text.encode()).decode().rstrip("=")
-
-
-def wrap(text, width):
-    return "\n".join(text[start : start + width] for start in range(0, len(text), width))
-
-
-def with_margin(text, margin, line_end="\n"):
-    return line_end.join(margin + line for line in text.split("\n"))
-
-
-ENCODINGS = {
-    "plain": str,
-    "base64": b64,
-    "url-safe base64": url_safe_b64,
-    "url": lambda text: quote(text, safe=""),
-    "url path": quote,
-    "url query": quote_plus,
-    "json": json.dumps,
-    "json utf-8": lambda text: json.dumps(text, ensure_ascii=False),
-    "hex": lambda text: text.encode().hex(),
-    "upper hex": lambda text: text.encode().hex().upper(),
-}
-WRAPPED = {
-    "base64 at 76": lambda text: wrap(b64(text), 76),
-    "base64 at 64, CRLF": lambda text: with_margin(wrap(b64(text), 64), "", "\r\n"),
-    "base64 in a diff": lambda text: with_margin(wrap(b64(text), 76), "+"),
-    "url-safe base64 at 76": lambda text: wrap(url_safe_b64(text), 76),
-    "base64 in json": lambda text: json.dumps(wrap(b64(text), 76)),
-    "hex at 60": lambda text: wrap(text.encode().hex(), 60),
-}
-OUTER = ENCODINGS | WRAPPED
-
-KEY_BODY = wrap(base64.b64encode(random.Random(0).randbytes(301)).decode(), 64)
-KEY = f"-----BEGIN RSA PRIVATE KEY-----\n{KEY_BODY}\n-----END RSA PRIVATE KEY-----"
-JWT = ".".join(map(url_safe_b64, ['{"alg":"HS256"}', '{"sub":"1"}', "a made-up signature"]))
 
 
 @st.composite
@@ -137,9 +90,6 @@ def test_a_json_event_stays_json(secret, before, after):
     event = json.dumps({"text": f"see {before}{secret}{after} now"})
     text = json.loads(Redactor([secret]).redact(event))["text"]
     assert re.fullmatch(r"see \W?é?\[redacted\]\W? now", text)
-
-
-ORDINARY = "".join([*map(inspect.getsource, [argparse, ssl, textwrap]), *pydoc_data.topics.topics.values()])
 
 
 @settings(seeded, max_examples=25)
