@@ -87,7 +87,7 @@ async def _while_allowed(call: Call, frames: AsyncGenerator[bytes]) -> AsyncIter
 
 async def _stream(call: Call, source: Source, after: int) -> AsyncGenerator[bytes]:
     def read(tx: Tx, position: int) -> tuple[list[Any], bool, int]:
-        return *source.read(tx, position, MAX_PAGE), 0 if call.person.administrator else source.end(tx)
+        return *source.read(tx, position, MAX_PAGE), source.end(tx)
 
     database = call.backend.database
     with database.doorbell.listen(source.topic) as bell:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from domain import lifecycle
 from domain.access import Permission, Permitted, why_not
 from domain.errors import Conflict
-from domain.landing import LandingStatus, check_landable
+from domain.landing import LandingStatus, check_landable, check_resolvable
 from domain.status import Hold, Pauser, Status
 
 
@@ -23,6 +23,8 @@ class TaskAction(StrEnum):
     HOLD_QUEUE = "hold_queue"
     SEND_QUEUE = "send_queue"
     LAND = "land"
+    RESOLVE_CONFLICT = "resolve_conflict"
+    SWITCH = "switch"
 
 
 _NEEDS = dict.fromkeys((TaskAction.APPROVE, TaskAction.REJECT, TaskAction.LAND), Permission.APPROVE)
@@ -43,6 +45,8 @@ def refusals(status: Status, landing: LandingStatus | None, *, changed: bool) ->
         TaskAction.HOLD_QUEUE: lambda: lifecycle.hold_queue(status),
         TaskAction.SEND_QUEUE: lambda: lifecycle.send_queue(status, empty=True),
         TaskAction.LAND: lambda: check_landable(status, landing, changed=changed),
+        TaskAction.RESOLVE_CONFLICT: lambda: check_resolvable(status, landing),
+        TaskAction.SWITCH: lambda: lifecycle.check_switch(status),
     }
     return {action: _refusal(rule) for action, rule in rules.items()}
 

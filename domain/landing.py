@@ -84,3 +84,11 @@ def check_landable(status: Status, landing: LandingStatus | None, *, changed: bo
         raise Conflict("The task is being landed already.")
     if not changed:
         raise Conflict("The task has changed no file in a repository, so there is nothing to land.")
+
+
+def check_resolvable(status: Status, landing: LandingStatus | None) -> LandingStatus:
+    if not landing or not landing.conflicts:
+        raise Conflict("The task has no conflict to resolve. Land it first, which finds any.")
+    if status.in_progress:
+        raise Conflict("The task is in progress. Wait until it has finished, and land it again.")
+    return landing

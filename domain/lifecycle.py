@@ -235,6 +235,11 @@ def _leave_progress(status: Status, column: Column, phase: State) -> Status:
     )
 
 
+def check_switch(status: Status) -> None:
+    if status.turn_open:
+        raise Conflict("A turn is running. Stop or interrupt it before you switch the agent or the account.")
+
+
 def _unpause(status: Status, remaining: frozenset[Pauser]) -> Status:
     thaw = status.occupied and status.pausers and not remaining and status.owed is not Effect.KILL
     return replace(status, pausers=remaining, owed=Effect.THAW if thaw else status.owed)

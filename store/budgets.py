@@ -40,7 +40,7 @@ def create(tx: Tx, fields: Mapping[str, Any]) -> Budget:
         find(tx, Agent, budget.agent_id, Invalid)
     check_limit(budget.limit)
     tx.add(budget)
-    _announce(tx)
+    announce(tx)
     return budget
 
 
@@ -48,13 +48,13 @@ def edit(tx: Tx, budget_id: str, changes: Mapping[str, Any], version: int | None
     budget = find(tx, Budget, budget_id)
     revise(budget, changes, version)
     check_limit(budget.limit)
-    _announce(tx)
+    announce(tx)
     return budget
 
 
 def remove(tx: Tx, budget_id: str) -> None:
     tx.delete(find(tx, Budget, budget_id))
-    _announce(tx)
+    announce(tx)
 
 
 def listed(tx: Tx, person: Person, owners: Mapping[str, object]) -> Sequence[Budget]:
@@ -141,7 +141,7 @@ def _family(root_id: int) -> ColumnElement[bool]:
     return or_(LEDGER.task_id == root_id, LEDGER.task_id.in_(descendants))
 
 
-def _announce(tx: Tx) -> None:
+def announce(tx: Tx) -> None:
     """Running turns measure themselves again, and waiting tasks try again."""
     working = tx.exec(select(Turn.task_id).where(col(Turn.ended_at).is_(None)))
     tx.topics.update(map(control_topic, working))

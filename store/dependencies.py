@@ -33,6 +33,10 @@ def prerequisites(tx: Tx, task_id: int) -> Sequence[Task]:
     return tx.all(_PREREQUISITES, task=task_id)
 
 
+def dependants(tx: Tx, task_id: int) -> Sequence[Task]:
+    return tx.all(_DEPENDANTS, task=task_id)
+
+
 def replace_all(tx: Tx, task: Task, wanted: Sequence[Task]) -> None:
     ids = sorted({each.id for each in wanted})
     if ids == task.prerequisite_ids:

@@ -22,6 +22,12 @@ _OF_TASK, _OF_PROJECT = (
     .limit(bindparam("limit"))
     for owner, order in ((_EVENTS.c.task_id, _EVENTS.c.seq), (_EVENTS.c.project_id, _EVENTS.c.id))
 )
+_OF_TASK_BACKWARDS = (
+    select(_EVENTS)
+    .where(_EVENTS.c.task_id == bindparam("owner"), _EVENTS.c.seq < bindparam("after"))
+    .order_by(_EVENTS.c.seq.desc())
+    .limit(bindparam("limit"))
+)
 # A page stops early once it holds this much text, so that its memory does not depend on how long the events are.
 _PAGE_CHARS = 4_000_000
 
@@ -60,6 +66,17 @@ def of_task(
     tx: Tx, task_id: int, after: int, limit: int, types: Collection[EventType]
 ) -> tuple[list[StoredEvent], bool]:
     return _read(tx, _OF_TASK, task_id, after, limit, types)
+
+
+def of_task_backwards(
+    tx: Tx, task: Task, before: int | None, limit: int, types: Collection[EventType]
+) -> tuple[list[StoredEvent], bool]:
+    return _read(tx, _OF_TASK_BACKWARDS, task.id, task.events + 1 if before is None else before, limit, types)
+
+
+def last_of_task(tx: Tx, task_id: int) -> int:
+    query = select(_EVENTS.c.seq).where(_EVENTS.c.task_id == task_id).order_by(_EVENTS.c.seq.desc()).limit(1)
+    return tx.connection().scalar(query) or 0
 
 
 def of_project(

@@ -14,6 +14,8 @@ from store.database import Tx
 from store.tables import Descent, Task
 
 ANCESTORS = select(Descent.ancestor_id).where(Descent.task_id == bindparam("task"))
+# Deleted ones too, whose spending still counts.
+EVER_BENEATH = select(Descent.task_id).where(Descent.ancestor_id == bindparam("task"))
 _MAX_REPORT_CHARS = 8000
 
 

@@ -108,6 +108,15 @@ def unsent(tx: Tx, task: Task, offset: int, limit: int) -> list[FollowUp]:
     return [*found, *tx.all(later, task=task.id)]
 
 
+def sent(tx: Tx, task: Task, offset: int, limit: int) -> Sequence[FollowUp]:
+    query = select(FollowUp).where(FollowUp.task_id == task.id, col(FollowUp.turn).is_not(None))
+    return tx.exec(query.order_by(col(FollowUp.turn), col(FollowUp.position)).offset(offset).limit(limit)).all()
+
+
+def may_edit(person: Person, follow_up: FollowUp) -> bool:
+    return follow_up.author_id in (None, person.id)
+
+
 def get(tx: Tx, task: Task, follow_up_id: str) -> FollowUp:
     follow_up = tx.get(FollowUp, follow_up_id)
     if follow_up is None or follow_up.task_id != task.id:
@@ -119,7 +128,7 @@ def edit(
     tx: Tx, person: Person, task: Task, follow_up: FollowUp, changes: Mapping[str, Any], version: int | None
 ) -> None:
     _require_unsent(follow_up)
-    if changes.keys() - {"before"} and follow_up.author_id not in (None, person.id):
+    if changes.keys() - {"before"} and not may_edit(person, follow_up):
         raise Forbidden("Only its author can change a follow-up. You can move it, or remove it.")
     revise(follow_up, {name: changes[name] for name in ("text", "model") if name in changes}, version)
     if "attachment_ids" in changes:

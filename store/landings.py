@@ -16,6 +16,7 @@ from domain.landing import (
     LandingState,
     LandingStatus,
     check_landable,
+    check_resolvable,
     is_pending,
     resolution_prompt,
 )
@@ -74,11 +75,7 @@ def request_if_wanted(tx: Tx, task: Task) -> None:
 
 
 def hand_over_conflict(tx: Tx, person: Person, task: Task) -> None:
-    landing = task.landing
-    if not landing or not landing.conflicts:
-        raise Conflict(f"{task.key} has no conflict to resolve. Land it first, which finds any.")
-    if task.status.in_progress:
-        raise Conflict("The task is in progress. Wait until it has finished, and land it again.")
+    landing = check_resolvable(task.status, task.landing)
     follow_up = follow_ups.send(tx, person, task, follow_ups.Draft(resolution_prompt(landing.conflicts)))
     task.landing = replace(landing, follow_up_id=follow_up.id)
 

@@ -167,8 +167,7 @@ def _switch(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any]) -> d
     """A task gets another agent or account. Returns the changes, with what follows from them."""
     if task.turns or task.status.in_progress:
         access.require(tx, person, Permission.EXECUTE, task)
-    if task.status.turn_open:
-        raise Conflict("A turn is running. Stop or interrupt it before you switch the agent or the account.")
+    lifecycle.check_switch(task.status)
     old, new = (tx.get(Agent, agent_id) for agent_id in (task.agent_id, changes.get("agent_id", task.agent_id)))
     status = replace(task.status, backoffs=0, retry_at=None)
     if Pauser.ACCOUNT in status.pausers:

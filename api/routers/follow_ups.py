@@ -1,19 +1,26 @@
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 
 from api.calls import Call, IfMatch, MayExecute, MayView, MayViewPage, Paging, tagged
 from api.routers.controls import control
 from api.schemas.common import Items
 from api.schemas.events import EventView, event_view
-from api.schemas.follow_ups import FollowUpEdit, FollowUpView, NewFollowUp, NewNote
+from api.schemas.follow_ups import FollowUpEdit, FollowUpView, ListedFollowUp, NewFollowUp, NewNote, SchedulePreset
+from api.schemas.personal import TimeZone
 from api.schemas.tasks import TaskView
 from domain.access import Permission
+from domain.errors import Invalid
+from domain.scheduling import Preset, time_of, zone_named
 from store import access, attachments, controls, events, follow_ups, tasks
 from store.database import Tx
 from store.follow_ups import Draft
-from store.rows import page_by_offset
-from store.tables import Attachment, FollowUp, Task
+from store.rows import page_by_offset, page_of_list
+from store.tables import Attachment, FollowUp, Task, Turn, User
 
 router = APIRouter(prefix="/tasks/{key}", tags=["follow-ups"])
 
@@ -41,14 +48,38 @@ async def send_follow_up(call: MayExecute, key: str, body: NewFollowUp) -> Follo
 
 
 @router.get("/follow-ups", summary="List the queue in the order of delivery, and then what is scheduled")
-async def list_follow_ups(call: MayView, key: str, window: Paging) -> Items[FollowUpView]:
-    def read(tx: Tx) -> Items[FollowUpView]:
+async def list_follow_ups(
+    call: MayView,
+    key: str,
+    window: Paging,
+    sent: Annotated[bool, Query(description="Those that were sent instead, the earliest first.")] = False,
+) -> Items[ListedFollowUp]:
+    def read(tx: Tx) -> Items[ListedFollowUp]:
         task = tasks.get(tx, key)
         files = attachments.of_task(tx, task.id)
-        page = page_by_offset(lambda offset, limit: follow_ups.unsent(tx, task, offset, limit), window)
-        return Items[FollowUpView].of(page.map(lambda follow_up: follow_up_view(follow_up, files)))
+
+        def listed(follow_up: FollowUp) -> ListedFollowUp:
+            turn = None if follow_up.turn is None else tx.get(Turn, (task.id, follow_up.turn))
+            return ListedFollowUp(
+                **dict(follow_up_view(follow_up, files)),
+                author=follow_up.author_id and tx.get_one(User, follow_up.author_id).name,
+                editable=not sent and follow_ups.may_edit(call.person, follow_up),
+                rewound=bool(turn and turn.rewound),
+            )
+
+        fetch = follow_ups.sent if sent else follow_ups.unsent
+        return Items[ListedFollowUp].of(page_by_offset(partial(fetch, tx, task), window).map(listed))
 
     return await call.read(read)
+
+
+@router.get("/schedule-presets", summary="List when each preset that is still ahead would send a follow-up")
+async def list_schedule_presets(_: MayView, key: str, window: Paging, time_zone: TimeZone) -> Items[SchedulePreset]:
+    zone, now, presets = zone_named(time_zone), datetime.now(UTC), []
+    for preset in Preset:
+        with suppress(Invalid):
+            presets.append(SchedulePreset(preset=preset, send_at=time_of(preset, zone, now)))
+    return Items[SchedulePreset].of(page_of_list(presets, window))
 
 
 @router.get("/follow-ups/{follow_up_id}", summary="Read a follow-up")

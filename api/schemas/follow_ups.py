@@ -122,3 +122,14 @@ class FollowUpView(View):
     turn: int | None = Field(description="The turn that took it.")
     version: int
     created_at: datetime
+
+
+class ListedFollowUp(FollowUpView):
+    author: str | None = Field(description="A name. Null for one from an agent, or from Stoker.")
+    editable: bool = Field(description="The caller may change its text, attachments, model and time.")
+    rewound: bool = Field(description="A rewind has taken its turn out of the conversation.")
+
+
+class SchedulePreset(View):
+    preset: Preset
+    send_at: datetime

@@ -202,6 +202,7 @@ class TaskView(Card):
     sandbox: SandboxKind | None
     sandbox_life: SandboxLife
     imported: Provenance | None
+    checkpoint: str | None = Field(description="Names the present state of its files, and so of its diff.")
     summary: str | None
     commit_message: str | None
     landing: LandingStatus | None = Field(description="The latest landing.")

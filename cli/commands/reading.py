@@ -121,14 +121,20 @@ def show(key: options.Key, as_json: options.AsJson = False) -> None:
 
 
 @app.command()
-def logs(key: options.Key, follow: options.Follow = False, as_json: options.AsJson = False) -> None:
+def logs(
+    key: options.Key,
+    follow: options.Follow = False,
+    tail: Annotated[int | None, typer.Option(min=0, metavar="N", help="Begin with the last N events.")] = None,
+    as_json: options.AsJson = False,
+) -> None:
     """Print all that happened in a task. With --json, one event a line."""
     client, path = Client(), task_path(key)
-    if not follow:
-        return following.tell(client.items(f"{path}/events"), as_json)
     task = client.get(path)
+    after = 0 if tail is None else max(0, task["last_seq"] - tail)
+    if not follow:
+        return following.tell(client.items(f"{path}/events", cursor=after), as_json)
     with following.detachable(task["key"]):
-        following.tell(following.events_of_run(client, task, 0), as_json)
+        following.tell(following.events_of_run(client, task, after), as_json)
     return following.exit_unless_completed(client.get(path))
 
 

@@ -101,6 +101,13 @@ def move(
 
 
 @app.command()
+def detach(key: options.Key, as_json: options.AsJson = False) -> None:
+    """Make a child task a task of its own, outside its parent's budgets."""
+    task = Client().post(f"{task_path(key)}/detach")
+    report(task, as_json, f"{task['key']} has no parent now.")
+
+
+@app.command()
 def note(
     key: options.Key, text: options.Text = None, file: options.File = None, as_json: options.AsJson = False
 ) -> None:
