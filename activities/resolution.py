@@ -46,5 +46,6 @@ async def catch_up(turn: LiveTurn, tokens: Mapping[str, str]) -> None:
     turn.set_mark("catch_up", mark)
     left = f"Conflicts: {some_of(after.conflicts)}." if after.conflicts else "No conflict is left."
     await turn.announce(f"The workspace is moved onto the newer work. {left}")
-    await in_thread(lambda: update_folder(workspaces.store(task.key), sandbox.folder, before, after, repositories))
+    mirrors = workspaces.mirrors(repositories.values(), tokens)
+    await in_thread(lambda: update_folder(workspaces.store(task.key), sandbox.folder, before, after, mirrors))
     sandbox.rebuilding.unlink()

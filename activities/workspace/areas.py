@@ -1,5 +1,6 @@
 """The parts of a sandbox's folder. Each is one subtree of a checkpoint, at the same path."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,11 @@ from domain.workspace import Base
 WORKSPACE = "workspace"
 MOUNTS = (WORKSPACE, "task-output", "transcript")
 SUBMODULE, LINK, EXECUTABLE, PLAIN = "160000", "120000", "100755", "100644"
+LFS_FILTER = Path(__file__).with_name("lfs_filter.sh")
+_LFS_SETTINGS = {
+    f"filter.lfs.{action}": f'sh {shlex.quote(str(LFS_FILTER)).replace("%", "%%")} {action} "$STOKER_LFS"'
+    for action in ("clean", "smudge")
+} | {"filter.lfs.required": "true"}
 
 Entries = dict[str, str]
 """The files of a tree: "MODE OBJECT" by path."""
@@ -36,7 +42,8 @@ class Area:
         lay_out(git_dir, {})
         if not self.base:
             (git_dir / "info/attributes").write_text("* -text -eol -crlf -ident -filter !working-tree-encoding\n")
-        return isolated(git_dir).with_environment(GIT_OBJECT_DIRECTORY=objects)
+        git = isolated(git_dir).with_environment(GIT_OBJECT_DIRECTORY=objects, STOKER_LFS=objects.with_name("lfs"))
+        return git.with_settings(_LFS_SETTINGS)
 
 
 def repository_area(base: Base) -> Area:

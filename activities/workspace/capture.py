@@ -4,6 +4,7 @@ import hashlib
 import os
 import stat
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from activities.workspace.areas import EXECUTABLE, LINK, PLAIN, SUBMODULE, Area, Entries, read_entries
@@ -17,14 +18,23 @@ from domain.workspace import path_text, some_of
 
 class Capture:
     def __init__(self, store: TaskStore, folder: Path, area: Area, scratch: Path) -> None:
-        self._area, self._scratch, self._objects = area, scratch, store.objects
+        self.area, self._scratch, self._objects = area, scratch, store.objects
         self._source = UntrustedFolder(folder, area.path)
         self._git = area.private_git(scratch / "git", store.objects)
         self._cache = StatCache(store.cache_of(area))
         self._base = read_entries(self._git, area.base_tree)
+        copied_in = {
+            path.removeprefix(f"{area.path}/") for path in store.kept_out() if path.startswith(f"{area.path}/")
+        }
+        area = replace(area, leaves_out=area.leaves_out | {path for path in copied_in if path not in self._base})
         self._scan = Scan(self._source, area, self._base, self._git, scratch)
         self._stage = scratch / "stage"
         self._entries: Entries = {}
+
+    @property
+    def submodules(self) -> dict[str, str]:
+        """The pinned commit of each one that has files, which are not in the tree."""
+        return {path: self._base[path][-40:] for path in self._scan.submodules}
 
     def write_tree(self) -> str:
         scan = self._scan
@@ -33,7 +43,7 @@ class Capture:
         staged = self._stage_changed({path: s for path, s in scan.files.items() if path not in self._entries})
         self._entries = self._carried_over() | self._entries
         if not staged and self._entries == self._base:
-            return self._git.text("rev-parse", f"{self._area.base_tree}^{{tree}}") if self._base else EMPTY_TREE
+            return self._git.text("rev-parse", f"{self.area.base_tree}^{{tree}}") if self._base else EMPTY_TREE
         self._load_index(staged)
         if staged:
             self._add(staged)
@@ -47,7 +57,7 @@ class Capture:
     def warnings(self) -> list[str]:
         by_reason = defaultdict(list)
         for path, reason in sorted((self._scan.unreadable | self._scan.left_out).items()):
-            by_reason[reason].append(path_text(os.fsencode(f"{self._area.path}/{path}".rstrip("/"))))
+            by_reason[reason].append(path_text(os.fsencode(f"{self.area.path}/{path}".rstrip("/"))))
         return [f"Not in the checkpoint ({reason}): {some_of(paths)}." for reason, paths in by_reason.items()]
 
     def _stage_changed(self, touched: Found) -> set[str]:
@@ -93,7 +103,7 @@ class Capture:
     def _load_index(self, staged: set[str]) -> None:
         """A staged file keeps its base entry for now, from which git learns whether it always had CRLF."""
         if self._base:
-            self._git.run("read-tree", self._area.base_tree)
+            self._git.run("read-tree", self.area.base_tree)
         edits = [f"0 {NO_OBJECT}\t{path}" for path in self._base.keys() - self._entries.keys() - staged]
         edits += [f"{entry}\t{path}" for path, entry in self._entries.items() if self._base.get(path) != entry]
         if edits:

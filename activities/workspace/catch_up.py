@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from activities.workspace import clones, diffs
-from activities.workspace.areas import WORKSPACE, make_tree, repository_area
+from activities.workspace import clones, diffs, filling, submodules
+from activities.workspace.areas import WORKSPACE, make_tree, read_entries, repository_area
 from activities.workspace.files import scratch
 from activities.workspace.landing import Target
 from activities.workspace.merges import Merged, apply_change
+from activities.workspace.mirrors import Mirror
+from activities.workspace.placer import Placer
 from activities.workspace.stacks import LayerConflict
 from activities.workspace.store import TaskStore
 from activities.workspace.workspaces import Workspaces
@@ -50,13 +52,11 @@ def merge(
     return CaughtUp(bases, new, diffs.list_changes(store, new, bases), conflicts)
 
 
-def update_folder(
-    store: TaskStore, folder: Path, before: str, after: CaughtUp, repositories: Mapping[str, Repository]
-) -> None:
+def update_folder(store: TaskStore, folder: Path, before: str, after: CaughtUp, mirrors: Mapping[str, Mirror]) -> None:
     """Change only the files that differ, so that ignored ones stay. No process of the sandbox may be alive."""
     with store.writing(), scratch(folder) as work:
         for base in after.bases:
-            if base.repository not in repositories:
+            if base.repository not in mirrors:
                 continue
             area = repository_area(base)
             clone, built = folder / area.path, work / area.path
@@ -64,10 +64,13 @@ def update_folder(
                 raise SetupFailed(f"{clone} has become a link. Start the task again, which rebuilds its workspace.")
             clone.mkdir(exist_ok=True)
             old, new = (store.subtree(checkpoint, area.path) for checkpoint in (before, after.checkpoint))
-            clones.clone(store, repositories[base.repository].url, base, built, new)
+            entries = read_entries(store.git, new)
+            filling.clone(store, mirrors[base.repository], base, built, new, entries)
             git = area.private_git(work / f"{area.path}.git", store.objects).in_work_tree(clone)
             git.run("read-tree", old)
             replace(git, stall_seconds=600).run("read-tree", "--reset", "-u", old, new)
+            moved = submodules.pins(entries).items() - submodules.pins(read_entries(store.git, old)).items()
+            Placer(folder, area.path, work).take(built, [path for path, _ in moved])
             clones.set_aside(clone / ".git", work)
             (built / ".git").rename(clone / ".git")
             clones.hand_over(clone, folder / WORKSPACE)

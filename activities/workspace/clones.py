@@ -5,12 +5,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from activities.workspace.areas import SUBMODULE, Area, Entries, read_entries
+from activities.workspace.areas import Area, Entries
 from activities.workspace.git import AUTHOR, AUTHOR_EMAIL, EMPTY_TREE, Git, GitFailed, isolated, lay_out
 from activities.workspace.statcache import StatCache
 from activities.workspace.store import TaskStore
 from domain.errors import SetupFailed
-from domain.workspace import Base, path_text, some_of
+from domain.workspace import Base
 
 _CONFIG = """\
 [core]
@@ -82,12 +82,10 @@ def hand_over(built: Path, mount: Path) -> None:
                 os.chown(name, owner.st_uid, owner.st_gid, dir_fd=descriptor, follow_symlinks=False)
 
 
-def remember(store: TaskStore, area: Area, tree: str, built: Path) -> Entries:
-    """Note that `built` holds `tree`, so that even the first checkpoint reads only what changed."""
-    entries = read_entries(store.git, tree)
+def remember(store: TaskStore, area: Area, entries: Entries, built: Path) -> None:
+    """Note that `built` holds these, so that even the first checkpoint reads only what changed."""
     cache = StatCache(store.cache_of(area))
     cache.save(entries, {path: os.lstat(f"{built}/{path}") for path in entries})
-    return entries
 
 
 def set_aside(path: Path, scratch: Path) -> None:
@@ -96,16 +94,9 @@ def set_aside(path: Path, scratch: Path) -> None:
         path.rename(Path(tempfile.mkdtemp(dir=scratch)) / "old")
 
 
-def warnings_about(store: TaskStore, name: str, entries: Entries) -> list[str]:
-    warnings = []
-    if submodules := [path_text(os.fsencode(path)) for path, entry in entries.items() if entry.startswith(SUBMODULE)]:
-        warnings.append(
-            f"The submodules of {name} are not checked out: {some_of(submodules)}. Their pointers are kept. "
-            "To work on one, add it to the project as a repository."
-        )
-    if (attributes := entries.get(".gitattributes")) and b"filter=lfs" in store.git.run("show", attributes[-40:]):
-        warnings.append(f"{name} uses Git LFS. Its large files are checked out as pointers, without their content.")
-    return warnings
+def activate_submodules(built: Path) -> None:
+    """Otherwise git submodule status calls them uninitialised."""
+    isolated(built / ".git").run("config", "submodule.active", ".")
 
 
 def replace_contents(mount: Path, built: Path, scratch: Path) -> None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from time import strftime, time
 
-from activities.workspace import destinations
+from activities.workspace import destinations, lfs
 from activities.workspace.areas import repository_area
 from activities.workspace.files import locked
 from activities.workspace.git import Git, lay_out
@@ -198,6 +198,7 @@ class _Landing:
         lay_out(source, {"refs/heads/main": commit}, self._store.shallow())
         (source / "objects/info").mkdir()
         (source / "objects/info/alternates").write_bytes(os.fsencode(self._store.objects))
+        lfs.push(self._store, self._user, repository, source, commit, onto)
         if is_local(repository.url):
             destinations.fast_forward(self._user, repository, branch, source, onto, commit)
         else:

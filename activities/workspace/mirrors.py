@@ -45,11 +45,14 @@ class Snapshot:
 
 class Mirror:
     def __init__(self, root: Path, repository: Repository, token: str | None, stall_seconds: float) -> None:
-        self._repository = repository
-        self._git = as_user(repository, token, stall_seconds)
+        self.repository, self._token, self._stall_seconds = repository, token, stall_seconds
+        self.git = as_user(repository, token, stall_seconds)
         self.folder = root / _digest(repository.url)
         self._packs = self.folder / "objects/pack"
         self._credential = _digest(token or "")
+
+    def beside(self, repository: Repository, *, with_token: bool) -> "Mirror":
+        return Mirror(self.folder.parent, repository, self._token if with_token else None, self._stall_seconds)
 
     def fetch_into(self, packs: Path) -> Snapshot:
         """Link into `packs` the result of a fetch that began after this call, and with the same credential."""
@@ -74,14 +77,14 @@ class Mirror:
     def _refresh(self, old: Snapshot) -> Snapshot:
         if not all((self._packs / name).exists() for name in old.packs):
             old = Snapshot()
-        listing = list_refs(self._git, self._repository)
+        listing = list_refs(self.git, self.repository)
         if listing == old.listing:
             return old
         with scratch(self.folder) as git_dir:
             lay_out(git_dir, {_HEAD if name == "HEAD" else name: oid for name, oid in old.refs.items()}, old.shallow)
             for name in old.packs:
                 os.link(self._packs / name, git_dir / "objects/pack" / name)
-            new = self._fetch(self._git.with_environment(GIT_DIR=git_dir), git_dir, listing)
+            new = self._fetch(self.git.with_environment(GIT_DIR=git_dir), git_dir, listing)
             self._packs.mkdir(parents=True, exist_ok=True)
             for name in new.packs:
                 (git_dir / "objects/pack" / name).replace(self._packs / name)
@@ -102,9 +105,9 @@ class Mirror:
         else:
             local.run("update-ref", "-d", _HEAD)
         try:
-            git.with_settings(_FETCH_SETTINGS).run(*_FETCH, "--progress", "--", self._repository.url, *refspecs)
+            git.with_settings(_FETCH_SETTINGS).run(*_FETCH, "--progress", "--", self.repository.url, *refspecs)
         except GitFailed as failure:
-            raise unreachable(git, self._repository, failure) from None
+            raise unreachable(git, self.repository, failure) from None
         if len(list(git_dir.glob("objects/pack/*.pack"))) > MOST_PACKS:
             local.run("repack", "-a", "-d", "-n", "--no-write-bitmap-index")
         lines = local.text("for-each-ref", "--format=%(refname) %(objectname)").split("\n")

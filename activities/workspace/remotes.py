@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from activities.workspace import credentials
 from activities.workspace.git import Git, GitFailed
 from domain.errors import SetupFailed
 from domain.workspace import TRANSPORTS, Repository, check_branch, check_url, is_local, some_of
@@ -94,10 +95,8 @@ def starting_point(repository: Repository, listing: Listing) -> tuple[str | None
 def unreachable(git: Git, repository: Repository, failure: GitFailed, action: str = "read") -> SetupFailed:
     if is_local(repository.url):
         fix = "Check that the path is the top folder of a git repository that the service may use."
-    elif repository.url.startswith("http"):
-        fix = "Check the URL and the network; for a private repository, store its token or set up a credential helper."
     else:
-        fix = "Check the URL and the network, and that the service's SSH agent has the key and its host is known."
+        fix = credentials.advice(git, repository.url)
     reason = re.sub(r"://[^/\s]*@", "://", failure.reason)  # The user's insteadOf rules can add a credential.
     if token := git.environment.get("STOKER_GIT_TOKEN"):
         reason = reason.replace(token, "[token]")

@@ -28,6 +28,8 @@ class Scan:
         self.unreadable: dict[str, str] = {}
         """Why a path could not be read. What was known of it before stands."""
         self.left_out: dict[str, str] = {}
+        self.submodules: list[str] = []
+        """Those that are not empty."""
         self._source, self._area, self._base, self._git, self._scratch = source, area, base, git, scratch
         self._base_folders = _folders_of(base)
         self._rules = scratch / "rules"
@@ -53,7 +55,7 @@ class Scan:
             return
         if self._base.get(folder, "").startswith(SUBMODULE):
             if entries:
-                self.left_out[folder] = "the files of a submodule"
+                self.submodules.append(folder)
             return
         prefix = f"{folder}/" if folder else ""
         for name, status in entries.items():

@@ -1,8 +1,10 @@
 """A task's checkpoints: a bare git repository that needs no other, and that the agent cannot write."""
 
 import hashlib
+import json
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -26,6 +28,7 @@ class TaskStore:
         self.folder = root / folder_name(task)
         self.objects = self.folder / "objects"
         self.packs = self.objects / "pack"
+        self.lfs = self.folder / "lfs"
         self.git = isolated(self.folder)
 
     @contextmanager
@@ -68,6 +71,7 @@ class TaskStore:
         # Git syncs each object's bytes, but not the folder entry that names it.
         since = self._ref(parent).stat().st_mtime_ns if parent else 0
         sync(*(path for path in (*self.objects.iterdir(), self.objects) if path.stat().st_mtime_ns >= since))
+        sync(*(path for path in self.lfs.rglob("*") if path.stat().st_mtime_ns >= since))
         write_atomically(self._ref(commit), f"{commit}\n")
         if sum(1 for _ in (self.folder / "refs").iterdir()) % PACK_EVERY == 0:
             self._pack()
@@ -83,6 +87,10 @@ class TaskStore:
         lines = "".join(f"{name}\n" for name in (*wanted, *([f"^{known}"] if known else ())))
         name = source.git.text("pack-objects", "--quiet", "--revs", str(self.packs / "pack"), stdin=lines.encode())
         sync(self.packs)
+        for large in source.lfs.glob("objects/*/*/*"):
+            (copy := self.lfs / large.relative_to(source.lfs)).parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                os.link(large, copy)
         return [f"pack-{name}.pack", f"pack-{name}.idx"]
 
     def inherited(self) -> str | None:
@@ -93,6 +101,15 @@ class TaskStore:
     def keep_inherited(self, commit: str | None) -> None:
         if commit != self.inherited():
             write_atomically(self.folder / "inherited", commit or "")
+
+    def kept_out(self) -> set[str]:
+        """The paths, from the sandbox's folder, that no checkpoint takes."""
+        path = self.folder / "kept-out"
+        return set(json.loads(path.read_text())) if path.exists() else set()
+
+    def keep_out(self, paths: Iterable[str]) -> None:
+        if new := set(paths) - (known := self.kept_out()):
+            write_atomically(self.folder / "kept-out", json.dumps(sorted(known | new)))
 
     def contains(self, tip: str | None, commit: str | None) -> bool:
         if not tip or not commit or not self.git.resolve(f"{commit}^{{commit}}"):

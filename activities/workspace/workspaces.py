@@ -1,13 +1,22 @@
 """Makes a task's workspace, checkpoints it, shows what changed, and rebuilds it."""
 
 import os
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
 
-from activities.workspace import clones, diffs
-from activities.workspace.areas import MOUNTS, WORKSPACE, Area, all_areas, loose_tree, make_tree, repository_area
+from activities.workspace import clones, diffs, filling, submodules
+from activities.workspace.areas import (
+    MOUNTS,
+    WORKSPACE,
+    Area,
+    all_areas,
+    loose_tree,
+    make_tree,
+    read_entries,
+    repository_area,
+)
 from activities.workspace.capture import Capture
 from activities.workspace.files import discard, locked, scratch
 from activities.workspace.git import EMPTY_TREE
@@ -46,6 +55,9 @@ class Workspaces:
 
     def mirror(self, repository: Repository, token: str | None) -> Mirror:
         return Mirror(self._root / "mirrors", repository, token, self._stall_seconds)
+
+    def mirrors(self, repositories: Iterable[Repository], tokens: Mapping[str, str]) -> dict[str, Mirror]:
+        return {each.name: self.mirror(each, tokens.get(each.name)) for each in repositories}
 
     def ledger(self, repository: Repository) -> Ledger:
         return Ledger(self._root / "landings" / self.mirror(repository, None).folder.name)
@@ -97,11 +109,19 @@ class Workspaces:
                     yield chunk
 
     async def restore(
-        self, task: str, folder: Path, checkpoint: str, repositories: Sequence[Repository], bases: Sequence[Base]
-    ) -> None:
-        """Make the folder hold the checkpoint and nothing else. The agent's commits come back as uncommitted work."""
-        urls = {repository.name: repository.url for repository in repositories}
-        await in_thread(lambda: _restore(self.store(task), folder.absolute(), checkpoint, urls, bases))
+        self,
+        task: str,
+        folder: Path,
+        checkpoint: str,
+        repositories: Sequence[Repository],
+        bases: Sequence[Base],
+        tokens: Mapping[str, str] | None = None,
+    ) -> list[str]:
+        """Make the folder hold the checkpoint and nothing else. The agent's commits come back as uncommitted work.
+
+        Returns warnings."""
+        mirrors = self.mirrors(repositories, tokens or {})
+        return await in_thread(lambda: _restore(self.store(task), folder.absolute(), checkpoint, mirrors, bases))
 
     async def remove(self, task: str) -> None:
         """Delete the task's checkpoints. The sandbox's folder is not touched."""
@@ -135,20 +155,21 @@ class Workspaces:
                 clones.hand_over(built, folder / WORKSPACE)
                 clones.replace_contents(folder / WORKSPACE, built, work)
             for repository in repositories:
-                snapshot = self.mirror(repository, tokens.get(repository.name)).fetch_into(store.packs)
+                mirror = self.mirror(repository, tokens.get(repository.name))
+                snapshot = mirror.fetch_into(store.packs)
                 store.keep_history(snapshot)
                 tip = Base(repository.name, *starting_point(repository, snapshot.listing))
                 stack = Stack(store, self.ledger(repository), tip)
                 base = stack.build(stack.gather(sources), snapshot)
                 area = repository_area(base)
                 built = work / area.path
-                clones.clone(store, repository.url, base, built)
+                entries = read_entries(store.git, area.base_tree)
+                created.warnings.extend(filling.clone(store, mirror, base, built, None, entries))
                 clones.hand_over(built, folder / WORKSPACE)
-                entries = clones.remember(store, area, area.base_tree, built)
+                clones.remember(store, area, entries, built)
                 clones.set_aside(folder / area.path, work)
                 built.rename(folder / area.path)
                 created.bases.append(base)
-                created.warnings.extend(clones.warnings_about(store, repository.name, entries))
         return created
 
 
@@ -174,29 +195,34 @@ def _checkpoint(store: TaskStore, folder: Path, bases: Sequence[Base], previous:
         commit = store.commit(make_tree(store.git, {mount: trees[mount] for mount in MOUNTS}), previous)
         for capture in captures.values():
             capture.remember()
-    warnings = [warning for capture in captures.values() for warning in capture.warnings()]
+        warnings = [warning for capture in captures.values() for warning in capture.warnings()]
+        warnings += submodules.warn_of_edits(store, folder, list(captures.values()), work)
     return Checkpoint(commit, diffs.list_changes(store, commit, bases), warnings)
 
 
-def _restore(store: TaskStore, folder: Path, checkpoint: str, urls: Mapping[str, str], bases: Sequence[Base]) -> None:
+def _restore(
+    store: TaskStore, folder: Path, checkpoint: str, mirrors: Mapping[str, Mirror], bases: Sequence[Base]
+) -> list[str]:
     store.require(checkpoint)
     store.require_bases(bases)
     for mount in MOUNTS:
         (folder / mount).mkdir(parents=True, exist_ok=True)
     with store.writing(), scratch(folder) as work:
-        trees = {}
+        files, warnings = {}, []
         for area in all_areas(bases):
             tree = store.subtree(checkpoint, area.path)
             if area.leaves_out:
                 tree = loose_tree(store.git, tree, bases)
+            files[area] = read_entries(store.git, tree)
             if area.base:
-                clones.clone(store, urls.get(area.base.repository, ""), area.base, work / area.path, tree)
+                mirror = mirrors.get(area.base.repository)
+                warnings += filling.clone(store, mirror, area.base, work / area.path, tree, files[area])
             else:
                 clones.check_out(area.private_git(work / f"{area.path}.git", store.objects), tree, work / area.path)
-            trees[area] = tree
         for mount in MOUNTS:
             clones.hand_over(work / mount, folder / mount)
-        for area, tree in trees.items():
-            clones.remember(store, area, tree, work / area.path)
+        for area, entries in files.items():
+            clones.remember(store, area, entries, work / area.path)
         for mount in MOUNTS:
             clones.replace_contents(folder / mount, work / mount, work)
+    return warnings

@@ -69,15 +69,16 @@ def test_odd_file_names_survive_the_diff_and_the_landing(shared_service, tmp_pat
         assert (repository / name).read_text() == f"{number}\n"
 
 
-def test_a_submodule_is_warned_of_and_keeps_its_pointer(shared_service, tmp_path):
+def test_a_submodule_is_filled_in_and_keeps_its_pointer(shared_service, tmp_path):
     library = make_repository(tmp_path / "library")
     repository = repository_with_identity(tmp_path / "shop")
     git(repository, "-c", "protocol.file.allow=always", "submodule", "add", str(library), "vendor")
     commit(repository, {})
-    key = finished_task(shared_service, shared_service.project(repository), "echo new > new.txt")
+    key = finished_task(shared_service, shared_service.project(repository), "cp vendor/README.md new.txt")
 
     assert land(shared_service, key)["landing"]["state"] == "landed"
-    assert any("vendor" in event["text"] for event in shared_service.events(key, "warning"))
+    assert shared_service.events(key, "warning") == []
+    assert (repository / "new.txt").read_text() == "# Example\n"
     assert git(repository, "rev-parse", "HEAD:vendor") == git(library, "rev-parse", "HEAD")
 
 

@@ -29,10 +29,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if (
-            self.headers.get("Authorization")
-            != "Basic " + base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
-        ):
+        if not self.has_token():
             self.wfile.write(b'HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm="git"\r\n\r\n')
             return
         path, _, query = self.path.partition("?")
@@ -54,6 +51,10 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"HTTP/1.0 200 OK\r\n" + answer)
 
     do_POST = do_GET
+
+    def has_token(self):
+        credential = base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
+        return self.headers.get("Authorization") == f"Basic {credential}"
 
     def log_message(self, *arguments):
         pass

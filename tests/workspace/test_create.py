@@ -68,19 +68,6 @@ def test_a_missing_repository_or_branch_says_what_to_do(tmp_path, source):
             asyncio.run(task.workspaces.verify(task.repositories[0]))
 
 
-def test_submodules_are_warned_of_and_keep_their_pointers(tmp_path, source):
-    git(source, "-c", "protocol.file.allow=always", "submodule", "add", make_repository(tmp_path / "dep"), "deps/dep")
-    commit(source, {})
-    task = Task(tmp_path, source).create()
-    assert "deps/dep" in task.warnings[0]
-    git(task.clone, "-c", "protocol.file.allow=always", "submodule", "update", "--init")
-    assert task.changes() == {}
-    assert "submodule" in task.warnings[0]
-    shutil.rmtree(task.clone / "deps")
-    assert task.changes() == {}
-    assert git(task.restore() / "workspace/my-repo", "status", "--short") == ""
-
-
 def test_rewritten_history_breaks_no_checkpoint(tmp_path, source, task):
     write(task.clone, {"a.txt": "mine\n"})
     task.checkpoint()

@@ -30,7 +30,9 @@ def test_the_users_credential_helper_is_used(tmp_path, remote, home):
 @pytest.mark.parametrize("token", [None, "wrong-token"])
 def test_a_warm_mirror_is_no_way_round_a_missing_credential(tmp_path, remote, token):
     Task(tmp_path, remote.address).create(TOKEN)
-    with pytest.raises(SetupFailed, match="store its token") as failure:
+    with pytest.raises(
+        SetupFailed, match="Git tried the token stored" if token else "No credential was tried"
+    ) as failure:
         Task(tmp_path, remote.address, key="TA-2").create(token)
     assert "wrong-token" not in str(failure.value)
 

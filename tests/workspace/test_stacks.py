@@ -48,7 +48,8 @@ def resolve(task, mode=LandingMode.AUTO):
 
     def move():
         after = catch_up.merge(task.workspaces, task.key, before, task.bases, repositories, {}, mode)
-        catch_up.update_folder(task.workspaces.store(task.key), task.folder, before, after, repositories)
+        mirrors = task.workspaces.mirrors(task.repositories, {})
+        catch_up.update_folder(task.workspaces.store(task.key), task.folder, before, after, mirrors)
         return after
 
     after = asyncio.run(in_thread(move))
