@@ -21,7 +21,7 @@ def repository_url(given: str | None) -> str:
     folder = Path(given or ".").expanduser().resolve()
     if not folder.is_dir():
         raise Invalid(f"There is no folder {folder}. Give --repo a git repository's folder or URL.")
-    if top := _git(folder, "rev-parse", "--show-toplevel") or _git(folder, "rev-parse", "--absolute-git-dir"):
+    if top := git(folder, "rev-parse", "--show-toplevel") or git(folder, "rev-parse", "--absolute-git-dir"):
         return top
     raise Invalid(f"{folder} is not in a git repository that git will read. Go to one, or give --repo or --project.")
 
@@ -77,8 +77,8 @@ def base_branches(project: Json, url: str | None, bases: list[str] | None) -> di
     """Those named, else the project's own, else the branch that the user's folder is on."""
     if bases or not url or not url.startswith("/") or project["repositories"][0]["branch"]:
         return named_branches(project, bases)
-    branch = _git(Path(url), "branch", "--show-current")
-    has_commit = _git(Path(url), "rev-parse", "--quiet", "--verify", "HEAD")
+    branch = git(Path(url), "branch", "--show-current")
+    has_commit = git(Path(url), "rev-parse", "--quiet", "--verify", "HEAD")
     return {project["repositories"][0]["name"]: branch} if branch and has_commit else {}
 
 
@@ -89,16 +89,16 @@ def say_where_work_starts(project: Json, branches: dict[str, str]) -> None:
         if not folder.is_absolute() or not folder.is_dir():
             say(f"Base: {name} at the tip of {branch or 'its default branch'}.")
             continue
-        commit = _git(folder, "log", "-1", "--format=%h %s", f"refs/heads/{branch}" if branch else "HEAD", "--")
+        commit = git(folder, "log", "-1", "--format=%h %s", f"refs/heads/{branch}" if branch else "HEAD", "--")
         say(f"Base: {name} on {branch or 'HEAD'}, at {commit}" if commit else f"Base: {name}, which has no commit yet.")
         if changed := [
-            line[3:] for line in _git(folder, "status", "--porcelain", "--no-renames", "-z").split("\0")[:-1]
+            line[3:] for line in git(folder, "status", "--porcelain", "--no-renames", "-z").split("\0")[:-1]
         ]:
             left_out = f"Left out, because not committed: {counted(len(changed), 'change')} ({some_of(changed, 5)})."
             say(Styled(left_out, "yellow"))
 
 
-def _git(folder: Path, *arguments: str) -> str:
+def git(folder: Path, *arguments: str) -> str:
     """Empty if it fails."""
     import subprocess
 
