@@ -1,5 +1,6 @@
 """Every error leaves as an RFC 9457 problem document, and none repeats what the request held."""
 
+import re
 from http import HTTPStatus
 from typing import Any
 
@@ -15,6 +16,7 @@ from domain.limits import MAX_NAME_CHARS, cut, storable
 
 MEDIA_TYPE = "application/problem+json"
 _MAX_FAULTS = 20
+_NAMES_A_FIELD = re.compile(r"([a-z][a-z0-9_.]*): (.+)", re.DOTALL)
 _STATUS: dict[type[errors.StokerError], int] = {
     errors.Unauthenticated: 401,
     errors.Forbidden: 403,
@@ -67,7 +69,7 @@ def handle_errors(app: FastAPI) -> None:
     async def refused(_: Request, error: errors.StokerError) -> JSONResponse:
         status = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
         headers = {"Retry-After": str(error.seconds)} if isinstance(error, errors.Throttled) else None
-        return problem(status, str(error), headers=headers)
+        return problem(status, str(error), _faults_of(error) if isinstance(error, errors.Invalid) else None, headers)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
@@ -89,6 +91,14 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(Exception)
     async def broken(_: Request, error: Exception) -> JSONResponse:
         return problem(500, "Stoker met a fault of its own. The service's log has the details.")
+
+
+def _faults_of(error: errors.Invalid) -> list[Fault] | None:
+    message = storable(str(error))
+    if error.field:
+        return [Fault(field=error.field, message=message)]
+    named = _NAMES_A_FIELD.fullmatch(message)
+    return [Fault(field=named[1], message=named[2])] if named else None
 
 
 def _fault(found: dict[str, Any]) -> Fault:

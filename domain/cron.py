@@ -47,6 +47,9 @@ class Cron:
         if next(self.after(now), None) is None:
             raise Invalid("cron: no date matches it. Check its day of month, month and day of week.")
 
+    def in_words(self, now: datetime) -> str:
+        return self._parsed(now).explain()
+
     def after(self, moment: datetime) -> Iterator[datetime]:
         parsed = self._parsed(moment)
         for each in parsed:

@@ -1,12 +1,27 @@
 """Errors meant for people. Each message names the cause and, where there is one, the fix."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class StokerError(Exception):
     """The base of every error whose message may be shown as it is."""
 
 
 class Invalid(StokerError):
-    """The input is wrong, whatever state things are in."""
+    """The input is wrong, whatever state things are in. To name a field, begin with `field: ` or use `about`."""
+
+    field: str | None = None
+
+
+@contextmanager
+def about(field: str) -> Iterator[None]:
+    """Says which field is at fault, where the message reads well without its name."""
+    try:
+        yield
+    except Invalid as refusal:
+        refusal.field = field
+        raise
 
 
 class TooLarge(StokerError):

@@ -40,6 +40,10 @@ def permissions_on(tx: Tx, person: Person, row: Recurring) -> Permitted:
     return access.permissions_as_if(tx, person, project.id, row.owner_id, project.settings.default_sharing)
 
 
+def is_author(person: Person, row: Recurring) -> bool:
+    return row.owner_id == person.id
+
+
 def listed(tx: Tx, person: Person, project_id: str | None, window: Window) -> Page[Recurring]:
     wanted = col(Recurring.project_id) == project_id if project_id else col(Recurring.project_id).is_not(None)
     rows = tx.exec(select(Recurring).where(wanted).order_by(col(Recurring.created_at))).all()
@@ -78,7 +82,7 @@ def create(tx: Tx, person: Person, project_id: str, fields: Mapping[str, Any]) -
 
 
 def edit(tx: Tx, person: Person, row: Recurring, changes: Mapping[str, Any], version: int | None) -> None:
-    if changes.keys() - {"paused"} and row.owner_id != person.id:
+    if changes.keys() - {"paused"} and not is_author(person, row):
         raise Forbidden("Its tasks run with its author's accounts, so only they can change it. You can pause it.")
     timing = {name: changes[name] for name in _TIMING if changes.get(name, getattr(row, name)) != getattr(row, name)}
     revise(row, timing | {"template": row.template | _template(changes)}, version)

@@ -8,9 +8,19 @@ from fastapi import APIRouter, Response
 from api.calls import Call, IfMatch, Paging, SignedIn, tagged
 from api.routers.tasks import task_view, verify_branches
 from api.schemas.common import Id, Items
-from api.schemas.recurring import FiringView, NewRecurring, RecurringEdit, RecurringView, Template
+from api.schemas.personal import TimeZone
+from api.schemas.recurring import (
+    Expression,
+    FiringView,
+    NewRecurring,
+    RecurringEdit,
+    RecurringView,
+    ScheduleView,
+    Template,
+)
 from api.schemas.tasks import TaskView
-from domain.access import Permission
+from domain.access import Permission, in_order
+from domain.cron import Cron
 from domain.keys import task_key
 from store import access, recurring, tasks
 from store.database import Tx
@@ -29,9 +39,13 @@ def firing_view(call: Call, tx: Tx, firing: Firing) -> FiringView:
 
 
 def recurring_view(call: Call, tx: Tx, row: Recurring) -> RecurringView:
+    allowed = recurring.permissions_on(tx, call.person, row)
     return RecurringView(
         **row.model_dump(exclude={"template", "timed_since"}),
         **row.template,
+        in_words=recurring.cron_of(row).in_words(tx.now),
+        allowed=in_order(allowed),
+        editable=Permission.EXECUTE in allowed and recurring.is_author(call.person, row),
         next_times=[] if row.paused else [*islice(recurring.cron_of(row).after(tx.now), _NEXT_TIMES)],
         last_firing=next((firing_view(call, tx, each) for each in recurring.firings(tx, row, 0, 1)), None),
     )
@@ -54,6 +68,18 @@ async def list_recurring_tasks(call: SignedIn, window: Paging, project_id: Id | 
         lambda tx: recurring.listed(tx, call.person, project_id, window).map(lambda row: recurring_view(call, tx, row))
     )
     return Items[RecurringView].of(page)
+
+
+@router.get("/schedule", summary="Read a cron expression in words, with its next times")
+async def preview_schedule(call: SignedIn, cron: Expression, time_zone: TimeZone) -> ScheduleView:
+    def read(tx: Tx) -> ScheduleView:
+        schedule = Cron(cron, time_zone)
+        schedule.check(tx.now)
+        return ScheduleView(
+            in_words=schedule.in_words(tx.now), next_times=[*islice(schedule.after(tx.now), _NEXT_TIMES)]
+        )
+
+    return await call.read(read)
 
 
 @router.get("/{recurring_id}", summary="Read a recurring task")

@@ -65,8 +65,8 @@ async def get_service(call: SignedIn) -> ServiceView:
 
 
 @router.get("/doctor", summary="Check that the service's machine has what tasks need")
-async def get_diagnosis(call: MayAdminister) -> Diagnosis:
-    """With the Docker sandbox, this starts a throwaway container, to see whether it can reach Temporal."""
+async def get_diagnosis(call: MayAdminister, probe: bool = True) -> Diagnosis:
+    """With the Docker sandbox, `probe` starts a throwaway container, to see whether it can reach Temporal."""
     database = call.backend.database
     temporal = Check("temporal", Verdict.OK, call.backend.temporal_ui or str(database.settings.temporal_address))
     if not await call.backend.can_run_tasks():
@@ -75,7 +75,7 @@ async def get_diagnosis(call: MayAdminister) -> Diagnosis:
     account = Check("account", Verdict.WARNING, "No key is stored, and Claude Code needs one.", "stoker login")
     if names := await call.read(lambda tx: [each.name for each in accounts.visible_to(tx, call.person.id)]):
         account = Check("account", Verdict.OK, ", ".join(names))
-    port = call.backend.embedded_temporal_port
+    port = call.backend.embedded_temporal_port if probe else None
     return Diagnosis(checks=[temporal, account, *await diagnose(database.settings, database.home.installation, port)])
 
 

@@ -96,6 +96,7 @@ class AgentView(View):
     max_parallel: int
     time_limit_seconds: int
     stall_limit_seconds: int
+    demo: bool = Field(description="A demo project's agent, which cannot be changed.")
     working_on: list[str] = Field(description="The keys of the tasks in which it has a turn open.")
     version: int
     created_at: datetime

@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field
 from api.schemas.common import Body, Id, Name, Prose, Variables, View, optional
 from api.schemas.personal import TimeZone
 from api.schemas.tasks import BaseBranches, Criteria, Effort, Title
+from domain.access import Permission
 from domain.projects import Priority
 
 Expression = Annotated[Name, Field(description="Five fields, as in a crontab, or a word such as @daily.")]
@@ -67,6 +68,11 @@ class FiringView(View):
     skipped: str | None = Field(description="Why it made no task.")
 
 
+class ScheduleView(View):
+    in_words: str = Field(examples=["At 06:00 on Monday"])
+    next_times: list[datetime]
+
+
 class RecurringView(Template):
     id: str
     project_id: str
@@ -74,7 +80,10 @@ class RecurringView(Template):
     cron: str
     time_zone: str
     paused: bool
+    in_words: str = Field(examples=["At 06:00 on Monday"])
     next_times: list[datetime] = Field(description="The next five. None while it is paused.")
+    allowed: list[Permission] = Field(description="Pausing and running take `tasks:execute`.")
+    editable: bool = Field(description="Whether the caller may change more than `paused`.")
     last_firing: FiringView | None
     version: int
     created_at: datetime

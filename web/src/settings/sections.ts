@@ -1,6 +1,12 @@
-import { Folder, type LucideIcon } from "lucide-react";
+import { Bot, Folder, KeyRound, type LucideIcon, Repeat, ShieldCheck, Stethoscope, Wallet } from "lucide-react";
 import type { ComponentType } from "react";
+import { Accounts } from "./accounts/Accounts";
+import { Agents } from "./agents/Agents";
+import { Permissions } from "./agents/Permissions";
+import { Budgets } from "./budgets/Budgets";
+import { Doctor } from "./Doctor";
 import { Projects } from "./projects/Projects";
+import { RecurringTasks } from "./recurring/RecurringTasks";
 
 export interface Section {
   /** Below /settings/. It also gets every path below its own. */
@@ -14,4 +20,10 @@ export interface Section {
 
 export const SECTIONS: Section[] = [
   { path: "projects", label: "Projects", icon: Folder, group: "Workspace", Component: Projects },
+  { path: "agents", label: "Agents", icon: Bot, group: "Workspace", Component: Agents },
+  { path: "permissions", label: "Permissions", icon: ShieldCheck, group: "Workspace", Component: Permissions },
+  { path: "accounts", label: "Accounts", icon: KeyRound, group: "Workspace", Component: Accounts },
+  { path: "budgets", label: "Budgets", icon: Wallet, group: "Workspace", Component: Budgets },
+  { path: "recurring", label: "Recurring tasks", icon: Repeat, group: "Workspace", Component: RecurringTasks },
+  { path: "doctor", label: "Doctor", icon: Stethoscope, group: "Administration", Component: Doctor },
 ];

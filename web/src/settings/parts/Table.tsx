@@ -25,9 +25,11 @@ interface Props<Row> {
   link?: (row: Row) => string;
   /** The `Menu.Item`s of the row's menu. */
   menu?: (row: Row) => ReactNode;
+  /** One icon button, in place of a menu. */
+  action?: (row: Row) => ReactNode;
 }
 
-export function Table<Row>({ query, name, columns, rowKey, empty, link, menu }: Props<Row>) {
+export function Table<Row>({ query, name, columns, rowKey, empty, link, menu, action }: Props<Row>) {
   const [navigate, linkTo] = [useNavigate(), useLinkTo()];
   const follow = (row: Row) => (event: MouseEvent) => {
     const onControl = (event.target as Element).closest("a, button, input, label, [data-portal]");
@@ -52,9 +54,9 @@ export function Table<Row>({ query, name, columns, rowKey, empty, link, menu }: 
           {cell(row)}
         </Grid.Td>
       ))}
-      {menu && (
+      {(menu || action) && (
         <Grid.Td w={44} pl={0} py={0}>
-          <RowMenu name={name.cell(row)}>{menu(row)}</RowMenu>
+          {menu ? <RowMenu name={name.cell(row)}>{menu(row)}</RowMenu> : action?.(row)}
         </Grid.Td>
       )}
     </Grid.Tr>
@@ -75,7 +77,7 @@ export function Table<Row>({ query, name, columns, rowKey, empty, link, menu }: 
                       {title}
                     </Grid.Th>
                   ))}
-                  {menu && (
+                  {(menu || action) && (
                     <Grid.Th pos="relative">
                       <VisuallyHidden>Actions</VisuallyHidden>
                     </Grid.Th>

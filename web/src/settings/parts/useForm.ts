@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ChangeEvent, useState } from "react";
+import { type ChangeEvent, useRef, useState } from "react";
 import { answer } from "@/api/client";
 import { refresh } from "@/api/queries";
 import { useDraft } from "@/ui/useDraft";
@@ -30,18 +30,25 @@ interface Edit {
 
 type Edits = Record<string, Edit>;
 export type FormState<Values = unknown> = ReturnType<typeof useForm<Values, unknown>>;
+/** What a field needs of its form. */
+export type Binder = Omit<FormState, "request">;
+
+/** A fault's message follows its field's name, and so may begin in lower case. */
+export const sentence = (message: string) => message.charAt(0).toUpperCase() + message.slice(1);
 
 /** Holds only what was edited, so reading the data again refreshes the other fields and loses nothing. */
 export function useForm<Values, Answer>({ id, saved, secret = [], send, onDone }: Options<Values, Answer>) {
   const [drafted, setDrafted, forget] = useDraft<Edits>(`settings:${id}`, {});
   const [withheld, setWithheld] = useState<Edits>({});
   const [retouched, setRetouched] = useState<string[]>([]);
+  const [spelled, setSpelled] = useState<Record<string, number | string>>({});
   const edits = Object.entries({ ...drafted, ...withheld });
   const typed = Object.fromEntries(edits.map(([path, { value }]) => [path, value]));
   const values = withValues(saved, typed);
   const version = valueAt(saved, "version") as number | undefined;
 
-  const change = (how: (edits: Edits) => Edits) => [setDrafted, setWithheld].map((set) => set(how));
+  const latest = useRef({ drafted, withheld });
+  latest.current = { drafted, withheld };
   const request = useMutation({
     meta: { quiet: true },
     gcTime: 0,
@@ -54,7 +61,10 @@ export function useForm<Values, Answer>({ id, saved, secret = [], send, onDone }
       const answered = await answer(send({ values, changes: withValues({}, typed) as never, header }));
       await refresh("change");
       // What was typed while it was being saved stays.
-      change((now) => Object.fromEntries(Object.entries(now).filter(([path, { value }]) => !same(value, typed[path]))));
+      const unsent = (now: Edits) =>
+        Object.fromEntries(Object.entries(now).filter(([path, { value }]) => !same(value, typed[path])));
+      setDrafted(unsent(latest.current.drafted));
+      setWithheld(unsent(latest.current.withheld));
       return answered;
     },
     onSuccess: onDone,
@@ -71,11 +81,11 @@ export function useForm<Values, Answer>({ id, saved, secret = [], send, onDone }
   const within = (field: string, path: string) => field === path || field.startsWith(`${path}.`);
   const placed = new Set<string>();
   /** The API's complaint about a field or its parts. Asking for it takes it out of the form's own message. */
-  function error(path: string) {
-    const faults = request.error?.faults?.filter(({ field }) => within(field, path)) ?? [];
+  function error(path: string, parts = true) {
+    const faults = request.error?.faults?.filter(({ field }) => (parts ? within(field, path) : field === path)) ?? [];
     for (const { field } of faults) placed.add(field);
     const standing = faults.filter(({ field }) => !retouched.some((each) => within(field, each)));
-    return standing.map(({ message }) => message.charAt(0).toUpperCase() + message.slice(1)).join(" ") || undefined;
+    return standing.map(({ message }) => sentence(message)).join(" ") || undefined;
   }
 
   const value = <Value>(path: string) => ({
@@ -86,6 +96,8 @@ export function useForm<Values, Answer>({ id, saved, secret = [], send, onDone }
 
   return {
     values,
+    /** A field's present value. */
+    get: <Value>(path: string) => valueAt(values, path) as Value,
     dirty: edits.length > 0,
     request,
     set,
@@ -106,11 +118,17 @@ export function useForm<Values, Answer>({ id, saved, secret = [], send, onDone }
     }),
     /** `unit` is how many of the API's units make one on screen: 60 shows seconds as minutes. */
     number(path: string, unit = 1) {
-      const held = valueAt(values, path) as number | string | null | undefined;
-      const scaled = (given: number) => (unit === 1 ? given : Math.round(given * unit));
+      const held = (valueAt(values, path) ?? null) as number | null;
+      // While it is typed, a number may be spelled "1." or "1.50".
+      const meant = (given: number | string = "") =>
+        given === "" ? null : unit === 1 ? Number(given) : Math.round(Number(given) * unit);
       return {
-        value: typeof held === "number" ? held / unit : (held ?? ""),
-        onChange: (given: number | string) => set(path, typeof given === "number" ? scaled(given) : given || null),
+        value: meant(spelled[path]) === held ? (spelled[path] ?? "") : held === null ? "" : held / unit,
+        onChange(given: number | string) {
+          setSpelled({ ...spelled, [path]: given });
+          set(path, meant(given));
+        },
+        allowNegative: false,
         error: error(path),
         hideControls: true,
       };

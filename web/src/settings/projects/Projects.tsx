@@ -1,13 +1,14 @@
-import { Badge, Button } from "@mantine/core";
+import { Badge, Button, Text } from "@mantine/core";
 import { Folder } from "lucide-react";
 import { Link, Navigate, Route, Routes, useParams } from "react-router";
 import { useAgents, useProjects } from "@/api/directory";
 import { useLinkTo } from "@/ui/address";
 import { useAdministrator } from "../parts/administrator";
 import { Found } from "../parts/Found";
-import { Page } from "../parts/Page";
+import { AddLink, Page } from "../parts/Page";
 import classes from "../parts/parts.module.css";
 import { Table } from "../parts/Table";
+import { NewProject } from "./NewProject";
 import { PROJECT_TABS } from "./tabs";
 
 const LIST = "/settings/projects";
@@ -16,6 +17,7 @@ export function Projects() {
   return (
     <Routes>
       <Route index Component={ProjectList} />
+      <Route path="new" Component={NewProject} />
       <Route path=":id/*" Component={OneProject} />
     </Routes>
   );
@@ -25,7 +27,11 @@ function ProjectList() {
   const [projects, agents, administrator] = [useProjects(), useAgents().data ?? [], useAdministrator()];
   const data = projects.data?.toSorted((one, other) => Number(one.archived) - Number(other.archived));
   return (
-    <Page title="Projects" hint="A project holds the repositories, the sandbox and the rules that its tasks share.">
+    <Page
+      title="Projects"
+      hint="A project holds the repositories, the sandbox and the rules that its tasks share."
+      action={administrator && <AddLink to={`${LIST}/new`}>New project</AddLink>}
+    >
       <Table
         query={{ data, error: projects.error }}
         rowKey={({ id }) => id}
@@ -83,6 +89,7 @@ function OneProject() {
               </Button>
             ))}
           </nav>
+          {project.demo && <Text c="dimmed">A demo project runs with no isolation, so it cannot be changed.</Text>}
           <Routes>
             {tabs.map(({ path, Component }) => (
               <Route key={path} path={`${path}/*`} element={<Component project={project} />} />

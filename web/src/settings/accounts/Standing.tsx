@@ -1,0 +1,48 @@
+import { Badge, Stack, Text } from "@mantine/core";
+import type { Schemas } from "@/api/client";
+import { fullTime, nearTime, spoken } from "@/ui/format";
+import { Meter } from "../parts/Meter";
+
+export type Account = Schemas["AccountView"];
+
+const isAhead = (time: string | null | undefined): time is string => Date.parse(time ?? "") > Date.now();
+
+export function Standing({ account: { refusal, limited_until, expires_at } }: { account: Account }) {
+  const limited = isAhead(limited_until);
+  return (
+    <Stack gap={2} align="flex-start">
+      {refusal ? (
+        <Badge color="red">Refused</Badge>
+      ) : limited ? (
+        <Badge color="yellow">At its limit</Badge>
+      ) : (
+        <Badge color="gray">No trouble</Badge>
+      )}
+      <Text size="xs" c="dimmed">
+        {limited && `Until ${nearTime(limited_until)}`}
+      </Text>
+      <Text size="xs" c="dimmed">
+        {expires_at && `${Date.parse(expires_at) > Date.now() ? "Expires" : "Expired"} ${fullTime(expires_at)}`}
+      </Text>
+    </Stack>
+  );
+}
+
+export function Windows({ account: { windows } }: { account: Account }) {
+  return (
+    <Stack gap={2}>
+      {windows.length === 0 && <Text c="dimmed">Not reported</Text>}
+      {windows.map(({ name, used, resets_at }) => {
+        const reset = isAhead(resets_at) ? `, resets ${nearTime(resets_at)}` : "";
+        const over = resets_at && !reset;
+        return typeof used === "number" && !over ? (
+          <Meter key={name} used={used} label={`${spoken(name)}: ${Math.round(used * 100)}%${reset}`} />
+        ) : (
+          <Text key={name} size="xs" c="dimmed">
+            {spoken(name) + (over ? ": reset since it was last used" : reset)}
+          </Text>
+        );
+      })}
+    </Stack>
+  );
+}
