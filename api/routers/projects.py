@@ -16,6 +16,7 @@ from api.schemas.projects import (
     tokens_in,
 )
 from domain.access import in_order
+from domain.errors import about
 from domain.projects import ProjectSettings
 from domain.redaction import MIN_SECRET_LENGTH
 from domain.workspace import Repository
@@ -80,7 +81,8 @@ async def delete_project(call: MayAdminister, project_id: str) -> None:
 
 @router.put("/{project_id}/secrets/{name}", summary="Store a secret, which reaches the sandbox as $NAME")
 async def put_secret(call: MayAdminister, project_id: str, name: str, body: SecretValue) -> SecretView:
-    secret = await call.write(lambda tx: projects.put_secret(tx, project_id, name, body.value))
+    with about("name"):
+        secret = await call.write(lambda tx: projects.put_secret(tx, project_id, name, body.value))
     short = len(body.value.strip()) < MIN_SECRET_LENGTH
     warning = f"A value of fewer than {MIN_SECRET_LENGTH} characters is not redacted from output." if short else None
     return SecretView.of(secret, warning=warning)
@@ -99,6 +101,7 @@ async def remove_secret(call: MayAdminister, project_id: str, name: str) -> None
 
 async def _verified(call: Call, given: Sequence[NewRepository]) -> list[Repository]:
     repositories = named(given)
-    for repository in repositories:
-        await call.backend.workspaces.verify(repository)
+    for index, repository in enumerate(repositories):
+        with about(f"repositories.{index}.url"):
+            await call.backend.workspaces.verify(repository)
     return repositories
