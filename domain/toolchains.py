@@ -10,6 +10,7 @@ from typing import Any
 
 _INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
 _REQUIREMENTS = r"(requirements([-_/](base|common|dev|tests?|testing))?|(dev|tests?)[-_]requirements)\.txt"
+_TEST_EXTRAS = ["test", "tests", "testing", "dev"]
 _PIP = ".venv/bin/pip install --disable-pip-version-check"
 
 
@@ -105,7 +106,7 @@ def _python(files: Files) -> Toolchain | None:
     if files.present("**/*.pyx") or re.search(r"ext_modules|maturin", files.text("setup.py") + str(project.values)):
         inputs = ["."]
     extras = project.table("project", "optional-dependencies")
-    wanted: list[str] = [name for name in ("test", "tests", "testing", "dev") if name in extras][:1]
+    wanted = [name for name in _TEST_EXTRAS if name in extras][:1]
     tested = any(re.search(r"(^|/)(test_\w+|\w+_test|tests)\.py$", path) for path in files.paths)
     declared = "".join(map(files.text, {found_in, "pyproject.toml", *requirements}))
     setup = _python_setup(found_in, wanted) or _pip_setup(files, project, requirements, wanted, is_package, tested)
