@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterable
 from enum import StrEnum
 
+from domain.access import Permission, Permitted, why_not
 from domain.limits import cut
 
+MAX_STORED_CHARS = 20_000
 MAX_RECALLED_CHARS = 6000
 _MAX_ENTRY_CHARS = 1500
 _MAX_WORDS = 32
@@ -26,6 +28,27 @@ class DecisionState(StrEnum):
     PROPOSED = "proposed"
     ACCEPTED = "accepted"
     REJECTED = "rejected"
+
+
+class MemoryAction(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    FORGET = "forget"
+
+
+def why_not_decide(kind: MemoryKind, state: DecisionState | None, wanted: DecisionState) -> str | None:
+    if state is None:
+        return f"That is a {kind}, and only a decision is accepted or rejected."
+    return f"The decision is already {state}." if state is wanted else None
+
+
+def refusals(kind: MemoryKind, state: DecisionState | None, held: Permitted) -> dict[MemoryAction, str | None]:
+    may_not_decide = why_not(held, Permission.APPROVE)
+    return {
+        MemoryAction.ACCEPT: may_not_decide or why_not_decide(kind, state, DecisionState.ACCEPTED),
+        MemoryAction.REJECT: may_not_decide or why_not_decide(kind, state, DecisionState.REJECTED),
+        MemoryAction.FORGET: why_not(held, Permission.CHANGE),
+    }
 
 
 def search_words(text: str) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Text, case, func, insert, type_coerce
 from sqlmodel import col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from domain.access import Person
 from domain.chat import ChatKind
@@ -12,6 +13,7 @@ from domain.limits import MAX_UPDATE_CHARS, cut
 from store import access
 from store.audience import Audience
 from store.database import Tx
+from store.rows import Page, Window, page_of, whole_number
 from store.secrets import Keyring
 from store.tables import ChatMessage, Task
 
@@ -59,12 +61,17 @@ def report_intervention(tx: Tx, task: Task, actor: str, text: str) -> None:
 
 def after(tx: Tx, person: Person, project_id: str, position: int, limit: int) -> tuple[list[ChatMessage], bool]:
     """The messages after a position that a person may see, and whether more follow."""
-    query = select(ChatMessage).where(ChatMessage.project_id == project_id, ChatMessage.id > position)
-    if not access.sees_every_task(tx, person, project_id):
-        rows = access.seen_by_audience(tx, person, col(ChatMessage.project_id), col(ChatMessage.private_to))
-        query = query.where(_allowed(access.seen(tx, person), rows))
+    query = _seen(tx, person, project_id).where(ChatMessage.id > position)
     found = tx.exec(query.order_by(col(ChatMessage.id)).limit(limit + 1)).all()
     return [*found[:limit]], len(found) > limit
+
+
+def latest(tx: Tx, person: Person, project_id: str, window: Window) -> Page[ChatMessage]:
+    query = _seen(tx, person, project_id)
+    if (before := window.after(whole_number)) is not None:
+        query = query.where(ChatMessage.id < before)
+    found = tx.exec(query.order_by(col(ChatMessage.id).desc()).limit(window.limit + 1)).all()
+    return page_of(found, window, lambda message: message.id)
 
 
 def last(tx: Tx, project_id: str) -> int:
@@ -77,6 +84,14 @@ def recent(tx: Tx, project_id: str, audience: Audience, *kinds: ChatKind) -> lis
     query = select(ChatMessage).where(ChatMessage.project_id == project_id, col(ChatMessage.kind).in_(kinds), allowed)
     latest = tx.exec(query.order_by(col(ChatMessage.id).desc()).limit(_RECENT)).all()
     return [f"{message.author}: {cut(message.text, MAX_UPDATE_CHARS)}" for message in reversed(latest)]
+
+
+def _seen(tx: Tx, person: Person, project_id: str) -> SelectOfScalar[ChatMessage]:
+    query = select(ChatMessage).where(ChatMessage.project_id == project_id)
+    if access.sees_every_task(tx, person, project_id):
+        return query
+    rows = access.seen_by_audience(tx, person, col(ChatMessage.project_id), col(ChatMessage.private_to))
+    return query.where(_allowed(access.seen(tx, person), rows))
 
 
 def _allowed(tasks: ColumnElement[bool], rows: ColumnElement[bool]) -> ColumnElement[bool]:

@@ -5,22 +5,21 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, bindparam, column, table
 from sqlmodel import col, delete, or_, select
 
-from domain.access import Permission, Person, refuse, why_not
+from domain.access import Permission, Permitted, Person, refuse, why_not
 from domain.errors import Conflict
 from domain.events import fit_to_show
 from domain.keys import task_key
-from domain.memory import DecisionState, MemoryKind, recollection, search_words
+from domain.memory import MAX_STORED_CHARS, DecisionState, MemoryKind, recollection, search_words, why_not_decide
 from domain.sharing import private_to
 from store import access
 from store.audience import Audience
 from store.database import Tx
 from store.rows import find
 from store.secrets import Keyring
-from store.tables import Memory, Task
+from store.tables import Memory, Project, Task
 
 _INDEX = table("memory_search", column("rowid"), column("rank"), column("memory_search"))
 _ANY = select(Memory.id).where(Memory.project_id == bindparam("project")).limit(1)
-_MAX_ENTRY_CHARS = 20_000
 _RECALLED = 10
 
 
@@ -33,7 +32,7 @@ def remember(tx: Tx, task: Task, kind: MemoryKind, text: str) -> Memory:
         task_id=task.id,
         private_to=private_to(task.owner_id, task.sharing),
         kind=kind,
-        text=fit_to_show(text, Keyring(tx, task).redactor, _MAX_ENTRY_CHARS),
+        text=fit_to_show(text, Keyring(tx, task).redactor, MAX_STORED_CHARS),
         state=DecisionState.PROPOSED if kind is MemoryKind.DECISION else None,
         created_at=tx.now,
     )
@@ -41,12 +40,29 @@ def remember(tx: Tx, task: Task, kind: MemoryKind, text: str) -> Memory:
     return entry
 
 
+def add_decision(tx: Tx, person: Person, project: Project, text: str) -> Memory:
+    """It is the whole project's. From someone who may not accept it, it is a proposal."""
+    accepts = Permission.APPROVE in access.permissions_by_audience(tx, person, project.id, None)
+    entry = Memory(
+        project_id=project.id,
+        kind=MemoryKind.DECISION,
+        text=fit_to_show(text.strip(), Keyring(tx, project).redactor, MAX_STORED_CHARS),
+        state=DecisionState.ACCEPTED if accepts else DecisionState.PROPOSED,
+        created_at=tx.now,
+    )
+    tx.add(entry)
+    tx.flush()
+    return entry
+
+
+def permissions_on(tx: Tx, person: Person, entry: Memory) -> Permitted:
+    return access.permissions_by_audience(tx, person, entry.project_id, entry.private_to)
+
+
 def decide(tx: Tx, person: Person, memory_id: int, state: DecisionState) -> Memory:
     entry = _get(tx, person, memory_id, Permission.APPROVE)
-    if entry.state is None:
-        raise Conflict(f"That is a {entry.kind}, and only a decision is accepted or rejected.")
-    if entry.state is state:
-        raise Conflict(f"The decision is already {state}.")
+    if refusal := why_not_decide(entry.kind, entry.state, state):
+        raise Conflict(refusal)
     entry.state = state
     return entry
 
@@ -65,7 +81,7 @@ def for_prompts_of(tx: Tx, task: Task) -> ColumnElement[bool]:
 
 def search(
     tx: Tx,
-    project_id: str,
+    project_id: str | None,
     allowed: ColumnElement[bool],
     text: str | None,
     offset: int,
@@ -74,7 +90,7 @@ def search(
     state: DecisionState | None = None,
 ) -> Sequence[Memory]:
     """The best matches first, or with no text the newest. A rejected decision is found only when asked for."""
-    query = select(Memory).where(Memory.project_id == project_id, allowed)
+    query = select(Memory).where(allowed, *([Memory.project_id == project_id] if project_id else []))
     not_rejected = or_(col(Memory.state).is_(None), Memory.state != DecisionState.REJECTED)
     query = query.where(Memory.state == state if state else not_rejected, *([Memory.kind == kind] if kind else []))
     if text is None:
@@ -101,12 +117,14 @@ def recall(tx: Tx, task: Task, about: str) -> str:
         if each.state is DecisionState.ACCEPTED or (not each.state and each.task_id != task.id)
     ]
     entries = {entry.id: entry for entry in sorted([*useful, *decided], key=lambda entry: not entry.state)}
-    return recollection(
-        (f"{entry.kind.capitalize()} from {task_key(entry.task_id or 0)}", entry.text) for entry in entries.values()
-    )
+    return recollection((_label(entry), entry.text) for entry in entries.values())
+
+
+def _label(entry: Memory) -> str:
+    return entry.kind.capitalize() + (f" from {task_key(entry.task_id)}" if entry.task_id else "")
 
 
 def _get(tx: Tx, person: Person, memory_id: int, permission: Permission) -> Memory:
     entry = find(tx, Memory, memory_id)
-    refuse(why_not(access.permissions_by_audience(tx, person, entry.project_id, entry.private_to), permission))
+    refuse(why_not(permissions_on(tx, person, entry), permission))
     return entry

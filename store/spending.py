@@ -6,20 +6,21 @@ from datetime import date
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Text, bindparam, func, select, type_coerce
 from sqlalchemy.dialects.sqlite import insert
-from sqlmodel import SQLModel
+from sqlmodel import SQLModel, col
 
 from domain.budgets import Spent
 from domain.outcomes import Usage
 from store.database import Tx
-from store.tables import Run, Spending, Task, Turn
+from store.tables import Agent, Project, Run, Spending, Task, Turn
 
 _TABLE = SQLModel.metadata.tables[Spending.__name__.lower()]
 LEDGER = _TABLE.c
 _COUNTS = (*(field.name for field in fields(Usage)), "seconds")
 _SUMS = [func.coalesce(func.sum(LEDGER[name]), 0) for name in _COUNTS]
-_ADD = insert(_TABLE)
+_DEFAULT_MODEL = select(type_coerce(Agent.provider, Text) + " default").where(col(Agent.id) == bindparam("agent"))
+_ADD = insert(_TABLE).values(model=func.coalesce(bindparam("chosen_model"), _DEFAULT_MODEL.scalar_subquery()))
 _ADD = _ADD.on_conflict_do_update(
     index_elements=_TABLE.primary_key, set_={name: LEDGER[name] + _ADD.excluded[name] for name in _COUNTS}
 )
@@ -29,7 +30,25 @@ class Grouping(StrEnum):
     TASK = "task"
     AGENT = "agent"
     PROJECT = "project"
+    MODEL = "model"
     DAY = "day"
+
+
+class Ranking(StrEnum):
+    GROUP = "group"
+    # The greatest first.
+    COST = "cost"
+    TOKENS = "tokens"
+
+
+_TOKENS = func.sum(sum(LEDGER[name] for name in _COUNTS if name.endswith("_tokens")))
+_COST = func.sum(LEDGER.known_cost_usd)
+_RANKS = {Ranking.GROUP: (), Ranking.COST: (_COST.desc(), _TOKENS.desc()), Ranking.TOKENS: (_TOKENS.desc(),)}
+_NAMES = {
+    Grouping.TASK: (col(Task.id), col(Task.title)),
+    Grouping.AGENT: (col(Agent.id), col(Agent.name)),
+    Grouping.PROJECT: (col(Project.id), col(Project.name)),
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +68,8 @@ def record(tx: Tx, task: Task, turn: Turn, usage: Usage, active_seconds: float) 
         return False
     turn.active_seconds += seconds
     whose = {"run_id": turn.run_id, "agent_id": turn.agent_id, "project_id": task.project_id, "task_id": task.id}
-    tx.connection().execute(_ADD, {**whose, "day": tx.now.date(), **asdict(usage), "seconds": seconds})
+    model = {"chosen_model": turn.model, "agent": turn.agent_id}
+    tx.connection().execute(_ADD, {**whose, **model, "day": tx.now.date(), **asdict(usage), "seconds": seconds})
     return True
 
 
@@ -59,11 +79,22 @@ def total(tx: Tx, *conditions: ColumnElement[bool]) -> Spent:
 
 
 def report(
-    tx: Tx, grouping: Grouping, conditions: Sequence[ColumnElement[bool]], offset: int, limit: int
+    tx: Tx, grouping: Grouping, ranking: Ranking, conditions: Sequence[ColumnElement[bool]], offset: int, limit: int
 ) -> list[Line]:
-    group = LEDGER.day if grouping is Grouping.DAY else LEDGER[f"{grouping}_id"]
-    query = select(group, *_SUMS).where(*conditions).group_by(group).order_by(group).offset(offset).limit(limit)
-    return [*map(_line, tx.connection().execute(query))]
+    group = LEDGER[f"{grouping}_id" if grouping in _NAMES else grouping]
+    query = select(group, *_SUMS).where(*conditions).group_by(group).order_by(*_RANKS[ranking], group)
+    return [*map(_line, tx.connection().execute(query.offset(offset).limit(limit)))]
+
+
+def names(tx: Tx, grouping: Grouping, lines: Sequence[Line]) -> dict[object, str]:
+    """Of the groups that have one, and still exist."""
+    if grouping not in _NAMES:
+        return {}
+    group, name = _NAMES[grouping]
+    query = select(group, name).where(group.in_([line.group for line in lines]))
+    if grouping is Grouping.TASK:
+        query = query.where(col(Task.deleted_at).is_(None))
+    return dict(tx.connection().execute(query).tuples().all())
 
 
 def _line(row: Sequence[Any]) -> Line:

@@ -2,10 +2,13 @@ from fastapi import APIRouter, Response
 
 from api.calls import MayCreate, MayView, Paging
 from api.schemas.common import Items
-from api.schemas.team import MessageView, NewMessage
+from api.schemas.tasks import AttachmentView
+from api.schemas.team import MessageView, MessageWithFiles, NewMessage
 from api.streams import STREAM, LastEventId, Source, page_or_stream
+from domain.chat import ChatKind
 from domain.keys import task_key
-from store import chat, planning
+from store import attachments, chat, planning
+from store.database import Tx
 from store.rows import find
 from store.tables import ChatMessage, Project
 
@@ -40,3 +43,17 @@ async def read_chat(call: MayView, project_id: str, window: Paging, last_event_i
         end=lambda tx: chat.last(tx, project_id),
     )
     return await page_or_stream(call, source, window, last_event_id)
+
+
+@router.get("/latest", summary="Read the project's chat from its end, the newest message first")
+async def read_latest(call: MayView, project_id: str, window: Paging) -> Items[MessageWithFiles]:
+    def view(tx: Tx, message: ChatMessage) -> MessageWithFiles:
+        files = attachments.of_message(tx, message.id) if message.kind is ChatKind.PERSON else ()
+        return MessageWithFiles.of(message_view(message), attachments=[*map(AttachmentView.of, files)])
+
+    def read(tx: Tx) -> Items[MessageWithFiles]:
+        find(tx, Project, project_id)
+        page = chat.latest(tx, call.person, project_id, window)
+        return Items[MessageWithFiles].of(page.map(lambda message: view(tx, message)))
+
+    return await call.read(read)

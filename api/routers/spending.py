@@ -9,7 +9,7 @@ from domain.keys import task_key, task_number
 from store import access, budgets, spending, tasks
 from store.database import Tx
 from store.rows import Page, page_by_offset, page_of_list
-from store.spending import LEDGER, Grouping, Line
+from store.spending import LEDGER, Grouping, Line, Ranking
 from store.tables import Budget
 
 router = APIRouter(tags=["spending"])
@@ -64,11 +64,12 @@ async def remove_budget(call: MayAdminister, budget_id: str) -> None:
     await call.write(lambda tx: budgets.remove(tx, budget_id))
 
 
-@router.get("/usage", summary="Report tokens, cost and time by task, agent, project or day")
+@router.get("/usage", summary="Report tokens, cost and time by task, agent, project, model or day")
 async def report_usage(
     call: SignedIn,
     window: Paging,
     by: Grouping = Grouping.DAY,
+    order: Ranking = Ranking.GROUP,
     project_id: Id | None = None,
     agent_id: Id | None = None,
     task: Id | None = None,
@@ -80,11 +81,13 @@ async def report_usage(
     conditions += [LEDGER.day >= since] if since else []
     conditions += [LEDGER.day <= until] if until else []
 
-    def read(tx: Tx) -> Page[Line]:
+    def read(tx: Tx) -> Page[UsageLine]:
         seen = [*conditions, access.seen_by_task_id(tx, call.person, LEDGER.project_id, LEDGER.task_id)]
-        return page_by_offset(lambda offset, limit: spending.report(tx, by, seen, offset, limit), window)
+        page = page_by_offset(lambda offset, limit: spending.report(tx, by, order, seen, offset, limit), window)
+        names = spending.names(tx, by, page.items)
+        return page.map(lambda line: _usage_line(line, names.get(line.group)))
 
-    return Items[UsageLine].of((await call.read(read)).map(_usage_line))
+    return Items[UsageLine].of(await call.read(read))
 
 
 def _owners(project_id: str | None, agent_id: str | None, task: str | None) -> dict[str, object]:
@@ -92,6 +95,6 @@ def _owners(project_id: str | None, agent_id: str | None, task: str | None) -> d
     return {name: owner for name, owner in given.items() if owner}
 
 
-def _usage_line(line: Line) -> UsageLine:
+def _usage_line(line: Line, name: str | None) -> UsageLine:
     group = task_key(line.group) if isinstance(line.group, int) else str(line.group)
-    return UsageLine.of(line, group=group, seconds=round(line.seconds, 1))
+    return UsageLine.of(line, group=group, name=name, known_cost_usd=line.usage.known_cost_usd, seconds=round(line.seconds, 1))

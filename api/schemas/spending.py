@@ -50,8 +50,10 @@ class BudgetView(View):
 
 
 class UsageLine(View):
-    group: str = Field(description="A task's key, an agent's or project's id, or a day.", examples=["TA-12"])
+    group: str = Field(description="A task's key, an agent's or project's id, a model, or a day.", examples=["TA-12"])
+    name: str | None = Field(description="The task's title, or the agent's or project's name.")
     usage: UsageView
+    known_cost_usd: float = Field(description="Without the calls whose price is unknown.")
     seconds: float
 
 

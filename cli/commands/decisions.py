@@ -9,7 +9,7 @@ from cli.repository import project_path
 from cli.terminal import report
 from domain.memory import DecisionState, MemoryKind
 
-app = typer.Typer(name="decision", help="Decisions that agents propose.")
+app = typer.Typer(name="decision", help="Decisions that agents propose, and your own.")
 
 
 @app.command("list")
@@ -24,6 +24,19 @@ def list_decisions(
     client = Client()
     found = client.items(f"{project_path(client, repo, project)}/memory", kind=MemoryKind.DECISION, state=state)
     print_entries(found, limit, as_json, "No decisions.")
+
+
+@app.command()
+def add(
+    text: Annotated[str, typer.Argument(help="What later tasks should be told.")],
+    repo: options.Repo = None,
+    project: options.Project = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Add a decision of your own, for the whole project."""
+    client = Client()
+    entry = client.post(f"{project_path(client, repo, project)}/memory", {"text": text})
+    report(entry, as_json, f"Added decision {entry['id']}, which is {entry['state']}.")
 
 
 @app.command()

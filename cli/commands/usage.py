@@ -4,7 +4,7 @@ import typer
 
 from cli import options, wording
 from cli.client import Client, Json
-from cli.names import names_by_id, owner_filter
+from cli.names import owner_filter
 from cli.terminal import out_json, table
 
 app = typer.Typer(help="Look at tasks")
@@ -17,7 +17,7 @@ _COUNTS |= {"cache write": "cache_write_tokens", "tokens": "tokens"}
 
 @app.command()
 def usage(
-    by: Annotated[Literal["task", "agent", "project", "day"], typer.Option(help="What each line is for.")] = "day",
+    by: Annotated[Literal["task", "agent", "project", "model", "day"], typer.Option(help="What each line is for.")] = "day",
     project: options.Project = None,
     agent: options.Agent = None,
     task: options.Task = None,
@@ -25,13 +25,12 @@ def usage(
     until: Day = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Report tokens, cost and time by task, agent, project or day."""
+    """Report tokens, cost and time by task, agent, project, model or day."""
     client = Client()
     lines = list(client.items("/usage", by=by, since=since, until=until, **owner_filter(client, project, agent, task)))
     if as_json:
         return out_json(lines)
-    names = names_by_id(client, by) if by in ("agent", "project") else {}
-    rows = [{by: names.get(line["group"], line["group"]), **_sums([line])} for line in lines]
+    rows = [{by: line["group"] if by == "task" else line["name"] or line["group"], **_sums([line])} for line in lines]
     total = [{by: "Total", **_sums(lines)}] if len(lines) > 1 else []
     return table(rows + total, "Nothing was used.")
 
