@@ -31,6 +31,7 @@ from api.routers import (
     spending,
     storage,
     tasks,
+    team,
     users,
     viewers,
 )
@@ -49,6 +50,7 @@ ROUTERS = (
     projects,
     members,
     agents,
+    team,
     accounts,
     spending,
     chat,

@@ -28,7 +28,9 @@ def survey(tx: Tx, person: Person, agent: Agent) -> tuple[Standing, list[Task], 
         for task in tx.exec(query.order_by(col(Task.position)).limit(MAX_TASKS))
     }
     tasks = sorted(found.values(), key=lambda task: precedence(task.status))[:MAX_TASKS]
-    ended = select(Task, col(Turn.ended_at)).join(Turn).where(Turn.agent_id == agent.id, col(Turn.ended_at).is_not(None))
+    ended = (
+        select(Task, col(Turn.ended_at)).join(Turn).where(Turn.agent_id == agent.id, col(Turn.ended_at).is_not(None))
+    )
     last, at = tx.exec(ended.where(*seen).order_by(col(Turn.ended_at).desc()).limit(1)).first() or (None, None)
     stands = standing([task.status for task in tasks], (last.status, at) if last and at else None, tx.now)
     if in_hand and not any(task.status.turn_open for task in tasks):

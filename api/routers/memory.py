@@ -67,12 +67,16 @@ async def add_decision(call: MayCreate, project_id: str, body: NewDecision) -> M
 
 @router.post("/memory/{memory_id}/accept", summary="Accept a decision, so that later tasks are told of it")
 async def accept_decision(call: SignedIn, memory_id: MemoryId) -> MemoryView:
-    return await call.write(lambda tx: memory_view(call, tx, memory.decide(tx, call.person, memory_id, DecisionState.ACCEPTED)))
+    return await call.write(
+        lambda tx: memory_view(call, tx, memory.decide(tx, call.person, memory_id, DecisionState.ACCEPTED))
+    )
 
 
 @router.post("/memory/{memory_id}/reject", summary="Reject a decision")
 async def reject_decision(call: SignedIn, memory_id: MemoryId) -> MemoryView:
-    return await call.write(lambda tx: memory_view(call, tx, memory.decide(tx, call.person, memory_id, DecisionState.REJECTED)))
+    return await call.write(
+        lambda tx: memory_view(call, tx, memory.decide(tx, call.person, memory_id, DecisionState.REJECTED))
+    )
 
 
 @router.delete("/memory/{memory_id}", status_code=204, summary="Forget an entry")

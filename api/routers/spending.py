@@ -97,4 +97,6 @@ def _owners(project_id: str | None, agent_id: str | None, task: str | None) -> d
 
 def _usage_line(line: Line, name: str | None) -> UsageLine:
     group = task_key(line.group) if isinstance(line.group, int) else str(line.group)
-    return UsageLine.of(line, group=group, name=name, known_cost_usd=line.usage.known_cost_usd, seconds=round(line.seconds, 1))
+    return UsageLine.of(
+        line, group=group, name=name, known_cost_usd=line.usage.known_cost_usd, seconds=round(line.seconds, 1)
+    )

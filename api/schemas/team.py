@@ -1,5 +1,4 @@
 from datetime import datetime
-
 from typing import Annotated
 
 from pydantic import ConfigDict, Field, StringConstraints

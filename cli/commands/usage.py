@@ -17,7 +17,9 @@ _COUNTS |= {"cache write": "cache_write_tokens", "tokens": "tokens"}
 
 @app.command()
 def usage(
-    by: Annotated[Literal["task", "agent", "project", "model", "day"], typer.Option(help="What each line is for.")] = "day",
+    by: Annotated[
+        Literal["task", "agent", "project", "model", "day"], typer.Option(help="What each line is for.")
+    ] = "day",
     project: options.Project = None,
     agent: options.Agent = None,
     task: options.Task = None,

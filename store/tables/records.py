@@ -46,7 +46,10 @@ class Run(SQLModel, table=True):
 class Turn(SQLModel, table=True):
     """An open turn is a slot of its agent."""
 
-    __table_args__ = (partial_index("ix_turn_open", "task_id", where="ended_at IS NULL", unique=True),)
+    __table_args__ = (
+        partial_index("ix_turn_open", "task_id", where="ended_at IS NULL", unique=True),
+        partial_index("ix_turn_ended", "agent_id", "ended_at", where="ended_at IS NOT NULL"),
+    )
 
     task_id: int = task_id(primary_key=True)
     number: int = Field(primary_key=True)

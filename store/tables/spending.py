@@ -27,13 +27,15 @@ class Budget(SQLModel, table=True):
 
 
 class Spending(SQLModel, table=True):
-    """What one agent used in one run on one day. It has no foreign keys: deleting a task gives nothing back."""
+    """What one agent used in one run, day and model. It has no foreign keys: deleting a task gives nothing back."""
 
     __table_args__ = (Index(None, "project_id", "day"), Index(None, "agent_id", "day"))
 
     run_id: str = Field(primary_key=True)
     agent_id: str = Field(primary_key=True)
     day: date = Field(primary_key=True)
+    # The one that was chosen, or else as in "codex default".
+    model: str = Field(primary_key=True)
     project_id: str
     task_id: int = Field(index=True)
     input_tokens: int = Field(sa_type=BigInteger)
