@@ -57,7 +57,7 @@ function Finding({ check: { name, verdict, detail, fix } }: { check: Schemas["Di
         <Text>{detail}</Text>
         {fix && (
           <Text size="xs" c="dimmed" mt={2}>
-            To mend it: {fix}
+            {fix}
           </Text>
         )}
       </Box>

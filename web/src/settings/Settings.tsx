@@ -1,6 +1,7 @@
 import { NativeSelect, Text } from "@mantine/core";
 import { Lock } from "lucide-react";
-import { Navigate, NavLink, Route, Routes, useNavigate, useParams } from "react-router";
+import { useLayoutEffect, useRef } from "react";
+import { Navigate, NavLink, Route, Routes, useLocation, useNavigate, useParams } from "react-router";
 import { api } from "@/api/client";
 import { NotFound } from "@/shell/Failures";
 import shell from "@/shell/Shell.module.css";
@@ -16,6 +17,11 @@ const GROUPS: Section["group"][] = ["Workspace", "Personal", "Administration"];
 export function Settings() {
   const me = api.useQuery("get", "/me");
   const [navigate, linkTo, here] = [useNavigate(), useLinkTo(), useParams()["*"]?.split("/")[0]];
+  const [content, { pathname }] = [useRef<HTMLDivElement>(null), useLocation()];
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each page begins at its top
+  useLayoutEffect(() => {
+    content.current?.scrollTo(0, 0);
+  }, [pathname]);
   const open = SECTIONS.filter(({ group }) => group !== "Administration" || me.data?.administrator);
   const groups = GROUPS.map((group) => ({ group, sections: open.filter((each) => each.group === group) })).filter(
     ({ sections }) => sections.length,
@@ -55,7 +61,7 @@ export function Settings() {
               ))}
             </nav>
             {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-            <div key={here} className={classes.content} tabIndex={0}>
+            <div ref={content} className={classes.content} tabIndex={0}>
               <Routes>
                 <Route index element={<Navigate to={linkTo("/settings/projects")} replace />} />
                 {SECTIONS.map((each) => (

@@ -62,7 +62,7 @@ function Footer({ form: { request, dirty, discard, unplaced }, submit }: Pick<Pr
             Not saved. See the marked fields.
           </Text>
         )}
-        {dirty && !submit && (
+        {dirty && (
           <Button variant="default" onClick={discard}>
             Discard
           </Button>

@@ -14,8 +14,8 @@ interface Props {
 
 function Heading({ title, hint, action, order }: Omit<Props, "children"> & { order: 2 | 3 }) {
   return (
-    <Group justify="space-between" align="flex-end" wrap="nowrap">
-      <Box miw={0}>
+    <Group justify="space-between" align="flex-end" gap="xs">
+      <Box miw={0} flex="1 1 16rem">
         <Title order={order} size={order === 2 ? "h1" : "h3"}>
           {title}
         </Title>

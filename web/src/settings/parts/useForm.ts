@@ -54,7 +54,9 @@ export function useForm<Values, Answer>({ id, saved, secret = [], send, onDone }
     gcTime: 0,
     async mutationFn(overwrite: boolean) {
       // Someone else's change is a conflict only if it touched a field that is edited here.
-      const overtaken = edits.find(([path, { over }]) => !overwrite && !same(over, valueAt(saved, path)));
+      const overtaken = edits.find(
+        ([path, { over, value }]) => !overwrite && ![over, value].some((each) => same(each, valueAt(saved, path))),
+      );
       const expected = overtaken?.[1].version ?? version;
       const header = expected === undefined ? {} : { "if-match": `"${expected}"` };
       setRetouched([]);
@@ -62,7 +64,11 @@ export function useForm<Values, Answer>({ id, saved, secret = [], send, onDone }
       await refresh("change");
       // What was typed while it was being saved stays.
       const unsent = (now: Edits) =>
-        Object.fromEntries(Object.entries(now).filter(([path, { value }]) => !same(value, typed[path])));
+        Object.fromEntries(
+          Object.entries(now)
+            .filter(([path, { value }]) => !same(value, typed[path]))
+            .map(([path, edit]) => [path, path in typed ? { ...edit, over: typed[path] } : edit]),
+        );
       setDrafted(unsent(latest.current.drafted));
       setWithheld(unsent(latest.current.withheld));
       return answered;
@@ -121,7 +127,7 @@ export function useForm<Values, Answer>({ id, saved, secret = [], send, onDone }
       const held = (valueAt(values, path) ?? null) as number | null;
       // While it is typed, a number may be spelled "1." or "1.50".
       const meant = (given: number | string = "") =>
-        given === "" ? null : unit === 1 ? Number(given) : Math.round(Number(given) * unit);
+        given === "" || given === "." ? null : unit === 1 ? Number(given) : Math.round(Number(given) * unit);
       return {
         value: meant(spelled[path]) === held ? (spelled[path] ?? "") : held === null ? "" : held / unit,
         onChange(given: number | string) {

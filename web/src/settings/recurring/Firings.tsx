@@ -7,7 +7,7 @@ import { TaskLink } from "@/ui/TaskLink";
 import { Panel } from "../parts/Page";
 import { Table } from "../parts/Table";
 
-export function Outcome({ firing: { task, skipped } }: { firing: Schemas["FiringView"] }) {
+function Outcome({ firing: { task, skipped } }: { firing: Schemas["FiringView"] }) {
   return task ? (
     <TaskLink task={task} />
   ) : (
@@ -21,7 +21,7 @@ export function Firings({ id }: { id: string }) {
     queryFn: ({ pageParam: cursor }) =>
       answer(
         client.GET("/recurring-tasks/{recurring_id}/firings", {
-          params: { path: { recurring_id: id }, query: { limit: 10, cursor } },
+          params: { path: { recurring_id: id }, query: { limit: 5, cursor } },
         }),
       ),
     initialPageParam: undefined as string | undefined,

@@ -147,10 +147,10 @@ function OneRecurring({ recurring }: { recurring: Recurring }) {
       back={["Recurring tasks", LIST]}
       action={allowed.includes("tasks:execute") && <Controls params={params} paused={recurring.paused} />}
     >
+      {recurring.last_firing && <Firings id={id} />}
       <Form form={form} readOnly={!editable}>
         <RecurringFields form={form} />
       </Form>
-      <Firings id={id} />
       {allowed.includes("tasks:delete") && (
         <Fields>
           <Deletion
