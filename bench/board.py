@@ -10,7 +10,7 @@ from sqlmodel import SQLModel
 from bench.figures import Figure, require
 from bench.rig import Rig, Team, timed
 from bench.wire import Connection
-from store.database import open_engine
+from store.engines import open_engine
 from store.home import Home
 from store.tables import Task
 from tests.support.service import Service
@@ -73,7 +73,10 @@ def service_with_tasks(rig: Rig, count: int) -> Service:
 def _fill(rig: Rig, service: Service, count: int, member_id: str | None) -> Service:
     Team(rig, service, "echo The work is done.").finish_task()
     service.stop()
-    table, engine = SQLModel.metadata.tables[str(Task.__tablename__)], open_engine(Home(service.home))
+    table, engine = (
+        SQLModel.metadata.tables[str(Task.__tablename__)],
+        open_engine(service.settings, Home(service.home)).engine,
+    )
     with engine.connect() as connection:
         connection.exec_driver_sql("BEGIN")
         # The copies have no sandbox left, and so no workflow.

@@ -13,6 +13,7 @@ from domain.limits import MAX_UPDATE_CHARS, cut
 from store import access
 from store.audience import Audience
 from store.database import Tx
+from store.engines.portable import NumbersIn
 from store.rows import Page, Window, page_of, whole_number
 from store.secrets import Keyring
 from store.tables import ChatMessage, Task
@@ -96,7 +97,7 @@ def _seen(tx: Tx, person: Person, project_id: str) -> SelectOfScalar[ChatMessage
 
 def _allowed(tasks: ColumnElement[bool], rows: ColumnElement[bool]) -> ColumnElement[bool]:
     """A message about tasks is as open as the least open of them is now."""
-    about = func.json_each(ChatMessage.task_ids).table_valued("value")
+    about = NumbersIn(col(ChatMessage.task_ids)).table_valued("value")
     its_task = select(Task.id).where(Task.id == about.c.value, tasks).correlate(about)
     withheld = select(about.c.value).where(~its_task.exists()).exists()
     return case((type_coerce(ChatMessage.task_ids, Text) == "[]", rows), else_=~withheld)

@@ -1,10 +1,11 @@
-"""The folder that holds everything one installation keeps."""
+"""The folder that holds what an installation keeps on one machine."""
 
 import os
 import secrets
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from domain.errors import Unavailable
@@ -27,9 +28,25 @@ class Home:
         # The home may be a folder that others can enter.
         for folder in (self.blobs, self.git, self.sandboxes, self.transfers, self.doorbells):
             folder.mkdir(mode=0o700, exist_ok=True)
-        self.installation = self._identity("installation", lambda: secrets.token_hex(4))
-        self.key = bytes.fromhex(self._identity("secret.key", lambda: secrets.token_hex(32)))
-        self.database.touch(mode=0o600)
+
+    @cached_property
+    def installation(self) -> str:
+        return self._identity("installation", lambda: secrets.token_hex(4))
+
+    @cached_property
+    def key(self) -> bytes:
+        return bytes.fromhex(self._identity("secret.key", lambda: secrets.token_hex(32)))
+
+    def create_database(self) -> None:
+        """Once it exists, a missing id or key is never replaced by a new one."""
+        if not self.database.exists():
+            _ = self.installation, self.key
+            self.database.touch(mode=0o600)
+
+    def belong_to(self, installation: str) -> None:
+        self.installation = self._identity("installation", lambda: installation)
+        if self.installation != installation:
+            raise Unavailable(f"{self.root} belongs to another installation than the database. Name a new home.")
 
     def _identity(self, name: str, make: Callable[[], str]) -> str:
         path = self.root / name

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, bindparam, column, table
+from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import col, delete, or_, select
 
 from domain.access import Permission, Permitted, Person, refuse, why_not
@@ -14,11 +14,11 @@ from domain.sharing import private_to
 from store import access
 from store.audience import Audience
 from store.database import Tx
+from store.engines.portable import best_matches
 from store.rows import find
 from store.secrets import Keyring
 from store.tables import Memory, Project, Task
 
-_INDEX = table("memory_search", column("rowid"), column("rank"), column("memory_search"))
 _ANY = select(Memory.id).where(Memory.project_id == bindparam("project")).limit(1)
 _RECALLED = 10
 
@@ -97,9 +97,7 @@ def search(
         return tx.exec(query.order_by(col(Memory.id).desc()).offset(offset).limit(limit)).all()
     if not (words := search_words(text)):
         return []
-    # Each word is quoted, so that nothing in it is the search language's own syntax.
-    any_word = _INDEX.c.memory_search.match(" OR ".join(f'"{word}"' for word in words))
-    query = query.join(_INDEX, _INDEX.c.rowid == Memory.id).where(any_word).order_by(_INDEX.c.rank)
+    query = best_matches(tx, query, words)
     return tx.exec(query.offset(offset).limit(limit)).all()
 
 

@@ -42,19 +42,25 @@ def admit(tx: Tx, user: User) -> None:
 
 
 def ensure_administrator(tx: Tx, home: Home) -> None:
-    """First start makes an administrator. Deleting the token file makes the next start issue a new token."""
-    administrator = first_administrator(tx)
-    if administrator and home.token.exists():
+    """First start makes an administrator, whose token is the setting's, or else a new one in the home's token file.
+
+    On one machine, deleting that file makes the next start issue another. With many, most homes never have it.
+    """
+    administrator, given = first_administrator(tx), tx.settings.admin_token
+    if administrator and not given and (home.token.exists() or tx.settings.database_url):
         return
     if not administrator:
         administrator = User(name="admin", administrator=True, created_at=tx.now)
         tx.add(administrator)
-    # The file comes first: after a crash in between, the next start finds no user and takes the file's token.
-    create_once(home.token, _new_secret() + "\n")
+    if not given:
+        # The file comes first: after a crash in between, the next start finds no user and takes the file's token.
+        create_once(home.token, _new_secret() + "\n")
+    known = digest((given.get_secret_value() if given else home.token.read_text()).strip())
+    if tx.exec(select(Token).where(Token.digest == known)).first():
+        return
     for old in tx.exec(select(Token).where(Token.name == home.token.name, Token.user_id == administrator.id)):
         tx.delete(old)
-    secret = home.token.read_text().strip()
-    tx.add(Token(user_id=administrator.id, name=home.token.name, digest=digest(secret), created_at=tx.now))
+    tx.add(Token(user_id=administrator.id, name=home.token.name, digest=known, created_at=tx.now))
 
 
 def issue_token(tx: Tx, person: Person, name: str, expires_at: datetime | None) -> tuple[Token, str]:

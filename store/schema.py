@@ -2,28 +2,34 @@
 
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, inspect
+from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import DatabaseError
 
 from domain.errors import Unavailable
+from store import identity
+from store.engines import SqlEngine
+from store.home import Home
+from store.settings import Settings
+from store.vault import Vault
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 
-def migrate(engine: Engine) -> None:
+def prepare(sql: SqlEngine, settings: Settings, home: Home) -> Vault:
+    """Migrates the database and joins its installation, all or nothing. Returns the vault that opens its secrets."""
     known = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/*.py"))
     try:
-        with engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        with sql.engine.begin() as connection:
+            connection.exec_driver_sql(sql.begin_upkeep)
             revision = _revision(connection)
             if revision is not None and revision not in known:
-                raise Unavailable(f"A newer Stoker wrote {engine.url.database}. Upgrade Stoker to open it.")
+                raise Unavailable(f"A newer Stoker wrote {sql.name}. Upgrade Stoker to open it.")
             if revision != known[-1]:
                 _upgrade(connection)
+            return identity.join(connection, settings, home)
     except DatabaseError as error:
-        raise Unavailable(
-            f"Cannot open {engine.url.database}: {error.orig}. Check the disk's free space, or restore the file."
-        ) from None
+        cause = str(error.orig).partition("\n")[0].rstrip(".")
+        raise Unavailable(f"Cannot open {sql.name}: {cause}. {sql.advice}") from None
 
 
 def is_declared(name: str | None, *_: object) -> bool:

@@ -1,10 +1,11 @@
 """The service's settings, read from STOKER_* variables."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AfterValidator, Field, HttpUrl, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, FilePath, HttpUrl, PositiveFloat, PositiveInt, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from domain.projects import SandboxKind
@@ -18,6 +19,12 @@ def _origin(text: str) -> str:
     if url is None or url.path != "/" or url.query or url.fragment or url.username or url.password:
         raise ValueError("give only the scheme, the host and any port, such as https://stoker.example.com")
     return str(url).removesuffix("/")
+
+
+def _key(given: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[0-9a-fA-F]{64}", given.get_secret_value().strip()):
+        raise ValueError("give 64 hexadecimal digits, such as `openssl rand -hex 32` prints")
+    return given
 
 
 class Settings(BaseSettings):
@@ -34,8 +41,20 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
 
+    database_url: SecretStr | None = None
+    secret_key: Annotated[SecretStr, AfterValidator(_key)] | None = None
+    admin_token: Annotated[SecretStr, Field(min_length=32)] | None = None
+
     temporal_address: str | None = None
     temporal_namespace: str = "default"
+    temporal_api_key: SecretStr | None = None
+    # By default, whether there is an API key or one of the files.
+    temporal_tls: bool | None = None
+    temporal_tls_ca: FilePath | None = None
+    temporal_tls_cert: FilePath | None = None
+    temporal_tls_key: FilePath | None = None
+    temporal_tls_server_name: str | None = None
+    temporal_ui_url: str | None = None
     temporal_binary: Location | None = None
 
     sandbox: SandboxKind = SandboxKind.DOCKER

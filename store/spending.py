@@ -4,26 +4,24 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import date
 from enum import StrEnum
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, bindparam, func, select, type_coerce
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import ColumnElement, Insert, Text, bindparam, func, select, type_coerce
 from sqlmodel import SQLModel, col
 
 from domain.budgets import Spent
 from domain.outcomes import Usage
 from store.database import Tx
+from store.engines.portable import is_postgres, upsert_into
 from store.tables import Agent, Project, Run, Spending, Task, Turn
 
 _TABLE = SQLModel.metadata.tables[Spending.__name__.lower()]
 LEDGER = _TABLE.c
 _COUNTS = (*(field.name for field in fields(Usage)), "seconds")
-_SUMS = [func.coalesce(func.sum(LEDGER[name]), 0) for name in _COUNTS]
+# PostgreSQL sums integers to a decimal.
+_SUMS = [func.coalesce(func.sum(LEDGER[name]), 0).cast(LEDGER[name].type) for name in _COUNTS]
 _DEFAULT_MODEL = select(type_coerce(Agent.provider, Text) + " default").where(col(Agent.id) == bindparam("agent"))
-_ADD = insert(_TABLE).values(model=func.coalesce(bindparam("chosen_model"), _DEFAULT_MODEL.scalar_subquery()))
-_ADD = _ADD.on_conflict_do_update(
-    index_elements=_TABLE.primary_key, set_={name: LEDGER[name] + _ADD.excluded[name] for name in _COUNTS}
-)
 
 
 class Grouping(StrEnum):
@@ -69,7 +67,9 @@ def record(tx: Tx, task: Task, turn: Turn, usage: Usage, active_seconds: float) 
     turn.active_seconds += seconds
     whose = {"run_id": turn.run_id, "agent_id": turn.agent_id, "project_id": task.project_id, "task_id": task.id}
     model = {"chosen_model": turn.model, "agent": turn.agent_id}
-    tx.connection().execute(_ADD, {**whose, **model, "day": tx.now.date(), **asdict(usage), "seconds": seconds})
+    tx.connection().execute(
+        _add_up(is_postgres(tx)), {**whose, **model, "day": tx.now.date(), **asdict(usage), "seconds": seconds}
+    )
     return True
 
 
@@ -95,6 +95,14 @@ def names(tx: Tx, grouping: Grouping, lines: Sequence[Line]) -> dict[object, str
     if grouping is Grouping.TASK:
         query = query.where(col(Task.deleted_at).is_(None))
     return dict(tx.connection().execute(query).tuples().all())
+
+
+@cache
+def _add_up(postgres: bool) -> Insert:
+    model = func.coalesce(bindparam("chosen_model", type_=Text), _DEFAULT_MODEL.scalar_subquery())
+    insert = upsert_into(_TABLE, postgres).values(model=model)
+    sums = {name: LEDGER[name] + insert.excluded[name] for name in _COUNTS}
+    return insert.on_conflict_do_update(index_elements=_TABLE.primary_key, set_=sums)
 
 
 def _line(row: Sequence[Any]) -> Line:

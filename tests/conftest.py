@@ -14,6 +14,7 @@ from scripts import board  # noqa: E402
 from tests.support import environment  # noqa: E402
 from tests.support.docker_engine import DockerEngine, why_unavailable  # noqa: E402
 from tests.support.model_server import ModelServer  # noqa: E402
+from tests.support.postgres import INITDB, PostgresServer  # noqa: E402
 from tests.support.service import Service  # noqa: E402
 from tests.support.stage import install_fake_claude  # noqa: E402
 from tests.support.subjects import KINDS  # noqa: E402
@@ -30,6 +31,10 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="give every service PostgreSQL, in place of SQLite")
 
 
 def pytest_configure(config):
@@ -123,6 +128,23 @@ def docker_engine(pytestconfig):
         yield engine
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    if not INITDB:
+        pytest.skip("PostgreSQL's server is not installed.")
+    with closing(PostgresServer()) as server:
+        yield server.start()
+
+
+@pytest.fixture(scope="session")
+def new_service(request, temporal):
+    """Makes a `Service` in a folder, on the database that this run is for."""
+    server = request.getfixturevalue("postgres") if request.config.getoption("postgres") else None
+    return lambda root, **options: Service(
+        root, **({"database_url": server.new_database()} if server else {}) | options
+    )
+
+
 @pytest.fixture
 def model():
     with closing(ModelServer()) as server:
@@ -130,11 +152,11 @@ def model():
 
 
 @pytest.fixture
-def make_service(tmp_path_factory, temporal, claude):
+def make_service(tmp_path_factory, new_service, claude):
     """Makes a `Service` that is not yet started, and ends it after the test."""
 
     def make(**options):
-        service = Service(tmp_path_factory.mktemp("service"), **options)
+        service = new_service(tmp_path_factory.mktemp("service"), **options)
         cleanup.callback(service.close)
         cleanup.callback(show_log, service)
         return service
@@ -162,8 +184,8 @@ def docker_service(docker_engine, model, start_service):
 
 
 @pytest.fixture(scope="session")
-def long_lived_service(tmp_path_factory, temporal, claude):
-    with closing(Service(tmp_path_factory.mktemp("shared"))) as service:
+def long_lived_service(tmp_path_factory, new_service, claude):
+    with closing(new_service(tmp_path_factory.mktemp("shared"))) as service:
         yield service.start()
 
 
@@ -176,9 +198,9 @@ def shared_service(long_lived_service):
 
 
 @pytest.fixture(scope="session")
-def long_lived_fake_cli_service(tmp_path_factory, temporal):
+def long_lived_fake_cli_service(tmp_path_factory, new_service):
     root = tmp_path_factory.mktemp("fake-cli")
-    with closing(Service(root, claude_binary=install_fake_claude(root), warm_seconds=1)) as service:
+    with closing(new_service(root, claude_binary=install_fake_claude(root), warm_seconds=1)) as service:
         service.start().post("/accounts", name="test", kind="anthropic_api_key", secret="sk-ant-made-up")
         yield service
 
@@ -192,8 +214,8 @@ def fake_cli_service(long_lived_fake_cli_service):
 
 
 @pytest.fixture(scope="session")
-def long_lived_provider_service(tmp_path_factory, temporal, claude, codex):
-    with closing(Service(tmp_path_factory.mktemp("providers"), backoff_seconds=1, warm_seconds=3)) as service:
+def long_lived_provider_service(tmp_path_factory, new_service, claude, codex):
+    with closing(new_service(tmp_path_factory.mktemp("providers"), backoff_seconds=1, warm_seconds=3)) as service:
         yield service.start()
 
 

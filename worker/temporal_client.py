@@ -11,9 +11,9 @@ from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.runtime import LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
-from temporalio.service import GrpcCompression, RPCError
+from temporalio.service import GrpcCompression, RPCError, TLSConfig
 
-from domain.errors import Unavailable
+from domain.errors import Invalid, Unavailable
 from store.settings import Settings
 from worker.temporal_options import SEARCH_ATTRIBUTES
 from worker.temporal_server import EmbeddedTemporal
@@ -34,17 +34,33 @@ async def connect(settings: Settings, embedded: EmbeddedTemporal | None) -> Clie
         client = await Client.connect(
             address,
             namespace=settings.temporal_namespace,
+            api_key=settings.temporal_api_key.get_secret_value()
+            if settings.temporal_api_key and not embedded
+            else None,
+            tls=False if embedded else _tls(settings),
             runtime=runtime,
             data_converter=pydantic_data_converter,
             grpc_compression=GrpcCompression.NONE,
         )
-    except RuntimeError:
+    except RuntimeError as error:
         raise Unavailable(
-            f"Temporal does not answer at {address}. Start it, or unset STOKER_TEMPORAL_ADDRESS."
+            f"Cannot connect to Temporal at {address}. Check that it runs, and the STOKER_TEMPORAL_ settings of its "
+            f"address, TLS and API key. The cause: {error}"
         ) from None
     if not embedded:
         await _register_search_attributes(client)
     return client
+
+
+def _tls(settings: Settings) -> TLSConfig | bool | None:
+    """None leaves it to the SDK, which uses TLS with an API key."""
+    files = (settings.temporal_tls_ca, settings.temporal_tls_cert, settings.temporal_tls_key)
+    if settings.temporal_tls is False or not (any(files) or settings.temporal_tls_server_name):
+        return settings.temporal_tls
+    ca, cert, key = (file.read_bytes() if file else None for file in files)
+    if bool(cert) != bool(key):
+        raise Invalid("Set both of STOKER_TEMPORAL_TLS_CERT and STOKER_TEMPORAL_TLS_KEY, or neither.")
+    return TLSConfig(ca, settings.temporal_tls_server_name, cert, key)
 
 
 async def is_up(client: Client) -> bool:

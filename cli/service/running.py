@@ -24,7 +24,6 @@ from domain.errors import StokerError, Unavailable
 from store import people, sessions, tending
 from store.database import Database
 from store.home import Home
-from store.schema import migrate
 from store.settings import Settings
 from worker import temporal_client
 from worker.outbox import Outbox
@@ -66,8 +65,8 @@ async def run_service(
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, ending.set)
     with closing(Database(settings, home)) as database:
-        migrate(database.engine)
-        await database.write(people.ensure_administrator, home)
+        if listener:
+            await database.write(people.ensure_administrator, home)
         client = await temporal_client.connect(settings, embedded)
         try:
             async with _serving_agents(database) if worker else nullcontext(), asyncio.TaskGroup() as group:
@@ -117,7 +116,7 @@ async def _serve_http(
     ending: asyncio.Event,
 ) -> None:
     home = database.home
-    ui = embedded.ui_url if embedded else None
+    ui = database.settings.temporal_ui_url or (embedded.ui_url if embedded else None)
     port = int(embedded.address.rpartition(":")[2]) if embedded else None
     backend = Backend(database, Workspaces(home.git), ui, port, lambda: temporal_client.is_up(client))
     app = create_app(backend)

@@ -16,7 +16,6 @@ from domain.steps import News
 from store import briefs
 from store.database import Database
 from store.home import Home
-from store.settings import Settings
 from store.steps import advance
 from tests.support.service import Service
 
@@ -32,7 +31,7 @@ def use(tmp_path_factory, temporal):
         service.kill(temporal=True)
 
         async def open_turn():
-            database = Database(Settings(home=service.home, sandbox="host"), Home(service.home))
+            database = Database(service.settings, Home(service.home))
             await database.write(advance, News(1))
             turn = LiveTurn(Machine(database), await database.read(briefs.load, 1, 0))
             await prepare(turn)

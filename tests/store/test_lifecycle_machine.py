@@ -14,9 +14,10 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 from sqlmodel import select
 
 from domain.errors import Conflict
@@ -28,7 +29,6 @@ from domain.steps import Action, News
 from store import agents, controls, follow_ups, people, projects, steps, tasks, turns
 from store.database import Database
 from store.home import Home
-from store.schema import migrate
 from store.settings import Settings
 from store.tables import Command, PauseAll, Task, Turn
 
@@ -48,10 +48,9 @@ CONTROLS = (
 
 
 class Lifecycle(RuleBasedStateMachine):
-    require_approval = False
-
-    def __init__(self):
+    def __init__(self, require_approval, postgres):
         super().__init__()
+        self.require_approval, self.postgres = require_approval, postgres
         self.root = Path(tempfile.mkdtemp())
         self.loop = asyncio.Runner()
         self.database = self.loop.run(self.open_database())
@@ -66,10 +65,8 @@ class Lifecycle(RuleBasedStateMachine):
         self.asleep = dict.fromkeys(TASKS, True)
 
     async def open_database(self):
-        home = Home(self.root)
-        database = Database(Settings(home=self.root, backoff_seconds=1e-12), home)
-        migrate(database.engine)
-        return database
+        url = self.postgres and self.postgres.new_database()
+        return Database(Settings(home=self.root, database_url=url, backoff_seconds=1e-12), Home(self.root))
 
     def populate(self, tx):
         people.ensure_administrator(tx, self.database.home)
@@ -260,10 +257,10 @@ class Lifecycle(RuleBasedStateMachine):
         self.acknowledged_means_kept_and_never_twice()
 
 
-class LifecycleWithApproval(Lifecycle):
-    require_approval = True
-
-
-TestLifecycle = Lifecycle.TestCase
-TestLifecycleWithApproval = LifecycleWithApproval.TestCase
-TestLifecycle.settings = TestLifecycleWithApproval.settings = settings(max_examples=12, stateful_step_count=60)
+@pytest.mark.parametrize("require_approval", [False, True])
+@pytest.mark.parametrize(("database", "examples"), [("sqlite", 10), ("postgres", 2)])
+def test_any_sequence_of_controls_keeps_the_promises(request, require_approval, database, examples):
+    postgres = request.getfixturevalue("postgres") if database == "postgres" else None
+    run_state_machine_as_test(
+        lambda: Lifecycle(require_approval, postgres), settings=settings(max_examples=examples, stateful_step_count=60)
+    )

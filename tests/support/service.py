@@ -6,12 +6,16 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
+from unittest.mock import patch
 
 import httpx2
 import psutil
 
+from store.database import Database
+from store.home import Home
+from store.settings import Settings
 from tests.support.client import Client
 from tests.support.docker_engine import remove_containers
 from tests.support.environment import STOKER_CACHE, cleared_environment
@@ -51,8 +55,17 @@ class Service(Client):
         self.environment |= {f"STOKER_{name.upper()}": str(value) for name, value in settings.items()}
 
     @property
+    def settings(self):
+        with patch.dict(os.environ, self.environment, clear=True):
+            return Settings(sandbox=self.sandbox)
+
+    def open_database(self):
+        """In a running event loop."""
+        return closing(Database(self.settings, Home(self.home)))
+
+    @property
     def token(self):
-        return (self.home / "token").read_text().strip()
+        return self.environment.get("STOKER_ADMIN_TOKEN") or (self.home / "token").read_text().strip()
 
     @property
     def installation(self):
@@ -60,7 +73,8 @@ class Service(Client):
 
     @property
     def temporal_address(self):
-        return f"127.0.0.1:{read_ports(self.home / 'temporal' / 'ports').grpc}"
+        external = self.environment.get("STOKER_TEMPORAL_ADDRESS")
+        return external or f"127.0.0.1:{read_ports(self.home / 'temporal' / 'ports').grpc}"
 
     def log(self):
         return self.log_file.read_text(errors="replace")

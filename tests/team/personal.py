@@ -1,20 +1,16 @@
 """What no route can do yet, done through the store of a service's home."""
 
 import asyncio
-from contextlib import closing
 
 from domain.access import Person
 from store import people
-from store.database import Database
-from store.home import Home
-from store.settings import Settings
 from store.tables import User
 from tests.support.client import Client
 
 
 def in_store(service, operation):
     async def write():
-        with closing(Database(Settings(home=service.home), Home(service.home))) as database:
+        with service.open_database() as database:
             return await database.write(operation)
 
     return asyncio.run(write())

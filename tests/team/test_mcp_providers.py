@@ -7,9 +7,6 @@ import pytest
 
 from domain.access import WorkingAgent
 from store import agent_tools_calls
-from store.database import Database
-from store.home import Home
-from store.settings import Settings
 from tests.support.mcp_stand_in import running_tracker
 from tests.support.model_server import Gate, ModelServer, Text, ToolCall
 from tests.support.stage import LENDS_ITS_TOOLS, run_claude, run_command, tools_of
@@ -105,7 +102,7 @@ def test_calls_are_not_repeated_after_a_crash(service, make_subject, tracker):
     service.kill()
 
     async def as_two_workers_would():
-        with closing(Database(Settings(home=service.home, sandbox="host"), Home(service.home))) as database:
+        with service.open_database() as database:
             asked = (database, WorkingAgent(int(parent[3:])), "create_task", {"title": "Once", "start": False})
             return [await agent_tools_calls.call(*asked, once="0-2") for _ in range(2)]
 

@@ -1,0 +1,54 @@
+"""The few expressions that the two databases spell differently."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from sqlalchemy import ColumnElement, FunctionElement, Table, column, func, literal_column, table
+from sqlalchemy.dialects.sqlite.dml import Insert
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlmodel import Session, col
+from sqlmodel.sql.expression import SelectOfScalar
+
+from store.tables import Memory
+
+_SEARCH_TABLE = table("memory_search", column("rowid"), column("rank"), column("memory_search"))
+
+
+def is_postgres(tx: Session) -> bool:
+    return tx.get_bind().dialect.name == "postgresql"
+
+
+def upsert_into(table: Table, postgres: bool) -> Insert:
+    """The two have the same methods. PostgreSQL's is imported only where it is used."""
+    insert: Insert = import_module(f"sqlalchemy.dialects.{'postgresql' if postgres else 'sqlite'}").insert(table)
+    return insert
+
+
+class NumbersIn(FunctionElement[Any]):
+    """The rows of a JSON array of integers, in a column named `value`."""
+
+    inherit_cache = True
+
+
+@compiles(NumbersIn)
+def _numbers_in_sqlite(element: NumbersIn, compiler: SQLCompiler, **options: Any) -> str:
+    return f"json_each({compiler.process(element.clauses, **options)})"
+
+
+@compiles(NumbersIn, "postgresql")
+def _numbers_in_postgres(element: NumbersIn, compiler: SQLCompiler, **options: Any) -> str:
+    array = compiler.process(element.clauses, **options)
+    return f"(SELECT value::bigint FROM json_array_elements_text({array}::json))"
+
+
+def best_matches(tx: Session, query: SelectOfScalar[Memory], words: Sequence[str]) -> SelectOfScalar[Memory]:
+    """Each word is quoted, so that nothing in it is the search language's own syntax."""
+    any_word = " OR ".join(f'"{word}"' for word in words)
+    if is_postgres(tx):
+        english: ColumnElement[str] = literal_column("'english'")
+        text, wanted = func.to_tsvector(english, col(Memory.text)), func.websearch_to_tsquery(english, any_word)
+        return query.where(text.bool_op("@@")(wanted)).order_by(func.ts_rank(text, wanted).desc(), col(Memory.id))
+    matching = query.join(_SEARCH_TABLE, _SEARCH_TABLE.c.rowid == Memory.id)
+    return matching.where(_SEARCH_TABLE.c.memory_search.match(any_word)).order_by(_SEARCH_TABLE.c.rank)
