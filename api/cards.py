@@ -11,6 +11,8 @@ from domain.access import Permission, Permitted, Person, in_order
 from domain.keys import numbers_in, task_number, without_keys
 from domain.outcomes import Usage
 from domain.projects import Priority
+from domain.sharing import movable_to
+from domain.status import Column
 from store import access
 from store.board import CardRow
 from store.database import Tx
@@ -37,7 +39,7 @@ def listed_cards(tx: Tx, person: Person, rows: Sequence[CardRow]) -> list[dict[s
         else:
             shown = {"title": row.shown_title, "shared_by": tx.get_one(User, row.owner_id).name}
             card = _BLANK_TILE | {name: card[name] for name in _ON_A_TILE} | shown
-        card["allowed"] = _names(held)
+        card["allowed"], card["movable_to"] = _rights(held, card["column"])
         for name in _ENUMS:
             card[name] = str(card[name])
         card["mark"] = None if row.pinned is None else {name: getattr(row, name) for name in _MARK_FIELDS}
@@ -60,5 +62,5 @@ def veil(tx: Tx, person: Person, cards: list[dict[str, Any]]) -> list[dict[str, 
 
 
 @cache
-def _names(held: Permitted) -> list[str]:
-    return [*map(str, in_order(held))]
+def _rights(held: Permitted, column: Column) -> tuple[list[str], list[str]]:
+    return [*map(str, in_order(held))], [*map(str, movable_to(held, column))]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from domain.access import Permission, Sharing
+from domain.access import Permission, Permitted, Sharing
 from domain.status import Column
 
 CREDENTIALS_WARNING = (
@@ -24,6 +24,10 @@ def of_derived(default: Sharing, sources: Iterable[Sharing]) -> Sharing:
 def private_to(owner_id: str, sharing: Sharing) -> str | None:
     """Whose alone the things are that a task leaves outside itself, such as memory. None if the task is shared."""
     return None if sharing is Sharing.SHARED else owner_id
+
+
+def movable_to(held: Permitted, column: Column) -> list[Column]:
+    return [each for each in Column if {Permission.CHANGE, *needed_to_move(column, each)} <= held]
 
 
 def needed_to_move(before: Column, after: Column) -> set[Permission]:

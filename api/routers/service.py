@@ -59,7 +59,8 @@ async def get_service(call: SignedIn) -> ServiceView:
         version=call.request.app.version,
         installation=database.home.installation,
         sandbox=database.settings.sandbox,
-        temporal_ui=call.backend.temporal_ui,
+        # It has no sign-in of its own, and shows every task's key and state.
+        temporal_ui=call.backend.temporal_ui if call.person.administrator else None,
         user=call.person.name,
     )
 

@@ -17,6 +17,7 @@ from domain.keys import task_key, task_number
 from domain.landing import LandingStatus
 from domain.projects import Priority
 from domain.providers import TRAITS
+from domain.sharing import movable_to
 from domain.status import Column, State
 from domain.workspace import Base
 from store import access, board, inbox, landings, projects, tasks, upkeep
@@ -40,6 +41,7 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
         task,
         **veil(tx, call.person, [card_fields(task)])[0],
         allowed=in_order(held),
+        movable_to=movable_to(held, task.column),
         actions=actions.for_caller(refusals, held),
         parent=next(map(task_key, parent), None),
         landing=_landing(call, tx, task),

@@ -124,6 +124,7 @@ class Card(View):
     position: float
     sharing: Sharing
     allowed: list[Permission] = Field(description="What the caller may do to it.")
+    movable_to: list[Column] = Field(description="The columns that the caller's permissions let them put it in.")
     column: Column
     state: State
     hold: Hold | None

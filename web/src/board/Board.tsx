@@ -3,6 +3,7 @@ import { Plus } from "lucide-react";
 import { Link, useLocation } from "react-router";
 import { useProjects } from "@/api/directory";
 import { useCards } from "@/api/tasks";
+import { useMayCreate } from "@/tasks/allowed";
 import { openNewTask } from "@/tasks/NewTask";
 import { later } from "@/ui/later";
 import { Screen } from "@/ui/Screen";
@@ -20,7 +21,7 @@ export function Board() {
   const shown = VIEWS.find(({ path }) => path === pathname) ?? VIEWS[0];
   const filter = { ...useFilter(), view: shown.view };
   const any = useCards({ view: "all", limit: 1 });
-  const projects = useProjects();
+  const [projects, mayCreate] = [useProjects(), useMayCreate()];
   if (projects.isSuccess && any.query.isSuccess && any.cards.length === 0) return <FirstRun />;
 
   const tools = (
@@ -41,9 +42,11 @@ export function Board() {
         ))}
       </Group>
       <Filters />
-      <Button leftSection={<Plus />} onClick={openNewTask}>
-        New task
-      </Button>
+      {mayCreate && (
+        <Button leftSection={<Plus />} onClick={openNewTask}>
+          New task
+        </Button>
+      )}
     </>
   );
   return (

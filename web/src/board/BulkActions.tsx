@@ -4,6 +4,7 @@ import type { InfiniteData } from "@tanstack/react-query";
 import type { Page } from "@/api/directory";
 import { queries } from "@/api/queries";
 import { CARDS, type Card } from "@/api/tasks";
+import { may } from "@/tasks/allowed";
 import { COLUMN_NAMES, COLUMNS } from "@/tasks/columns";
 import { confirmDeletion } from "@/tasks/deletion";
 import { pin, unpin, unsnooze } from "@/tasks/marks";
@@ -15,7 +16,7 @@ import classes from "./Board.module.css";
 import { useSelection } from "./selection";
 
 const keysOnScreen = () =>
-  [...document.querySelectorAll<HTMLElement>("[data-card]")].map(({ dataset }) => dataset.card ?? "");
+  [...document.querySelectorAll<HTMLElement>("[data-card]:not([data-tile])")].map(({ dataset }) => dataset.card ?? "");
 
 /** The cards as they stand now, which may not be as they stood when they were selected. */
 function cardsOf(keys: ReadonlySet<string>): Card[] {
@@ -34,6 +35,8 @@ export function BulkActions() {
     action(cardsOf(keys));
     select([]);
   };
+  const columns = COLUMNS.filter((column) => cardsOf(keys).some((card) => card.movable_to.includes(column)));
+  const deletable = cardsOf(keys).flatMap((card) => (may(card, "tasks:delete") ? card.key : []));
   const button = (label: string, onClick: () => void) => (
     <Button variant="subtle" color="gray" px={8} onClick={onClick}>
       {label}
@@ -48,16 +51,21 @@ export function BulkActions() {
         {button("Select all shown", () => select(keysOnScreen()))}
         <Menu position="top">
           <Menu.Target>
-            <Button variant="subtle" color="gray" px={8}>
+            <Button variant="subtle" color="gray" px={8} disabled={columns.length === 0}>
               Move to
             </Button>
           </Menu.Target>
           <Menu.Dropdown>
-            {COLUMNS.map((column) => (
+            {columns.map((column) => (
               <Menu.Item
                 key={column}
                 leftSection={<ColumnIcon column={column} />}
-                onClick={apply((cards) => moveTo(cards, column))}
+                onClick={apply((cards) =>
+                  moveTo(
+                    cards.filter((card) => card.movable_to.includes(column)),
+                    column,
+                  ),
+                )}
               >
                 {COLUMN_NAMES[column]}
               </Menu.Item>
@@ -68,7 +76,10 @@ export function BulkActions() {
         {button("Unpin", apply(unpin))}
         {button("Snooze", apply(openSnooze))}
         {cardsOf(keys).some(({ mark }) => mark?.snoozed_until) && button("Unsnooze", apply(unsnooze))}
-        {button("Delete", () => confirmDeletion([...keys], () => select([])))}
+        {deletable.length > 0 &&
+          button(deletable.length < keys.size ? `Delete ${deletable.length}` : "Delete", () =>
+            confirmDeletion(deletable, () => select([])),
+          )}
         <CloseButton aria-label="Clear the selection" onClick={() => select([])} />
       </Group>
     </Paper>

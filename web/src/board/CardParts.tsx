@@ -5,6 +5,7 @@ import { ChevronDown, ChevronsUp, ChevronUp, Clock } from "lucide-react";
 import { Link } from "react-router";
 import { useAgent } from "@/api/directory";
 import type { Card } from "@/api/tasks";
+import { isTile } from "@/tasks/allowed";
 import { PinMenu } from "@/tasks/PinMenu";
 import { openSnooze } from "@/tasks/Snooze";
 import { StateIcon } from "@/tasks/StateIcon";
@@ -27,16 +28,20 @@ export function Identity({ card }: { card: Card }) {
   const [Priority, color] = card.priority === "normal" ? [] : PRIORITY_LOOKS[card.priority];
   return (
     <span className={classes.identity}>
-      <span className={classes.state}>
+      {isTile(card) ? (
         <StateIcon task={card} />
-        <Checkbox
-          size="xs"
-          tabIndex={-1}
-          aria-label={`Select ${card.key}`}
-          checked={keys.has(card.key)}
-          onChange={() => toggle(card.key)}
-        />
-      </span>
+      ) : (
+        <span className={classes.state}>
+          <StateIcon task={card} />
+          <Checkbox
+            size="xs"
+            tabIndex={-1}
+            aria-label={`Select ${card.key}`}
+            checked={keys.has(card.key)}
+            onChange={() => toggle(card.key)}
+          />
+        </span>
+      )}
       {card.key}
       {Priority && <Priority color={color} role="img" aria-label={`Priority: ${card.priority}`} />}
       {card.mark?.unread && <span className={classes.unread} role="img" aria-label="Unread" />}
@@ -62,14 +67,15 @@ export function Tools({ card }: { card: Card }) {
 }
 
 export function Assignee({ card, named }: { card: Card; named?: boolean }) {
-  const agent = useAgent(card.agent_id);
+  // A viewer is told the owner, and not the agent.
+  const name = useAgent(card.agent_id)?.name ?? card.shared_by;
   return (
-    agent && (
+    name && (
       <span className={classes.assignee}>
-        <Face name={agent.name} size={20} />
+        <Face name={name} size={20} />
         {named && (
           <Text span truncate inherit aria-hidden>
-            {agent.name}
+            {name}
           </Text>
         )}
       </span>

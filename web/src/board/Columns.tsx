@@ -6,6 +6,7 @@ import { flushSync } from "react-dom";
 import { client, ofTask } from "@/api/client";
 import { refresh } from "@/api/queries";
 import { type Card, type CardFilter, type Column, useCards } from "@/api/tasks";
+import { useMayCreate } from "@/tasks/allowed";
 import { COLUMN_NAMES, COLUMNS } from "@/tasks/columns";
 import { confirmStop } from "@/tasks/controls";
 import { openNewTask } from "@/tasks/NewTask";
@@ -23,7 +24,7 @@ type Arrangement = Record<Column, Card[]>;
 
 const EMPTY: Record<Column, string> = {
   todo: "Nothing is waiting for an agent.",
-  in_progress: "Drop a card here to start it.",
+  in_progress: "Work that has started shows here.",
   in_review: "Finished work waits here for you.",
   done: "Accepted work ends up here.",
 };
@@ -40,6 +41,15 @@ export function Columns({ filter }: { filter: CardFilter }) {
   // The cards keep still from when one is lifted until the service has answered the drop.
   const [held, hold] = useState<Arrangement | null>(null);
   const shown = held ?? arrange(lists);
+  const [liftedKey, setLiftedKey] = useState<string>();
+  const lifted = COLUMNS.flatMap((column) => shown[column]).find(({ key }) => key === liftedKey);
+
+  function lift({ draggableId }: { draggableId: string }) {
+    flushSync(() => {
+      hold({ ...shown });
+      setLiftedKey(draggableId);
+    });
+  }
 
   function drop({ source, destination }: DropResult) {
     const [from, to] = [source.droppableId as Column, destination?.droppableId as Column];
@@ -65,7 +75,7 @@ export function Columns({ filter }: { filter: CardFilter }) {
   }
 
   return (
-    <DragDropContext nonce={nonce} onBeforeCapture={() => flushSync(() => hold({ ...shown }))} onDragEnd={drop}>
+    <DragDropContext nonce={nonce} onBeforeCapture={lift} onDragEnd={drop}>
       <div className={classes.columns}>
         {COLUMNS.map((column) => (
           <Lane
@@ -74,6 +84,7 @@ export function Columns({ filter }: { filter: CardFilter }) {
             cards={shown[column]}
             query={lists[column].query}
             narrowed={isNarrowed(filter)}
+            closed={lifted?.movable_to.includes(column) === false}
           />
         ))}
       </div>
@@ -95,9 +106,12 @@ interface LaneProps {
   cards: Card[];
   query: ReturnType<typeof useCards>["query"];
   narrowed: boolean;
+  /** The reader may not put the lifted card here. */
+  closed: boolean;
 }
 
-function Lane({ column, cards, query, narrowed }: LaneProps) {
+function Lane({ column, cards, query, narrowed, closed }: LaneProps) {
+  const mayCreate = useMayCreate();
   return (
     <section className={classes.lane} aria-label={COLUMN_NAMES[column]} data-column={column}>
       <div className={classes.heading}>
@@ -106,13 +120,13 @@ function Lane({ column, cards, query, narrowed }: LaneProps) {
           {COLUMN_NAMES[column]}
         </Title>
         <Text c="dimmed">{query.data && `${cards.length}${query.hasNextPage ? "+" : ""}`}</Text>
-        {column === "todo" && (
+        {column === "todo" && mayCreate && (
           <ActionIcon size="sm" ml="auto" aria-label="Add a task" onClick={openNewTask}>
             <Plus />
           </ActionIcon>
         )}
       </div>
-      <Droppable droppableId={column}>
+      <Droppable droppableId={column} isDropDisabled={closed}>
         {(list, { isDraggingOver }) => (
           <div
             ref={list.innerRef}
@@ -121,7 +135,12 @@ function Lane({ column, cards, query, narrowed }: LaneProps) {
             data-over={isDraggingOver || undefined}
           >
             {cards.map((card, index) => (
-              <Draggable key={card.key} draggableId={card.key} index={index}>
+              <Draggable
+                key={card.key}
+                draggableId={card.key}
+                index={index}
+                isDragDisabled={card.movable_to.length === 0}
+              >
                 {(drag, { isDragging }) => <TaskCard card={card} drag={drag} lifted={isDragging} />}
               </Draggable>
             ))}

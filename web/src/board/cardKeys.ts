@@ -4,6 +4,7 @@ import { useWindowEvent } from "@mantine/hooks";
 import type { KeyboardEvent, MouseEvent } from "react";
 import { useNavigate } from "react-router";
 import type { Card } from "@/api/tasks";
+import { isTile, may } from "@/tasks/allowed";
 import { confirmDeletion } from "@/tasks/deletion";
 import { pin, unpin } from "@/tasks/marks";
 import { openSnooze } from "@/tasks/Snooze";
@@ -41,22 +42,23 @@ export function useCardProps(card: Card) {
   const open = () => navigate(withTask(card.key));
   const keys: Record<string, () => unknown> = {
     Enter: open,
-    x: () => selection.toggle(card.key),
+    x: () => !isTile(card) && selection.toggle(card.key),
     p: () => (card.mark?.pinned ? unpin : pin)([card]),
     s: () => openSnooze([card]),
-    Delete: () => confirmDeletion([card.key]),
+    Delete: () => may(card, "tasks:delete") && confirmDeletion([card.key]),
   };
   return {
     role: "article",
     tabIndex: 0,
     "aria-label": `${card.key} ${card.title}`,
     "data-card": card.key,
+    "data-tile": isTile(card) || undefined,
     "data-selected": selection.keys.has(card.key) || undefined,
     onClick(event: MouseEvent) {
       // React also sends clicks in the card's menus here, and a drag ends with a click that is prevented.
       const target = event.target as Element;
       if (event.defaultPrevented || !event.currentTarget.contains(target) || target.closest("a, button, input")) return;
-      if (event.shiftKey || selection.keys.size > 0) selection.toggle(card.key);
+      if (!isTile(card) && (event.shiftKey || selection.keys.size > 0)) selection.toggle(card.key);
       else open();
     },
     onKeyDown(event: KeyboardEvent) {

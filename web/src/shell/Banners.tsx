@@ -1,6 +1,7 @@
 import { Button, Group, Loader, Text } from "@mantine/core";
 import { CirclePause } from "lucide-react";
 import { api } from "@/api/client";
+import { useAdministrator } from "@/settings/parts/administrator";
 import { Ago } from "@/ui/Ago";
 import classes from "./Shell.module.css";
 
@@ -17,6 +18,7 @@ export function OutageBanner() {
 
 export function PauseBanner() {
   const { data: pause } = api.useQuery("get", "/pause");
+  const administrator = useAdministrator();
   const resume = api.useMutation("post", "/resume");
   return (
     pause?.since && (
@@ -33,9 +35,11 @@ export function PauseBanner() {
         <Text flex={1}>
           <b>Everything is paused.</b> {pause.by} paused it <Ago time={pause.since} />.
         </Text>
-        <Button variant="default" flex="none" loading={resume.isPending} onClick={() => resume.mutate({})}>
-          Resume all
-        </Button>
+        {administrator && (
+          <Button variant="default" flex="none" loading={resume.isPending} onClick={() => resume.mutate({})}>
+            Resume all
+          </Button>
+        )}
       </Group>
     )
   );

@@ -2,7 +2,9 @@ import { Button, Group, Stack, Text } from "@mantine/core";
 import { Link } from "react-router";
 import { api } from "@/api/client";
 import { useCards } from "@/api/tasks";
+import { useAdministrator } from "@/settings/parts/administrator";
 import { ApprovalCard } from "@/tasks/ApprovalCard";
+import { may } from "@/tasks/allowed";
 import { StateIcon } from "@/tasks/StateIcon";
 import { TaskMenu } from "@/tasks/TaskMenu";
 import { useLinkHere } from "@/ui/address";
@@ -13,9 +15,11 @@ import classes from "./Shell.module.css";
 export function RunningWork() {
   const linkHere = useLinkHere();
   const running = useCards({ column: "in_progress", view: "all" });
-  const waiting = useCards({ column: "in_progress", state: "awaiting_approval", view: "all", limit: 3 }).cards;
+  const asking = useCards({ column: "in_progress", state: "awaiting_approval", view: "all", limit: 3 }).cards;
+  const waiting = asking.filter((card) => may(card, "tasks:approve"));
   const others = running.cards.filter((card) => !waiting.some(({ key }) => key === card.key));
   const paused = api.useQuery("get", "/pause").data?.paused;
+  const administrator = useAdministrator();
   const pauseAll = api.useMutation("post", "/pause");
 
   return (
@@ -24,7 +28,7 @@ export function RunningWork() {
         <Text size="xs" fw={500} c="dimmed">
           Running work
         </Text>
-        {paused === false && (
+        {administrator && paused === false && (
           <Button size="compact-xs" fz="xs" variant="subtle" color="gray" onClick={() => pauseAll.mutate({})}>
             Pause all
           </Button>

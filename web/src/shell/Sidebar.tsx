@@ -6,6 +6,7 @@ import { api } from "@/api/client";
 import { useProjects, useService } from "@/api/directory";
 import { SIGN_IN } from "@/api/queries";
 import { SCREENS } from "@/screens";
+import { useMayCreate } from "@/tasks/allowed";
 import { openNewTask } from "@/tasks/NewTask";
 import { useLinkTo, useParameter } from "@/ui/address";
 import { Face } from "@/ui/Face";
@@ -28,7 +29,7 @@ export function Brand() {
 }
 
 export function Sidebar() {
-  const linkTo = useLinkTo();
+  const [linkTo, mayCreate] = [useLinkTo(), useMayCreate()];
   return (
     <aside className={classes.sidebar}>
       <Group gap={2} pl={6}>
@@ -38,11 +39,13 @@ export function Sidebar() {
             <Search />
           </ActionIcon>
         </Tooltip>
-        <Tooltip label="New task (C)">
-          <ActionIcon aria-label="Write a task" onClick={openNewTask}>
-            <SquarePen />
-          </ActionIcon>
-        </Tooltip>
+        {mayCreate && (
+          <Tooltip label="New task (C)">
+            <ActionIcon aria-label="Write a task" onClick={openNewTask}>
+              <SquarePen />
+            </ActionIcon>
+          </Tooltip>
+        )}
       </Group>
       <ProjectChoice />
       <nav aria-label="Screens">

@@ -5,6 +5,8 @@ import { api } from "@/api/client";
 import { useProjects } from "@/api/directory";
 import { VIEWS } from "@/board/views";
 import { SCREENS } from "@/screens";
+import { useAdministrator } from "@/settings/parts/administrator";
+import { useMayCreate } from "@/tasks/allowed";
 import { openNewTask } from "@/tasks/NewTask";
 import { useLinkHere, useLinkTo } from "@/ui/address";
 import { openShortcuts } from "./Shortcuts";
@@ -21,11 +23,12 @@ export interface Command {
 export function useCommands(): Command[] {
   const [navigate, linkTo, linkHere] = [useNavigate(), useLinkTo(), useLinkHere()];
   const { toggleColorScheme } = useMantineColorScheme();
+  const [administrator, mayCreate] = [useAdministrator(), useMayCreate()];
   const paused = api.useQuery("get", "/pause").data?.paused;
   const togglePause = api.useMutation("post", paused ? "/resume" : "/pause");
   const projects = useProjects().data?.filter((project) => !project.archived) ?? [];
   return [
-    { label: "New task", icon: SquarePen, run: openNewTask, keys: "c" },
+    ...(mayCreate ? [{ label: "New task", icon: SquarePen, run: openNewTask, keys: "c" }] : []),
     ...SCREENS.map(({ path, label, icon, key }) => ({
       label: `Go to ${label}`,
       icon,
@@ -37,7 +40,9 @@ export function useCommands(): Command[] {
       icon,
       run: () => navigate(linkTo(path)),
     })),
-    { label: paused ? "Resume all" : "Pause all", icon: paused ? Play : Pause, run: () => togglePause.mutate({}) },
+    ...(administrator
+      ? [{ label: paused ? "Resume all" : "Pause all", icon: paused ? Play : Pause, run: () => togglePause.mutate({}) }]
+      : []),
     { label: "Switch between light and dark", icon: SunMoon, run: toggleColorScheme },
     { label: "Keyboard shortcuts", icon: Keyboard, run: openShortcuts, keys: "?" },
     ...projects.map(({ id, name }) => ({

@@ -1,5 +1,6 @@
 import { Badge } from "@mantine/core";
 import type { Card, Task } from "@/api/tasks";
+import { SharingBadge } from "@/sharing/SharingBadge";
 import { nearTime, spoken } from "@/ui/format";
 
 type Label = [text: string, color: string];
@@ -36,9 +37,15 @@ export function labelsOf(task: Card | Task): Label[] {
 }
 
 export function Badges({ task }: { task: Card | Task }) {
-  return labelsOf(task).map(([text, color]) => (
+  const labels = labelsOf(task).map(([text, color]) => (
     <Badge key={text} color={color} title={task.reason ?? undefined}>
       {text}
     </Badge>
   ));
+  return (
+    <>
+      {labels}
+      <SharingBadge task={task} />
+    </>
+  );
 }

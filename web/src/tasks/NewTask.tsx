@@ -1,10 +1,21 @@
-import { Button, Group, MultiSelect, Select, SimpleGrid, Stack, Switch, Textarea, TextInput } from "@mantine/core";
+import {
+  Button,
+  Group,
+  MultiSelect,
+  Select,
+  SimpleGrid,
+  Stack,
+  Switch,
+  Text,
+  Textarea,
+  TextInput,
+} from "@mantine/core";
 import { useDebouncedValue, useLocalStorage } from "@mantine/hooks";
 import { modals } from "@mantine/modals";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, type Schemas } from "@/api/client";
-import { useAgents, useProjects } from "@/api/directory";
+import { useAgents } from "@/api/directory";
 import { useCards } from "@/api/tasks";
 import { AttachButton, AttachedFiles, useAttachments } from "@/ui/Attachments";
 import { useLinkHere, useProjectId } from "@/ui/address";
@@ -12,6 +23,7 @@ import { MOD, submitOnCtrlEnter } from "@/ui/keys";
 import { Refusal } from "@/ui/Loaded";
 import { showOffer } from "@/ui/toasts";
 import { useDraft } from "@/ui/useDraft";
+import { isTile, may, useProjectsWith } from "./allowed";
 import { PRIORITIES } from "./columns";
 
 const BLANK: Partial<Schemas["NewTask"]> = { title: "", description: "", priority: "normal", depends_on: [] };
@@ -29,9 +41,11 @@ function NewTask() {
   });
   const attachments = useAttachments("new-task");
   const [navigate, linkHere, chosen] = [useNavigate(), useLinkHere(), useProjectId()];
-  const projects = useProjects().data?.filter((project) => !project.archived) ?? [];
+  const projects = useProjectsWith("tasks:create");
   const project = projects.find(({ id }) => id === (draft.project_id ?? chosen)) ?? projects[0];
   const assignees = useAgents().data?.filter((agent) => project && agent.assignable_in.includes(project.id)) ?? [];
+  const mayStart = !project || may(project, "tasks:execute");
+  const shared = (draft.sharing ?? project?.settings.default_sharing) === "shared";
   const edit = (fields: typeof BLANK) => setDraft({ ...draft, ...fields });
 
   const create = api.useMutation("post", "/tasks", {
@@ -52,7 +66,13 @@ function NewTask() {
         event.preventDefault();
         if (!project || create.isPending || attachments.uploading) return;
         create.mutate({
-          body: { title: "", ...draft, project_id: project.id, start, attachment_ids: attachments.ids },
+          body: {
+            title: "",
+            ...draft,
+            project_id: project.id,
+            start: start && mayStart,
+            attachment_ids: attachments.ids,
+          },
         });
       }}
     >
@@ -104,10 +124,23 @@ function NewTask() {
           onChange={(depends_on) => edit({ depends_on })}
         />
         <AttachedFiles attachments={attachments} />
+        {shared && (
+          <Text size="xs" c="dimmed">
+            Teammates who work in a shared task act as you, with your credentials.
+          </Text>
+        )}
         <Refusal error={create.error} />
         <Group gap="sm">
           <AttachButton attachments={attachments} />
-          <Switch ml="auto" label="Start now" checked={start} onChange={(event) => setStart(event.target.checked)} />
+          <Switch
+            ml="auto"
+            label="Shared"
+            checked={shared}
+            onChange={(event) => edit({ sharing: event.target.checked ? "shared" : "private" })}
+          />
+          {mayStart && (
+            <Switch label="Start now" checked={start} onChange={(event) => setStart(event.target.checked)} />
+          )}
           <Button type="submit" loading={create.isPending} disabled={attachments.uploading} title={`${MOD}+Enter`}>
             Create task
           </Button>
@@ -127,7 +160,7 @@ export function Prerequisites({ projectId, keys, onChange }: PrerequisitesProps)
   const [search, setSearch] = useState("");
   const [q] = useDebouncedValue(search, 150);
   const { cards } = useCards({ project_id: projectId, q, order: "newest", view: "all", limit: 10 });
-  const titles = new Map(cards.map((card) => [card.key, card.title]));
+  const titles = new Map(cards.filter((card) => !isTile(card)).map((card) => [card.key, card.title]));
   return (
     <MultiSelect
       label="Depends on"

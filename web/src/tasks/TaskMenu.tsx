@@ -3,13 +3,15 @@ import { useMutation } from "@tanstack/react-query";
 import { Clock, Ellipsis, Trash2 } from "lucide-react";
 import { client, ofTask } from "@/api/client";
 import { type Card, type Column, useTask } from "@/api/tasks";
-import { COLUMN_NAMES, COLUMNS } from "./columns";
+import { isTile, may } from "./allowed";
+import { COLUMN_NAMES } from "./columns";
 import { ControlItems, confirmStop } from "./controls";
 import { confirmDeletion } from "./deletion";
 import { openSnooze } from "./Snooze";
 import { ColumnIcon } from "./StateIcon";
 
 export function TaskMenu({ task }: { task: Card }) {
+  if (isTile(task)) return null;
   return (
     <Menu width={200}>
       <Menu.Target>
@@ -27,22 +29,25 @@ export function TaskMenu({ task }: { task: Card }) {
 function Items({ card }: { card: Card }) {
   const { data: task } = useTask(card.key);
   const move = useMoveTo();
+  const columns = card.movable_to.filter((column) => column !== card.column);
   return (
     <>
       {task && <ControlItems task={task} />}
-      <Menu.Label>Move to</Menu.Label>
-      {COLUMNS.filter((column) => column !== card.column).map((column) => (
+      {columns.length > 0 && <Menu.Label>Move to</Menu.Label>}
+      {columns.map((column) => (
         <Menu.Item key={column} leftSection={<ColumnIcon column={column} />} onClick={() => move([card], column)}>
           {COLUMN_NAMES[column]}
         </Menu.Item>
       ))}
-      <Menu.Divider />
+      {(columns.length > 0 || may(card, "tasks:execute")) && <Menu.Divider />}
       <Menu.Item leftSection={<Clock />} onClick={() => openSnooze([card])}>
         Snooze…
       </Menu.Item>
-      <Menu.Item leftSection={<Trash2 />} onClick={() => confirmDeletion([card.key])}>
-        Delete…
-      </Menu.Item>
+      {may(card, "tasks:delete") && (
+        <Menu.Item leftSection={<Trash2 />} onClick={() => confirmDeletion([card.key])}>
+          Delete…
+        </Menu.Item>
+      )}
     </>
   );
 }

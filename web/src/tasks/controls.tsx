@@ -7,6 +7,7 @@ import { client, ofTask } from "@/api/client";
 import type { Task } from "@/api/tasks";
 import { confirm } from "@/ui/confirm";
 import { spoken } from "@/ui/format";
+import { may } from "./allowed";
 
 const ICONS = {
   approve: Check,
@@ -69,6 +70,7 @@ export function ControlButtons({ task, controls = CONTROLS }: { task: Task; cont
 /** A menu item for each control. One that is not allowed says why. */
 export function ControlItems({ task }: { task: Task }) {
   const { apply } = useControl(task);
+  if (!may(task, "tasks:execute")) return null;
   return CONTROLS.filter((control) => control !== "approve" && control !== "reject").map((control) => {
     const [Icon, refusal] = [ICONS[control], task.actions[control]];
     return (

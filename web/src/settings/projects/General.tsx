@@ -25,7 +25,7 @@ export function General({ project }: { project: Project }) {
             />
             <Choice
               label="New tasks are"
-              description="Unless their author chooses otherwise."
+              description="Unless their author chooses otherwise. In a shared task, teammates act with its owner's credentials."
               data={[
                 { value: "private", label: "Private" },
                 { value: "shared", label: "Shared with the project" },

@@ -3,6 +3,7 @@ import type { Project } from "@/api/directory";
 import { Checks } from "./Checks";
 import { General } from "./General";
 import { McpServers } from "./McpServers";
+import { Members } from "./Members";
 import { ProjectSecrets } from "./ProjectSecrets";
 import { Repositories } from "./Repositories";
 import { Sandbox } from "./Sandbox";
@@ -18,6 +19,7 @@ export interface ProjectTab {
 
 export const PROJECT_TABS: ProjectTab[] = [
   { path: "general", label: "General", Component: General },
+  { path: "members", label: "Members", Component: Members },
   { path: "repositories", label: "Repositories", Component: Repositories },
   { path: "sandbox", label: "Sandbox", Component: Sandbox },
   { path: "secrets", label: "Secrets", administrators: true, Component: ProjectSecrets },

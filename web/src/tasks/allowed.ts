@@ -1,0 +1,17 @@
+/** What the reader may do, as the API tells it. */
+
+import type { Schemas } from "@/api/client";
+import { useProjects } from "@/api/directory";
+
+export type Permission = Schemas["Permission"];
+
+export const may = ({ allowed }: { allowed: Permission[] }, permission: Permission) => allowed.includes(permission);
+
+/** The reader gets only the viewer's page of it. */
+export const isTile = (task: { allowed: Permission[] }) => !may(task, "tasks:view");
+
+/** The open projects in which the reader holds a permission. */
+export const useProjectsWith = (permission: Permission) =>
+  useProjects().data?.filter((project) => !project.archived && may(project, permission)) ?? [];
+
+export const useMayCreate = () => useProjectsWith("tasks:create").length > 0;
