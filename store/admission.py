@@ -10,7 +10,7 @@ from domain.limits import MAX_UPDATE_CHARS, cut
 from domain.permissions import why_unenforceable
 from domain.projects import SandboxKind
 from domain.status import Pauser, State
-from store import accounts, budgets, queue, slots, turns
+from store import accounts, budgets, dependencies, queue, slots, turns
 from store.database import Tx
 from store.tables import Account, Agent, PauseAll, Project, Run, Task
 from store.transitions import set_status
@@ -69,6 +69,11 @@ def _obstacle(tx: Tx, task: Task, agent: Agent | None, account: Account | None) 
         return Obstacle("", pauser=Pauser.EVERYTHING)
     if task.status.blocked_by:
         return Obstacle(task.status.blockage)
+    if dependencies.would_take_hidden_work(tx, task):
+        return Obstacle(
+            "It would start from the work of a task that is not shared with its owner. Have that one shared, or "
+            "have the owner set depends_on again."
+        )
     if task.status.asking:
         return Obstacle(f"Its agent asks: {cut(task.question or '', MAX_UPDATE_CHARS)} Answer with a follow-up.")
     on_host_unasked = task.sandbox is SandboxKind.HOST and tx.settings.sandbox is not SandboxKind.HOST

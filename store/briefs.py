@@ -9,7 +9,7 @@ from domain.outcomes import Usage
 from domain.projects import SandboxKind
 from domain.status import Hold, State, Status
 from domain.workspace import Prerequisite
-from store import attachments, budgets, controls, landings, slots, spending, turns
+from store import attachments, budgets, controls, dependencies, landings, slots, spending, turns
 from store.admission import sandbox_kind
 from store.database import Tx
 from store.secrets import Keyring
@@ -76,19 +76,9 @@ def compose(tx: Tx, task: Task, turn: Turn, agent: Agent) -> Brief:
 
 
 def _prerequisites(tx: Tx, task: Task) -> list[Prerequisite]:
-    """One that was made Done without running stands for its own prerequisites."""
-    found, seen, ids = [], set[int](), list(task.prerequisite_ids)
-    while ids:
-        if (each := tx.get_one(Task, ids.pop())).id in seen:
-            continue
-        seen.add(each.id)
-        if each.checkpoint:
-            found.append(each)
-        else:
-            ids += each.prerequisite_ids
     return [
         Prerequisite(each.key, each.turns, each.checkpoint or "", landings.proposed_message(tx, each), each.bases or [])
-        for each in sorted(found, key=lambda each: each.id)
+        for each in dependencies.sources(tx, task)
     ]
 
 

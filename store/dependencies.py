@@ -11,7 +11,7 @@ from domain.errors import Conflict, Invalid
 from domain.keys import task_key
 from domain.status import Column
 from domain.workspace import some_of
-from store import slots
+from store import access, slots
 from store.database import Tx
 from store.tables import Dependency, Task
 from store.transitions import set_status
@@ -35,6 +35,27 @@ def prerequisites(tx: Tx, task_id: int) -> Sequence[Task]:
 
 def dependants(tx: Tx, task_id: int) -> Sequence[Task]:
     return tx.all(_DEPENDANTS, task=task_id)
+
+
+def sources(tx: Tx, task: Task) -> list[Task]:
+    """Whose work a task starts from. A prerequisite that was made Done without running stands for its own."""
+    found, seen, ids = [], set[int](), list(task.prerequisite_ids)
+    while ids:
+        if (each := tx.get_one(Task, ids.pop())).id in seen:
+            continue
+        seen.add(each.id)
+        if each.checkpoint:
+            found.append(each)
+        else:
+            ids += each.prerequisite_ids
+    return sorted(found, key=lambda each: each.id)
+
+
+def would_take_hidden_work(tx: Tx, task: Task) -> bool:
+    """A prerequisite may have been made private since it was named."""
+    if not task.prerequisite_ids or task.bases is not None:
+        return False
+    return bool(access.hidden_among(tx, access.person(tx, task.owner_id), [each.id for each in sources(tx, task)]))
 
 
 def replace_all(tx: Tx, task: Task, wanted: Sequence[Task]) -> None:

@@ -7,7 +7,7 @@ from sqlmodel import col, func, select
 from domain.access import Grant
 from domain.errors import Conflict, Invalid, NotFound
 from domain.roles import BUILT_IN
-from store import access
+from store import access, slots
 from store.database import Tx
 from store.rows import find
 from store.tables import Member, Project, Role, User
@@ -23,6 +23,7 @@ def put(tx: Tx, project_id: str, user_id: str, role: str) -> Member:
         raise Invalid(f"role: the project's roles are {', '.join(known)}.")
     member = tx.merge(Member(project_id=project_id, user_id=find(tx, User, user_id).id, role=role))
     access.announce_change(tx)
+    slots.wake_blocked(tx)
     return member
 
 
@@ -44,6 +45,7 @@ def put_role(tx: Tx, project_id: str, name: str, permissions: Collection[Grant])
     _refuse_built_in(name)
     tx.merge(Role(project_id=find(tx, Project, project_id).id, name=name, permissions=frozenset(permissions)))
     access.announce_change(tx)
+    slots.wake_blocked(tx)
 
 
 def remove_role(tx: Tx, project_id: str, name: str) -> None:

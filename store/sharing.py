@@ -10,7 +10,7 @@ from domain.events import Event, EventType
 from domain.prompts import title_of
 from domain.redaction import Redactor
 from domain.sharing import of_child, of_derived, private_to
-from store import access, events
+from store import access, events, slots
 from store.database import Tx
 from store.rows import find, revise
 from store.secrets import Keyring
@@ -48,6 +48,7 @@ def change(tx: Tx, actor: str, task: Task, sharing: Sharing, version: int | None
     data = {"by": actor, "fields": ["sharing"], "sharing": sharing}
     events.append(tx, task, [Event(EventType.EDITED, None, data)])
     access.announce_change(tx)
+    slots.wake_blocked(tx)
 
 
 def save_shown_title(tx: Tx, task: Task) -> None:

@@ -203,10 +203,12 @@ def _parent(tx: Tx, person: Person, key: str | None) -> Task | None:
 
 
 def _depend(tx: Tx, person: Person, task: Task, keys: Sequence[str]) -> None:
-    """The prerequisites that the person cannot see stay."""
+    """Only its owner drops prerequisites that they cannot see."""
     given = [access.task(tx, person, key, Permission.VIEW, "depends_on") for key in keys]
-    hidden = [tx.get_one(Task, each) for each in access.hidden_among(tx, person, task.prerequisite_ids)]
-    dependencies.replace_all(tx, task, given + hidden)
+    kept = () if person.id == task.owner_id else access.hidden_among(tx, person, task.prerequisite_ids)
+    dependencies.replace_all(tx, task, given + [tx.get_one(Task, each) for each in kept])
+    if task.status.wants_turn:
+        slots.wake(tx, task)
 
 
 def named(tx: Tx, field: str, key: str) -> Task:

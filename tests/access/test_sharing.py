@@ -76,6 +76,23 @@ def test_a_hidden_prerequisite_is_not_named_and_not_dropped(pair):
     assert (kept.status_code, theirs in kept.text) == (409, False)
 
 
+def test_a_task_does_not_start_from_work_that_was_made_private_meanwhile(pair):
+    first = pair.task("echo work > work.txt", sharing="shared")
+    agent = pair.service.agent(pair.project, "ls")
+    keys = [pair.other.task(pair.project, agent, depends_on=[first])["key"] for _ in range(2)]
+    pair.owner.wait_for(first, state="completed")
+    share(pair.owner, first, "private")
+    pair.owner.call("PATCH", f"/tasks/{first}", json={"column": "done"})
+    eventually(lambda: all("not shared with its owner" in pair.other.get(key)["reason"] for key in keys))
+
+    pair.other.call("PATCH", f"/tasks/{keys[0]}", json={"depends_on": []})
+    pair.other.wait_for(keys[0], state="completed")
+    share(pair.owner, first, "shared")
+    pair.other.wait_for(keys[1], state="completed")
+
+    assert [pair.other.output(key) for key in keys] == [[], ["work.txt"]]
+
+
 def test_streams_close_when_access_ends_and_a_projects_stream_skips_hidden_tasks(pair):
     key, hidden = pair.task(sharing="shared"), pair.task()
     with pair.other.stream(f"{pair.path}/events") as of_project:
