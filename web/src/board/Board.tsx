@@ -22,7 +22,7 @@ export function Board() {
   const filter = { ...useFilter(), view: shown.view };
   const any = useCards({ view: "all", limit: 1 });
   const [projects, mayCreate] = [useProjects(), useMayCreate()];
-  if (projects.isSuccess && any.query.isSuccess && any.cards.length === 0) return <FirstRun />;
+  if (projects.data && any.query.data && any.cards.length === 0) return <FirstRun />;
 
   const tools = (
     <>
