@@ -1,7 +1,7 @@
 """Tasks as the caller may see them in a list: whole cards, and a viewer's tiles."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from api.schemas.common import UsageView
@@ -30,9 +30,9 @@ _BLANK_TILE = {name: _BLANKS.get(field.annotation) for name, field in ListedCard
 
 
 def listed_cards(tx: Tx, person: Person, rows: Sequence[CardRow]) -> list[dict[str, Any]]:
-    cards = []
+    cards, permissions = [], cache(partial(access.permissions_as_if, tx, person))
     for row in rows:
-        held = access.permissions_as_if(tx, person, row.project_id, row.owner_id, row.sharing)
+        held = permissions(row.project_id, row.owner_id, row.sharing)
         card = card_fields(row)
         if Permission.VIEW in held:
             card["shared_by"] = None

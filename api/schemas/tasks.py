@@ -1,4 +1,5 @@
 from datetime import datetime
+from operator import attrgetter
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field, JsonValue, StringConstraints
@@ -38,6 +39,7 @@ from store.tables import Task
 
 _MAX_METADATA_BYTES = 64 * KIB
 _USAGE_FIELDS = tuple(UsageView.model_fields)
+_read_usage = attrgetter(*_USAGE_FIELDS)
 
 
 def _check_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
@@ -160,7 +162,7 @@ def card_fields(task: Task | CardRow) -> dict[str, Any]:
         "hold": status.hold,
         "reason": status.reason,
         "waiting_until": status.wake_at,
-        "usage": {name: getattr(task.usage, name) for name in _USAGE_FIELDS},
+        "usage": dict(zip(_USAGE_FIELDS, _read_usage(task.usage), strict=True)),
         "blocked_by": [*map(task_key, status.blocked_by)],
         "has_revision_note": task.revision_note is not None,
         "asking": status.asking,

@@ -2,11 +2,14 @@
 
 import secrets
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import Dialect, Index, String, Text, TypeDecorator, text
 from sqlmodel import Field, SQLModel
+
+from domain.status import Status
 
 SQLModel.metadata.naming_convention = {
     "ix": "ix_%(table_name)s_%(column_0_N_name)s",
@@ -26,12 +29,15 @@ class Value(TypeDecorator[Any]):
         super().__init__()
         self.kind = kind
         self._adapter: TypeAdapter[Any] = TypeAdapter(kind)
+        parse = self._adapter.validator.validate_json
+        # It is frozen throughout, and most tasks stand in one of a few ways.
+        self._parse = lru_cache(maxsize=256)(parse) if kind is Status else parse
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
         return None if value is None else self._adapter.dump_json(value).decode()
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
-        return None if value is None else self._adapter.validate_json(value)
+        return None if value is None else self._parse(value)
 
 
 class Choice(TypeDecorator[StrEnum]):
