@@ -21,6 +21,7 @@ from api.routers import (
     follow_ups,
     members,
     memory,
+    packages,
     personal,
     projects,
     pulse,
@@ -59,6 +60,7 @@ ROUTERS = (
     personal,
     sessions,
     users,
+    packages,
     storage,
     service,
 )

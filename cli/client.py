@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,9 @@ from domain import errors
 from domain.limits import MAX_PAGE
 
 if TYPE_CHECKING:
-    from http.client import HTTPResponse
+    from http.client import HTTPMessage, HTTPResponse
+
+    from cli.transfers import Upload
 
 Json = dict[str, Any]
 
@@ -73,10 +75,12 @@ class Client:
                 return
             query["cursor"] = page["next"]
 
-    def call(self, method: str, path: str, body: Json | bytes | None = None, /, **query: Any) -> Json:
+    def call(self, method: str, path: str, body: "Json | bytes | Upload | None" = None, /, **query: Any) -> Json:
         headers = {"Idempotency-Key": os.urandom(16).hex()} if method == "POST" else {}
         if body is not None:
             headers["Content-Type"] = "application/octet-stream" if isinstance(body, bytes) else "application/json"
+        if body is not None and not isinstance(body, bytes | dict):
+            headers |= {"Content-Type": "application/zip", "Content-Length": str(body.size)}
         if isinstance(body, dict):
             body = json.dumps(body).encode()
         began, perhaps_done, told = None, False, False
@@ -103,8 +107,11 @@ class Client:
                     say(Styled("Waiting for the service to answer.", "yellow"))
                 time.sleep(_RETRY_SECONDS)
 
-    def download(self, path: str, /, **query: Any) -> Iterator[bytes]:
+    def download(
+        self, path: str, begun: Callable[["HTTPMessage"], None] = lambda _: None, /, **query: Any
+    ) -> Iterator[bytes]:
         with self._open("GET", path, query, {}) as response:
+            begun(response.headers)
             while chunk := response.read1(1 << 16):
                 yield chunk
 
@@ -138,7 +145,7 @@ class Client:
         path: str,
         query: Json,
         headers: dict[str, str],
-        body: bytes | None = None,
+        body: Iterable[bytes] | bytes | None = None,
         timeout: float = _ANSWER_SECONDS,
     ) -> Iterator["HTTPResponse"]:
         from http.client import HTTPException

@@ -9,7 +9,7 @@ from activities.workspace.files import locked, sync
 from activities.workspace.git import nul_joined
 from activities.workspace.store import TaskStore
 
-_COPIED = ("objects", "bases", "refs", "shallow", "inherited", "kept-out", "lfs", "submodules")
+_COPIED = ("objects", "bases", "refs", "shallow", "inherited", "kept-out", "lfs", "submodules", "original")
 
 
 def copy_store(source: TaskStore, target: TaskStore) -> None:

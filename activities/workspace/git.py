@@ -3,7 +3,8 @@
 import os
 import re
 import subprocess
-from collections.abc import AsyncGenerator, Iterable, Mapping
+from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -76,6 +77,22 @@ class Git:
     def records(self, *arguments: str, stdin: bytes = b"") -> list[str]:
         """The output of a command that was given -z."""
         return os.fsdecode(self.run(*arguments, stdin=stdin)).split("\0")[:-1]
+
+    @contextmanager
+    def piped(self, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
+        """For input or output that is too large to hold. The command's input ends with the block."""
+        child = self._start(arguments)
+        with supervised(child):
+            try:
+                yield child
+            except BaseException:
+                # Otherwise a failure to send what is still buffered would hide the cause.
+                kill(child)
+                child.communicate()
+                raise
+            _, errors = child.communicate()
+        if child.returncode:
+            raise GitFailed(arguments[0], _reason(errors), child.returncode)
 
     async def stream(self, *arguments: str) -> AsyncGenerator[bytes, None]:
         child = await in_thread(lambda: self._start(arguments))

@@ -18,7 +18,7 @@ from domain.errors import Conflict
 from domain.workspace import Repository, some_of
 
 _POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize \d+")
-_LONGEST_POINTER = 1024
+LONGEST_POINTER = 1024
 _GET_IT = "Install git-lfs on the service's machine."
 # Where an image has git-lfs, its own filter goes before this one, and finds the same objects.
 _CLONE_CONFIG = """\
@@ -38,11 +38,11 @@ def fill(store: TaskStore, mirror: Mirror, commit: str | None, built: Path) -> l
     git, own = isolated(built / ".git").in_work_tree(built), built / ".git/lfs"
     paths = git.records("ls-files", "-z", "--cached", "--others", ":(attr:filter=lfs)")
     pointers = {path: oid for path in paths if (oid := _pointer_in(built / path))}
-    wanted = {oid for oid in pointers.values() if not _object(store.lfs, oid).exists()}
+    wanted = {oid for oid in pointers.values() if not object_in(store.lfs, oid).exists()}
     cause = _fetch(store, mirror, commit, wanted) if wanted and commit else None
-    filled = [path for path, oid in pointers.items() if _object(store.lfs, oid).exists()]
+    filled = [path for path, oid in pointers.items() if object_in(store.lfs, oid).exists()]
     for path in filled:
-        source, copy = _object(store.lfs, pointers[path]), _object(own, pointers[path])
+        source, copy = object_in(store.lfs, pointers[path]), object_in(own, pointers[path])
         copy.parent.mkdir(parents=True, exist_ok=True)
         for target in (copy, built / path):
             shutil.copyfile(source, target)
@@ -62,10 +62,10 @@ def push(store: TaskStore, user: Git, repository: Repository, source: Path, comm
     """Upload what the commits after `onto` point to. `source` is a git directory that has them."""
     if not store.lfs.exists():
         return
-    small = ("--objects", "--no-object-names", f"--filter=blob:limit={_LONGEST_POINTER}")
+    small = ("--objects", "--no-object-names", f"--filter=blob:limit={LONGEST_POINTER}")
     objects = store.git.run("rev-list", *small, commit, *([f"^{onto}"] if onto else ()))
     named = {oid.decode() for oid in _POINTER.findall(store.git.run("cat-file", "--batch", stdin=objects))}
-    if not (oids := sorted(oid for oid in named if _object(store.lfs, oid).exists())):
+    if not (oids := sorted(oid for oid in named if object_in(store.lfs, oid).exists())):
         return
     if not shutil.which("git-lfs"):
         raise Conflict(f"The task changes Git LFS files. {_GET_IT}")
@@ -81,7 +81,7 @@ def _fetch(store: TaskStore, mirror: Mirror, commit: str, wanted: Iterable[str])
     """Through a storage that the repository's tasks share. Returns the cause if that fails."""
     shared, cause = mirror.folder / "lfs", None
     with locked(shared), scratch(shared) as git_dir:
-        if not all(_object(shared, oid).exists() for oid in wanted):
+        if not all(object_in(shared, oid).exists() for oid in wanted):
             lay_out(git_dir, {"refs/heads/main": commit}, store.shallow())
             git = _transferring(mirror.git, mirror.repository, git_dir, shared)
             (git_dir / "objects/info").mkdir()
@@ -92,10 +92,10 @@ def _fetch(store: TaskStore, mirror: Mirror, commit: str, wanted: Iterable[str])
                 refusal = unreachable(mirror.git, mirror.repository, failure, "fetch them from")
                 cause = str(refusal) if shutil.which("git-lfs") else _GET_IT
         for oid in wanted:
-            _object(store.lfs, oid).parent.mkdir(parents=True, exist_ok=True)
+            object_in(store.lfs, oid).parent.mkdir(parents=True, exist_ok=True)
             with suppress(FileNotFoundError):
-                sync(_object(shared, oid))
-                os.link(_object(shared, oid), _object(store.lfs, oid))
+                sync(object_in(shared, oid))
+                os.link(object_in(shared, oid), object_in(store.lfs, oid))
     return cause
 
 
@@ -112,10 +112,14 @@ def _pointer_in(file: Path) -> str | None:
     with suppress(FileNotFoundError, NotADirectoryError):
         status = file.lstat()
         # A tracked path may lead through a link that has taken its folder's place.
-        if stat.S_ISREG(status.st_mode) and status.st_size < _LONGEST_POINTER and file.resolve() == file:
-            return found[1].decode() if (found := _POINTER.match(file.read_bytes())) else None
+        if stat.S_ISREG(status.st_mode) and status.st_size < LONGEST_POINTER and file.resolve() == file:
+            return named_by(file.read_bytes())
     return None
 
 
-def _object(storage: Path, oid: str) -> Path:
+def named_by(pointer: bytes) -> str | None:
+    return found[1].decode() if (found := _POINTER.match(pointer)) else None
+
+
+def object_in(storage: Path, oid: str) -> Path:
     return storage / "objects" / oid[:2] / oid[2:4] / oid

@@ -40,13 +40,13 @@ class UntrustedFolder:
         with self._open(directory) as parent:
             return os.readlink(os.fsencode(name), dir_fd=parent)
 
-    def chunks(self, path: str) -> Iterator[bytes]:
+    def chunks(self, path: str, *, capped: bool = True) -> Iterator[bytes]:
         """The bytes of a regular file, up to the length it had when opened."""
         with self._open(path, kind=0) as descriptor:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
                 raise Unreadable("not a regular file")
-            if (left := status.st_size) > LARGEST_FILE:
+            if (left := status.st_size) > LARGEST_FILE and capped:
                 raise Unreadable(f"larger than {LARGEST_FILE >> 20} MB")
             while left and (chunk := os.read(descriptor, min(left, 1 << 20))):
                 left -= len(chunk)

@@ -6,6 +6,7 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from pathlib import Path
 
+from activities.packages import original
 from activities.workspace import clones, diffs, filling, submodules
 from activities.workspace.areas import (
     MOUNTS,
@@ -219,6 +220,7 @@ def _restore(
                 warnings += filling.clone(store, mirror, area.base, work / area.path, tree, files[area])
             else:
                 clones.check_out(area.private_git(work / f"{area.path}.git", store.objects), tree, work / area.path)
+        original.restore_extras(store, work)
         for mount in MOUNTS:
             clones.hand_over(work / mount, folder / mount)
         for area, entries in files.items():
