@@ -176,7 +176,8 @@ def _decisions(tx: Tx, scope: Scope, after: Place | None, limit: int) -> Iterato
         query = query.where(Memory.project_id == scope.project_id)
     if after:
         query = query.where(Memory.id > after[1])
-    reason = "An agent proposes this decision. Later tasks are told of it once it is accepted."
     for each in tx.exec(query.order_by(col(Memory.id)).limit(limit)).all():
-        permitted = access.permissions_by_audience(tx, scope.person, each.project_id, each.private_to)
+        proposer = "An agent" if each.task_id else "A member"
+        reason = f"{proposer} proposes this decision. Later tasks are told of it once it is accepted."
+        permitted = memory.permissions_on(tx, scope.person, each)
         yield Item(Kind.DECISION, (0, each.id), each.text, reason, permitted, each.project_id, each.task_id, each.id)

@@ -87,7 +87,7 @@ def report(
 
 
 def names(tx: Tx, grouping: Grouping, lines: Sequence[Line]) -> dict[object, str]:
-    """Of the groups that have one, and still exist."""
+    """Of the groups that have one. A deleted task has none."""
     if grouping not in _NAMES:
         return {}
     group, name = _NAMES[grouping]

@@ -43,6 +43,8 @@ def test_an_unknown_price_stays_unknown_in_the_total(service, model):
     costs = {row[0]: row[-1] for row in rows}
     assert float(costs.pop("known").removeprefix("$")) > 0
     assert costs == {"unlisted": "unknown", "Total": "unknown"}
+    assert [line["group"] for line in answer(service, "usage", "--by", "model")] == ["claude-sonnet-4-5", "house-model"]
+    assert [line["name"] for line in service.items("/usage", by="agent", order="cost")] == ["known", "unlisted"]
     assert answer(service, "usage", "--by", "task", "--until", "2001-01-01") == []
 
 

@@ -93,3 +93,5 @@ def test_a_question_is_answered_and_a_decision_is_settled(shared_service):
     assert answer(service, "decision", "accept", decision["id"])["state"] == "accepted"
     ok(service, "decision", "reject", decision["id"])
     assert "No decisions" in ok(service, "decision", "list", "-p", project["name"]).stderr
+    assert "which is accepted" in ok(service, "decision", "add", "Use UTC.", "-p", project["name"]).stdout
+    assert "idle" in ok(service, "team", "-p", project["name"]).stdout

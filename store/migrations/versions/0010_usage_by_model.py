@@ -19,7 +19,7 @@ UPDATE spending SET model = coalesce((
 def upgrade() -> None:
     op.add_column("spending", sa.Column("model", sa.String(), nullable=True))
     op.execute(_MODEL)
-    with op.batch_alter_table("spending", recreate="always") as table:
+    with op.batch_alter_table("spending") as table:
         table.alter_column("model", existing_type=sa.String(), nullable=False)
         table.drop_constraint(op.f("pk_spending"), type_="primary")
         table.create_primary_key(op.f("pk_spending"), ["run_id", "agent_id", "day", "model"])

@@ -23,7 +23,7 @@ export function Messages({ messages }: { messages: Message[] }) {
 
 function Time({ at }: { at: string }) {
   return (
-    <Text component="time" dateTime={at} title={fullTime(at)} size="xs" c="dimmed" flex="none">
+    <Text component="time" dateTime={at} title={fullTime(at)} size="xs" c="dimmed" flex="none" lh="1.25rem">
       {clock.format(new Date(at))}
     </Text>
   );

@@ -61,7 +61,14 @@ export function Inbox() {
               hint="Approvals, questions, failures and work to review appear here, and go once they are settled."
             />
           ) : (
-            kinds.map((kind) => <Section key={kind} kind={kind} items={items.filter((item) => item.kind === kind)} />)
+            kinds.map((kind) => (
+              <Section
+                key={kind}
+                kind={kind}
+                items={items.filter((item) => item.kind === kind)}
+                partial={query.hasNextPage && kind === kinds.at(-1)}
+              />
+            ))
           )
         }
       </Loaded>
@@ -70,7 +77,7 @@ export function Inbox() {
   );
 }
 
-function Section({ kind, items }: { kind: Item["kind"]; items: Item[] }) {
+function Section({ kind, items, partial }: { kind: Item["kind"]; items: Item[]; partial: boolean }) {
   const [heading, Icon, color] = KINDS[kind] ?? [spoken(kind), InboxIcon, "gray"];
   return (
     <Box component="section" aria-label={heading} mb="md">
@@ -81,6 +88,7 @@ function Section({ kind, items }: { kind: Item["kind"]; items: Item[] }) {
         </Title>
         <Text span c="dimmed">
           {items.length}
+          {partial && "+"}
         </Text>
       </Group>
       {items.map((item) => (

@@ -8,6 +8,7 @@ import { confirmStop } from "@/tasks/controls";
 import { useLinkHere } from "@/ui/address";
 import { TaskLink } from "@/ui/TaskLink";
 import { Composer } from "../Composer";
+import { EntryText } from "../memory/EntryText";
 import { Prose } from "../Prose";
 import classes from "../parts.module.css";
 import { ProjectName } from "../projects";
@@ -29,8 +30,8 @@ export function InboxRow({ item }: { item: Item }) {
   const linkHere = useLinkHere();
   const [writing, setWriting] = useState<Action>();
   const approval = item.kind === "approval";
-  const permissions = api.useQuery("get", "/tasks/{key}", ofTask(item.task ?? ""), { enabled: approval }).data
-    ?.permissions;
+  const { data: task } = api.useQuery("get", "/tasks/{key}", ofTask(item.task ?? ""), { enabled: approval });
+  const permissions = task?.permissions;
   const { mutate, isPending, variables } = useMutation({
     // An approval is refused if they are no longer the permissions that were shown.
     mutationFn: (action: Action) => perform(action, action.path.endsWith("/approve") ? { permissions } : undefined),
@@ -48,7 +49,7 @@ export function InboxRow({ item }: { item: Item }) {
     <Stack component="article" aria-label={item.task ?? item.title} className={classes.row} gap="xs" px="xs">
       <Group gap="xs" align="flex-start">
         <Box flex="1 1 20rem" miw={0}>
-          {item.decision_id ? <Prose>{item.title}</Prose> : <Heading item={item} />}
+          {item.decision_id ? <EntryText text={item.title} decision /> : <Heading item={item} />}
           <Box c="dimmed" mt={2}>
             <Prose>{approval && permissions ? `${item.reason} ${granted(permissions)}` : item.reason}</Prose>
           </Box>
@@ -70,7 +71,7 @@ export function InboxRow({ item }: { item: Item }) {
               <Button
                 key={action.label}
                 {...look}
-                disabled={writing?.label === action.label || (approval && !permissions)}
+                disabled={writing?.label === action.label || (approval && !task)}
                 loading={isPending && variables.label === action.label}
                 onClick={() => choose(action)}
               >

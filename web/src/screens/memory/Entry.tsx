@@ -1,4 +1,4 @@
-import { ActionIcon, Badge, Button, Group, Spoiler, Stack, Tooltip } from "@mantine/core";
+import { ActionIcon, Badge, Button, Group, Stack, Tooltip } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { Trash2 } from "lucide-react";
 import { memo } from "react";
@@ -7,9 +7,9 @@ import { Ago } from "@/ui/Ago";
 import { confirm } from "@/ui/confirm";
 import { spoken } from "@/ui/format";
 import { TaskLink } from "@/ui/TaskLink";
-import { Prose } from "../Prose";
 import classes from "../parts.module.css";
 import { ProjectName } from "../projects";
+import { EntryText } from "./EntryText";
 
 const KINDS = { summary: "Summary", review: "Review note", decision: "Decision" };
 const COLORS = { proposed: "orange", accepted: "green", rejected: "red" };
@@ -51,16 +51,14 @@ export const Entry = memo(function Entry({ entry }: { entry: Schemas["MemoryView
             ))}
           {!entry.actions.forget && (
             <Tooltip label="Remove">
-              <ActionIcon aria-label="Remove" onClick={remove}>
+              <ActionIcon aria-label="Remove" c="dimmed" onClick={remove}>
                 <Trash2 />
               </ActionIcon>
             </Tooltip>
           )}
         </Group>
       </Group>
-      <Spoiler maxHeight={124} showLabel="Show all" hideLabel="Show less" styles={{ control: { fontSize: "inherit" } }}>
-        <Prose>{entry.text}</Prose>
-      </Spoiler>
+      <EntryText text={entry.text} decision={entry.kind === "decision"} />
     </Stack>
   );
 });

@@ -74,13 +74,16 @@ export function Usage() {
             )}
             <Budgets budgets={budgets} />
             {lines.length > 0 && (
-              <SimpleGrid cols={{ base: 1, md: 2 }}>
-                {(["agent", "model", "project", "task"] as const)
-                  .filter((by) => by !== "project" || !project_id)
-                  .map((by) => (
-                    <Breakdown key={by} by={by} scope={scope} measure={measure} />
-                  ))}
-              </SimpleGrid>
+              <>
+                <SimpleGrid cols={{ base: 1, md: 2 }}>
+                  <Breakdown by="agent" scope={scope} measure={measure} />
+                  <Breakdown by="model" scope={scope} measure={measure} />
+                </SimpleGrid>
+                <SimpleGrid cols={{ base: 1, md: project_id ? 1 : 2 }}>
+                  {!project_id && <Breakdown by="project" scope={scope} measure={measure} />}
+                  <Breakdown by="task" scope={scope} measure={measure} />
+                </SimpleGrid>
+              </>
             )}
           </Stack>
         )}
