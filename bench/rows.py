@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench import autopilot, board, floors, load, output, schedules, service, turns, workspaces
+from bench import autopilot, board, floors, load, output, packages, schedules, service, turns, workspaces
 from bench.figures import Figure
 from bench.rig import Rig
 
@@ -29,6 +29,8 @@ ROWS: dict[str, Row] = {
         load.held,
         schedules.scheduled,
         workspaces.workspace,
+        packages.package,
+        packages.package_memory,
         output.redaction,
         board.command_line,
     )
