@@ -2,12 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --constraints constraints.txt --compile-bytecode --editable .
 
-.PHONY: run test lint bench pins
+.PHONY: run board test lint bench pins
 
-run: .venv/installed
+run: board
 	$(BIN)/stoker up $(ARGS)
 
-test: .venv/installed-dev
+# It does nothing unless web/ has changed.
+board: .venv/installed
+	$(BIN)/python scripts/board.py
+
+test: .venv/installed-dev board
 	$(BIN)/pytest -n 3 $(ARGS)
 
 lint: .venv/installed-dev
@@ -15,8 +19,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/board.py check
 
-bench: .venv/installed-dev
+bench: .venv/installed-dev board
 	$(BIN)/python -m bench $(ARGS)
 
 # Keeps the pins that still fit. To move them all: make pins ARGS=--upgrade

@@ -38,21 +38,14 @@ def cookie_name(request: HTTPConnection) -> str:
 
 
 def secure(request: HTTPConnection) -> bool:
-    return own_address(request).startswith("https:")
-
-
-def own_address(request: HTTPConnection) -> str:
-    """Where the browser that sent this reaches the board. Behind a proxy, only the setting can tell."""
-    public: str | None = request.app.state.backend.database.settings.public_url
-    host = request.headers.get("host", "").lower()
-    if public and (host == public.partition("://")[2] or "x-forwarded-for" in request.headers):
-        return public
-    return f"{'https' if request.scope['scheme'] in ('https', 'wss') else 'http'}://{host}"
+    return link_to(request, "/").startswith("https:")
 
 
 def link_to(request: HTTPConnection, path: str) -> str:
-    """An address to hand to someone."""
-    return f"{request.app.state.backend.database.settings.public_url or own_address(request)}{path}"
+    """A whole address on the board. The guard has checked the Host."""
+    public_url: str | None = request.app.state.backend.database.settings.public_url
+    scheme = "https" if request.scope["scheme"] in ("https", "wss") else "http"
+    return (public_url or f"{scheme}://{request.headers['host']}") + path
 
 
 def address_of(request: HTTPConnection) -> str:

@@ -11,7 +11,6 @@ from api.schemas.users import UserView, user_view
 from domain.audit import Actor
 from store import sessions
 from store.database import Database, Tx
-from store.tables import User
 
 T = TypeVar("T")
 
@@ -37,11 +36,7 @@ class Visit:
 
         return await self.database.write(as_a_stranger)
 
-    async def sign_in(self, method: str, identify: Callable[[Tx], User]) -> UserView:
-        def begin(tx: Tx) -> tuple[User, str]:
-            user = identify(tx)
-            return user, sessions.begin(tx, user, method)
-
+    async def sign_in(self, begin: Callable[[Tx], sessions.Begun]) -> UserView:
         user, secret = await self.write(begin)
         cookies.keep_session(self.request, self.response, secret)
         return user_view(user)

@@ -1,5 +1,6 @@
 """Where the service is, and which token may be sent there."""
 
+import json
 import os
 from pathlib import Path
 from typing import NamedTuple
@@ -25,18 +26,44 @@ class Address(NamedTuple):
     token: str
 
 
+class Connection(NamedTuple):
+    """Another Stoker, to which `stoker connect` has signed the command in."""
+
+    url: str
+    token: str
+    # Of a token that was made for this, and so is revoked with it.
+    token_id: str | None
+
+    @staticmethod
+    def file(home: Path) -> Path:
+        return home / "connection.json"
+
+    @classmethod
+    def of(cls, home: Path) -> "Connection | None":
+        try:
+            return cls(**json.loads(cls.file(home).read_bytes()))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except (ValueError, TypeError):
+            raise Invalid(f"{cls.file(home)} is damaged. Delete it, and run `stoker connect` again.") from None
+
+
 class Locator:
     """Asked anew for each attempt, because a restart may change the port."""
 
     def __init__(self, home: Path, url: str = "", token: str = "") -> None:
         self.home = home
-        self.url = url and _checked_url(url)
+        self.url = url and checked_url(url, "STOKER_URL")
         self._token = token
 
     @classmethod
     def from_environment(cls, home: Path | None = None) -> "Locator":
         url, token = (os.environ.get(name, "").strip() for name in ("STOKER_URL", "STOKER_TOKEN"))
-        return cls(presence.find_home(home), url, token)
+        home = presence.find_home(home)
+        connection = None if token else Connection.of(home)
+        if connection and (not url or checked_url(url, "STOKER_URL") == connection.url):
+            return cls(home, connection.url, connection.token)
+        return cls(home, url, token)
 
     def locate(self) -> Address:
         url = self.url if self.url and self._token else self._own_service()
@@ -91,7 +118,7 @@ def _same_loopback(given: str, own: str) -> bool:
     return is_loopback(own) and same_host and (first.scheme, first.port, first.path) == ("http", second.port, "")
 
 
-def _checked_url(url: str) -> str:
+def checked_url(url: str, source: str) -> str:
     try:
         parts = urlsplit(url)
         well_formed = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -99,5 +126,5 @@ def _checked_url(url: str) -> str:
     except ValueError:
         well_formed = False
     if not well_formed or not url.isascii() or not url.isprintable() or set(url) & set(" @?#"):
-        raise Invalid("STOKER_URL is not a plain http or https address. Write it like http://127.0.0.1:7865.")
+        raise Invalid(f"{source} is not a plain http or https address. Write it like http://127.0.0.1:7865.")
     return url.rstrip("/").removesuffix("/api/v1")

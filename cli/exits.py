@@ -29,6 +29,7 @@ _CODES: dict[type[errors.StokerError], Exit] = {
     errors.Outdated: Exit.CONFLICT,
     errors.Unauthenticated: Exit.DENIED,
     errors.Forbidden: Exit.DENIED,
+    errors.Throttled: Exit.DENIED,
     errors.Unavailable: Exit.UNAVAILABLE,
 }
 

@@ -32,9 +32,9 @@ def owner_filter(client: Client, project: str | None, agent: str | None, task: s
 
 
 def find(client: Client, kind: str, name: str) -> Json:
-    """A project, agent, account or token, by its id or its name."""
+    """A project, agent, account, token or user, by its id or its name."""
     everything = list(client.items(f"/{kind}s"))
-    exact = [each for each in everything if name in (each["id"], each["name"])]
+    exact = [each for each in everything if name in (each["id"], each["name"], each.get("email"))]
     found = exact or [each for each in everything if each["name"].casefold() == name.casefold()]
     if not found:
         known = some_of([each["name"] for each in everything]) or "none"

@@ -14,6 +14,7 @@ MIN_PASSWORD_CHARS, MAX_PASSWORD_CHARS = 12, 1000
 THROTTLE_WINDOW = timedelta(minutes=15)
 
 _EMAIL = re.compile(r"[^@\s]{1,64}@[^@\s]{1,189}")
+_OWN_PAGE = re.compile(r"/(?![/\\])[!-~]{0,1000}")
 _MIN_DISTINCT_CHARS = 5
 # Wrong passwords that the window allows. The second is higher, so that one stranger cannot lock a user out.
 _FOR_PAIR, _FOR_EMAIL, _FOR_ADDRESS = 5, 25, 50
@@ -78,3 +79,8 @@ def throttle(guess: Guess, earlier: Sequence[Guess]) -> None:
     if barring:
         seconds = ceil((max(barring) + THROTTLE_WINDOW - guess.at).total_seconds())
         raise Throttled(f"Too many wrong passwords. Try again in {ceil(seconds / 60)} min.", seconds)
+
+
+def own_page(path: str) -> str:
+    """Where a sign-in may end. A browser reads `//host` and `/\\host` as other sites, and drops tabs first."""
+    return path if _OWN_PAGE.fullmatch(path) else "/"

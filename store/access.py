@@ -36,7 +36,8 @@ TOPIC = "access"
 _ROLES = (
     select(col(Member.project_id), col(Member.role), col(Role.permissions))
     .outerjoin(Role, and_(col(Role.project_id) == Member.project_id, col(Role.name) == Member.role))
-    .where(col(Member.user_id) == bindparam("user"))
+    .join(User, col(User.id) == Member.user_id)
+    .where(col(Member.user_id) == bindparam("user"), ~col(User.disabled))
 )
 _SOMEONE_ELSE = ""
 
@@ -56,7 +57,7 @@ class Range:
 def person(tx: Tx, user_id: str, acting_as: str | None = None) -> Person:
     """For what is done on a user's behalf, with the rights that they have now."""
     user = tx.get_one(User, user_id)
-    return Person(user.id, acting_as or user.name, user.administrator)
+    return Person(user.id, acting_as or user.name, user.administrator and not user.disabled)
 
 
 def grants_of(tx: Tx, person: Person) -> Mapping[str, frozenset[Grant]]:

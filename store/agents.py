@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlmodel import col, delete, or_, select
+from sqlmodel import col, or_, select
 
 from domain.access import Person
 from domain.errors import Conflict, Forbidden, Invalid
@@ -125,4 +125,5 @@ def _join(tx: Tx, agent: Agent, project_ids: Sequence[str]) -> None:
                 raise Conflict(f"{agent.name} has {task.key} in progress. Stop it, or let it finish, first.")
             task.agent_id = None
             controls.void_approvals(tx, task)
-        tx.exec(delete(Membership).where(col(Membership.agent_id) == agent.id, col(Membership.project_id).in_(left)))
+        for project_id in left:
+            tx.delete(tx.get_one(Membership, (project_id, agent.id)))

@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING
 
 from sqlmodel import col, delete, or_, select
 
-from domain.errors import Unauthenticated
+from domain.audit import Actor
+from domain.errors import Forbidden, Unauthenticated
 from domain.users import THROTTLE_WINDOW, Guess, throttle
+from store import audit
 from store.database import Database, Tx
+from store.settings import Settings
 from store.tables import Attempt, User
 
 if TYPE_CHECKING:
@@ -18,7 +21,12 @@ if TYPE_CHECKING:
 
 # Each hash takes 64 MiB.
 _hashing = ThreadPoolExecutor(2, "passwords")
-_WRONG = "The email address or the password is wrong."
+_WRONG = "The email address or the password is wrong, or the user is disabled."
+
+
+def require_allowed(settings: Settings) -> None:
+    if not settings.password_sign_in:
+        raise Forbidden("Passwords are turned off here. Use single sign-on, and make a token in your profile.")
 
 
 async def hashed(password: str) -> str:
@@ -27,14 +35,19 @@ async def hashed(password: str) -> str:
 
 async def verify(database: Database, email: str, password: str, address: str) -> User:
     """The attempt is stored before the check, so that guesses sent side by side are counted too."""
+    require_allowed(database.settings)
     user = await database.write(_attempt, email, address)
     if user and user.password_hash:
         known = user.password_hash
-        if await asyncio.wrap_future(_hashing.submit(lambda: _hasher().verify(_canonical(password), known))):
+        if (
+            await asyncio.wrap_future(_hashing.submit(lambda: _hasher().verify(_canonical(password), known)))
+            and not user.disabled
+        ):
             return user
     else:
         # The answer takes as long whether or not the user exists.
         await hashed(password)
+    await database.write(_note_refusal, user, address)
     raise Unauthenticated(_WRONG)
 
 
@@ -58,6 +71,12 @@ def _attempt(tx: Tx, email: str, address: str) -> User | None:
     tx.exec(delete(Attempt).where(col(Attempt.at) <= tx.now - THROTTLE_WINDOW))
     tx.add(Attempt(email=guess.email, address=address, at=tx.now))
     return tx.exec(select(User).where(User.email == email)).first()
+
+
+def _note_refusal(tx: Tx, user: User | None, address: str) -> None:
+    tx.actor = Actor(None, None, address)
+    reason = "no such user" if user is None else "disabled" if user.disabled else "wrong password"
+    audit.record(tx, "session", "refused", user.name if user else "an unknown address", {"reason": reason})
 
 
 def _veiled(tx: Tx, email: str | None) -> str:

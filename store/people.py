@@ -13,7 +13,8 @@ from sqlmodel import col, select
 from domain.access import Person, WorkingAgent
 from domain.audit import Actor
 from domain.errors import Invalid, NotFound, Unauthenticated
-from domain.users import TokenKind
+from domain.users import SESSION_LIFE, TokenKind
+from store import access
 from store.database import Tx
 from store.home import Home, create_once
 from store.tables import Task, Token, User
@@ -63,10 +64,21 @@ def ensure_administrator(tx: Tx, home: Home) -> None:
     tx.add(Token(user_id=administrator.id, name=home.token.name, digest=known, created_at=tx.now))
 
 
-def issue_token(tx: Tx, person: Person, name: str, expires_at: datetime | None) -> tuple[Token, str]:
+def issue_token(
+    tx: Tx, user_id: str, name: str, expires_at: datetime | None, limit: datetime | None = None
+) -> tuple[Token, str]:
     if expires_at and not tx.now < expires_at < tx.now + _LONGEST_LIFE:
         raise Invalid("expires_at: give a time in the next hundred years, or none.")
-    return add_token(tx, person.id, name, expires_at, TokenKind.API)
+    return add_token(tx, user_id, name, min(filter(None, (expires_at, limit)), default=None), TokenKind.API)
+
+
+def limit_of(tx: Tx, secret: str) -> datetime | None:
+    """A token that expires makes nothing that outlasts it. A session of the full length sets no limit."""
+    token = tx.exec(select(Token).where(Token.digest == digest(secret))).first()
+    if token is None:
+        raise Unauthenticated("That token has just been revoked.")
+    whole_session = token.kind is TokenKind.SESSION and token.expires_at == token.created_at + SESSION_LIFE
+    return None if whole_session else token.expires_at
 
 
 def add_token(tx: Tx, user_id: str, name: str, expires_at: datetime | None, kind: TokenKind) -> tuple[Token, str]:
@@ -78,8 +90,8 @@ def add_token(tx: Tx, user_id: str, name: str, expires_at: datetime | None, kind
     return token, secret
 
 
-def tokens_of(tx: Tx, person: Person, kind: TokenKind = TokenKind.API) -> Sequence[Token]:
-    theirs = select(Token).where(Token.user_id == person.id, Token.kind == kind)
+def tokens_of(tx: Tx, person: Person) -> Sequence[Token]:
+    theirs = select(Token).where(Token.user_id == person.id, Token.kind == TokenKind.API)
     return tx.exec(theirs.order_by(col(Token.created_at))).all()
 
 
@@ -87,7 +99,13 @@ def revoke_token(tx: Tx, person: Person, token_id: str) -> None:
     token = tx.get(Token, token_id)
     if token is None or token.user_id != person.id:
         raise NotFound("You have no such token.")
-    tx.delete(token)
+    revoke(tx, [token])
+
+
+def revoke(tx: Tx, tokens: Sequence[Token]) -> None:
+    for token in tokens:
+        tx.delete(token)
+        access.announce_change(tx)
 
 
 def agent_token(vault: Vault, task_id: int) -> str:
@@ -103,7 +121,9 @@ def authenticate(tx: Tx, secret: str) -> Person | WorkingAgent:
         return WorkingAgent(task.id)
     found = tx.connection().execute(_BEARER, {"digest": digest(secret)}).first()
     if found is None:
-        raise Unauthenticated("That token is unknown or was revoked. The first one is in the home's `token` file.")
+        raise Unauthenticated(
+            "That token is unknown or revoked, or its user is disabled. The first one is in the home's `token` file."
+        )
     user_id, name, administrator, expires_at = found
     if expires_at and expires_at <= tx.now:
         raise Unauthenticated("That token has expired. Make a new one.")

@@ -1,6 +1,7 @@
 """Browser sessions, and the one-time links that open them."""
 
 import secrets
+from datetime import datetime
 
 from sqlmodel import col, delete, select
 
@@ -10,16 +11,26 @@ from store import people
 from store.database import Tx
 from store.tables import Link, Token, User
 
+# The user, and the secret of their new session.
+Begun = tuple[User, str]
+
+_SESSIONS = select(Token).where(Token.kind == TokenKind.SESSION)
 _SPENT = {
     Purpose.SIGN_IN: "This link has been used, or has expired. `stoker board` makes a new one.",
     Purpose.SET_PASSWORD: "This link has been used, or has expired. Ask an administrator for a new one.",
 }
 
 
-def make_link(tx: Tx, user_id: str, purpose: Purpose) -> tuple[Link, str]:
+def make_link(tx: Tx, user_id: str, purpose: Purpose, limit: datetime | None = None) -> tuple[Link, str]:
     tx.exec(delete(Link).where(col(Link.expires_at) <= tx.now))
     code = secrets.token_urlsafe(24)
-    link = Link(user_id=user_id, purpose=purpose, digest=people.digest(code), expires_at=tx.now + purpose.life)
+    link = Link(
+        user_id=user_id,
+        purpose=purpose,
+        digest=people.digest(code),
+        expires_at=_until(tx.now + purpose.life, limit),
+        access_ends_at=limit,
+    )
     tx.add(link)
     return link, code
 
@@ -39,29 +50,31 @@ def find_link(tx: Tx, code: str, purpose: Purpose) -> tuple[Link, User]:
     return link, tx.get_one(User, link.user_id)
 
 
-def use_link(tx: Tx, code: str, purpose: Purpose) -> User:
-    link, user = find_link(tx, code, purpose)
+def begin_by_link(tx: Tx, code: str) -> Begun:
+    link, user = find_link(tx, code, Purpose.SIGN_IN)
     tx.delete(link)
-    return user
+    return begin(tx, user, "link", link.access_ends_at)
 
 
-def void_links(tx: Tx, user: User) -> None:
-    tx.exec(delete(Link).where(col(Link.user_id) == user.id))
+def void_links(tx: Tx, user_id: str) -> None:
+    tx.exec(delete(Link).where(col(Link.user_id) == user_id))
 
 
-def begin(tx: Tx, user: User, method: str) -> str:
-    """Returns the session's secret."""
+def begin(tx: Tx, user: User, method: str, limit: datetime | None = None) -> Begun:
     people.admit(tx, user)
     tx.exec(delete(Token).where(col(Token.kind) == TokenKind.SESSION, col(Token.expires_at) <= tx.now))
-    return people.add_token(tx, user.id, method, tx.now + SESSION_LIFE, TokenKind.SESSION)[1]
+    return user, people.add_token(tx, user.id, method, _until(tx.now + SESSION_LIFE, limit), TokenKind.SESSION)[1]
 
 
 def end(tx: Tx, secret: str) -> None:
-    for session in tx.exec(select(Token).where(Token.digest == people.digest(secret), Token.kind == TokenKind.SESSION)):
-        tx.delete(session)
+    people.revoke(tx, tx.exec(_SESSIONS.where(Token.digest == people.digest(secret))).all())
 
 
-def end_all(tx: Tx, user: User, but: str = "") -> None:
-    theirs = select(Token).where(Token.user_id == user.id, Token.kind == TokenKind.SESSION)
-    for session in tx.exec(theirs.where(Token.digest != people.digest(but))).all():
-        tx.delete(session)
+def end_all(tx: Tx, user_id: str, but: str = "") -> None:
+    """A sign-in link is a session in waiting, so those go too."""
+    people.revoke(tx, tx.exec(_SESSIONS.where(Token.user_id == user_id, Token.digest != people.digest(but))).all())
+    void_links(tx, user_id)
+
+
+def _until(end: datetime, limit: datetime | None) -> datetime:
+    return min(end, limit or end)

@@ -5,7 +5,17 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import AfterValidator, Field, FilePath, HttpUrl, PositiveFloat, PositiveInt, SecretStr
+from pydantic import (
+    AfterValidator,
+    Field,
+    FilePath,
+    HttpUrl,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from domain.projects import SandboxKind
@@ -27,6 +37,13 @@ def _key(given: SecretStr) -> SecretStr:
     return given
 
 
+def _issuer(text: str) -> str:
+    url = HttpUrl(text) if "://" in text else None
+    if url is None or (url.scheme != "https" and url.host not in ("localhost", "127.0.0.1", "[::1]")):
+        raise ValueError("give the provider's https address, such as https://id.example.com")
+    return text.removesuffix("/.well-known/openid-configuration")
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="STOKER_", env_ignore_empty=True, frozen=True, validate_default=True)
 
@@ -37,6 +54,15 @@ class Settings(BaseSettings):
     port: int = Field(default=7865, ge=0, le=65535)
     allowed_hosts: list[str] = []
     public_url: Annotated[str, AfterValidator(_origin)] | None = None
+    trusted_proxies: list[str] = ["127.0.0.1", "::1"]
+
+    password_sign_in: bool = True
+    oidc_issuer: Annotated[str, AfterValidator(_issuer)] | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_name: str = "single sign-on"
+    oidc_domains: list[str] = []
+    oidc_trust_email: bool = False
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
@@ -79,3 +105,10 @@ class Settings(BaseSettings):
     backoff_seconds: PositiveFloat = 10
     sweep_seconds: PositiveFloat = 30
     history_limit: PositiveInt = 1000
+
+    @field_validator("oidc_client_id")
+    @classmethod
+    def _goes_with_the_issuer(cls, client_id: str | None, given: ValidationInfo) -> str | None:
+        if "oidc_issuer" in given.data and bool(client_id) != bool(given.data["oidc_issuer"]):
+            raise ValueError("single sign-on needs both this and STOKER_OIDC_ISSUER")
+        return client_id

@@ -1,14 +1,16 @@
 """Inviting, changing, disabling and removing users."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from sqlmodel import col, select
 
 from domain.errors import Conflict
 from domain.users import Purpose
-from store import passwords, sessions
+from store import access, accounts, passwords, people, sessions
 from store.database import Tx
-from store.tables import Link, User
+from store.rows import find, revise
+from store.tables import Link, Member, Secret, Token, User
 
 
 def everyone(tx: Tx) -> Sequence[User]:
@@ -23,19 +25,71 @@ def create(tx: Tx, name: str, email: str, administrator: bool) -> User:
     return user
 
 
+def edit(tx: Tx, user_id: str, changes: Mapping[str, Any], version: int | None) -> User:
+    user = find(tx, User, user_id)
+    email = changes.get("email", user.email)
+    _refuse_double(tx, user.id, changes.get("name", user.name), email)
+    if email != user.email:
+        # Both belonged to whoever had the old address.
+        user.identity = None
+        sessions.void_links(tx, user.id)
+    revise(user, changes, version)
+    if people.first_administrator(tx) is None:
+        raise Conflict(f"{user.name} is the last administrator. First make another, who has signed in.")
+    if user.disabled:
+        sessions.end_all(tx, user.id)
+    access.announce_change(tx)
+    return user
+
+
+def remove(tx: Tx, user_id: str) -> None:
+    """Their tasks stay, under their name. Their email address is free for a new user, who inherits nothing."""
+    gone = {"disabled": True, "administrator": False, "email": None, "password_hash": None, "identity": None}
+    user = edit(tx, user_id, gone | {"deleted_at": tx.now}, None)
+    people.revoke(tx, tx.exec(select(Token).where(Token.user_id == user.id)).all())
+    for member in tx.exec(select(Member).where(Member.user_id == user.id)).all():
+        tx.delete(member)
+    for secret in tx.exec(select(Secret).where(Secret.owner_id == user.id, col(Secret.retired_at).is_(None))).all():
+        secret.retired_at = tx.now
+    for account in accounts.visible_to(tx, user.id):
+        if account.owner_id:
+            accounts.remove(tx, access.person(tx, user.id), account.id)
+
+
 def invite(tx: Tx, user: User) -> tuple[Link, str]:
     """The link sets a password, so it is also how one is reset. It replaces any earlier link."""
-    if user.disabled or not user.email:
-        raise Conflict(f"Only an enabled user with an email address can set a password. Mend that for {user.name}.")
-    sessions.void_links(tx, user)
+    if user.disabled:
+        raise Conflict(f"{user.name} is disabled. Enable them first.")
+    _require_email(user)
+    sessions.void_links(tx, user.id)
     return sessions.make_link(tx, user.id, Purpose.SET_PASSWORD)
 
 
+def accept(tx: Tx, code: str, password_hash: str) -> sessions.Begun:
+    _, user = sessions.find_link(tx, code, Purpose.SET_PASSWORD)
+    set_password(tx, user, password_hash)
+    return sessions.begin(tx, user, "invitation")
+
+
+def who_may_set_password(tx: Tx, user_id: str) -> User:
+    passwords.require_allowed(tx.settings)
+    user = find(tx, User, user_id)
+    _require_email(user)
+    if user.identity and not user.password_hash:
+        # It would keep them in after the provider has shut them out.
+        raise Conflict("You use single sign-on. Only an administrator's link can give you a password too.")
+    return user
+
+
 def set_password(tx: Tx, user: User, password_hash: str, keep_session: str = "") -> None:
-    user.password_hash = password_hash
-    sessions.end_all(tx, user, but=keep_session)
-    sessions.void_links(tx, user)
+    revise(user, {"password_hash": password_hash}, None)
+    sessions.end_all(tx, user.id, but=keep_session)
     passwords.forget_attempts(tx, user)
+
+
+def _require_email(user: User) -> None:
+    if not user.email:
+        raise Conflict(f"{user.name} has no email address to sign in with. Set one with `stoker user edit --email`.")
 
 
 def _refuse_double(tx: Tx, user_id: str, name: str, email: str | None) -> None:

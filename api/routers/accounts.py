@@ -44,7 +44,9 @@ async def remove_account(call: MayAdminister, account_id: str) -> None:
 @router.post("/tokens", status_code=201, summary="Make a token for yourself")
 async def create_token(call: SignedIn, body: NewToken) -> IssuedToken:
     def issue(tx: Tx) -> IssuedToken:
-        token, secret = people.issue_token(tx, call.person, body.name, body.expires_at)
+        token, secret = people.issue_token(
+            tx, call.person.id, body.name, body.expires_at, people.limit_of(tx, call.token)
+        )
         return IssuedToken.of(token, token=secret)
 
     return await call.write(issue)

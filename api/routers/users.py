@@ -3,20 +3,16 @@
 from fastapi import APIRouter, Response
 
 from api import cookies
-from api.calls import Call, MayAdminister, Paging, SignedIn, tagged
+from api.calls import Call, IfMatch, MayAdminister, Paging, tagged
+from api.routers import audit, profile
 from api.schemas.common import Items
-from api.schemas.users import InvitedUser, LinkView, NewUser, UserView, user_view
+from api.schemas.users import InvitedUser, LinkView, NewUser, UserEdit, UserView, user_view
 from store import users
 from store.database import Tx
 from store.rows import find, page_of_list
 from store.tables import User
 
 router = APIRouter(tags=["users"])
-
-
-@router.get("/me", summary="Read who you are")
-async def get_me(call: SignedIn, response: Response) -> UserView:
-    return tagged(response, user_view(await call.read(lambda tx: find(tx, User, call.person.id))))
 
 
 @router.get("/users", summary="List the users")
@@ -35,6 +31,29 @@ async def invite_user(call: MayAdminister, body: NewUser) -> InvitedUser:
     return await call.write(invite)
 
 
+@router.patch("/users/{user_id}", summary="Rename, disable or enable a user, or make them an administrator")
+async def edit_user(
+    call: MayAdminister, user_id: str, body: UserEdit, version: IfMatch, response: Response
+) -> UserView:
+    return tagged(response, user_view(await call.write(lambda tx: users.edit(tx, user_id, body.given(), version))))
+
+
+@router.delete("/users/{user_id}", status_code=204, summary="Remove a user")
+async def remove_user(call: MayAdminister, user_id: str) -> None:
+    """Their tokens, roles, personal secrets and personal accounts go. Their tasks stay."""
+    await call.write(lambda tx: users.remove(tx, user_id))
+
+
+@router.post("/users/{user_id}/invitation", status_code=201, summary="Make a link with which a user sets a password")
+async def reset_password(call: MayAdminister, user_id: str) -> LinkView:
+    """It replaces any earlier link. Until it is used, the old password works."""
+    return await call.write(lambda tx: _invitation(tx, call, find(tx, User, user_id)))
+
+
 def _invitation(tx: Tx, call: Call, user: User) -> LinkView:
     link, code = users.invite(tx, user)
     return LinkView.of(link, url=cookies.link_to(call.request, link.purpose.path(code)))
+
+
+router.include_router(profile.router)
+router.include_router(audit.router)

@@ -3,11 +3,14 @@ from typing import Annotated, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
-from api.schemas.common import Body, Id, Name, View, rule
+from api.schemas.accounts import NewToken
+from api.schemas.common import ONE_LINE, Body, Id, Name, View, optional, rule
 from domain.users import MAX_PASSWORD_CHARS, UserState, check_email, check_password
 from store.tables import User
 
-TypedEmail = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=254)]
+TypedEmail = Annotated[
+    str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1, max_length=254), ONE_LINE
+]
 Email = Annotated[TypedEmail, rule(check_email)]
 Password = Annotated[str, StringConstraints(min_length=1, max_length=MAX_PASSWORD_CHARS)]
 NewPassword = Annotated[Password, rule(check_password)]
@@ -48,6 +51,47 @@ class NewUser(Body):
     name: Name
     email: Email
     administrator: bool = False
+
+
+class ProfileEdit(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"name": "tester"}]})
+
+    name: Name = optional()
+
+
+class UserEdit(ProfileEdit):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"disabled": True}]})
+
+    email: Email = optional()
+    administrator: bool = optional()
+    disabled: bool = optional()
+
+
+class PasswordChange(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"current_password": "...", "password": "..."}]})
+
+    current_password: Password | None = Field(None, description="Needed if you have one.")
+    password: NewPassword
+
+
+class TokenByPassword(NewToken):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"name": "laptop", "email": "name@example.com", "password": "..."}]}
+    )
+
+    email: TypedEmail
+    password: Password
+
+
+class SingleSignOn(View):
+    name: str
+    url: str = Field(description="Where to send the browser. `?then=/path` names the page to end on.")
+
+
+class SignInMethods(View):
+    password: bool
+    min_password_length: int
+    single_sign_on: SingleSignOn | None
 
 
 class UserView(View):

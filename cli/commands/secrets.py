@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -18,10 +19,7 @@ Name = Annotated[str, typer.Argument(help="The variable's name.")]
 def list_secrets(project: options.ProjectName, as_json: options.AsJson = False) -> None:
     """List the names of a project's secrets."""
     client = Client()
-    secrets = list(client.items(f"{path_of(client, 'project', project)}/secrets"))
-    if as_json:
-        return out_json(secrets)
-    return table([{"name": each["name"], "stored": wording.ago(each["created_at"])} for each in secrets], "No secrets.")
+    show(client, path_of(client, "project", project), as_json)
 
 
 # The parser's own refusal of an extra argument would repeat the value.
@@ -34,10 +32,33 @@ def set_secret(
     as_json: options.AsJson = False,
 ) -> None:
     """Store a secret, from a hidden prompt, standard input or --file."""
+    refuse_argument(context, name)
+    client = Client()
+    store(client, path_of(client, "project", project), name, file, as_json)
+
+
+@app.command()
+def delete(project: options.ProjectName, name: Name) -> None:
+    """Remove a secret."""
+    client = Client()
+    remove(client, path_of(client, "project", project), name)
+
+
+def show(client: Client, holder: str, as_json: bool) -> None:
+    """`holder` is the path of a project, or /me."""
+    secrets = list(client.items(f"{holder}/secrets"))
+    if as_json:
+        return out_json(secrets)
+    return table([{"name": each["name"], "stored": wording.ago(each["created_at"])} for each in secrets], "No secrets.")
+
+
+def refuse_argument(context: typer.Context, name: str) -> None:
     if context.args or "=" in name:
         raise Invalid("A secret is never an argument, which the shell's history keeps. Pipe it in, or give --file.")
-    client = Client()
-    path = f"{path_of(client, 'project', project)}/secrets/{segment(name)}"
+
+
+def store(client: Client, holder: str, name: str, file: Path | None, as_json: bool) -> None:
+    path = f"{holder}/secrets/{segment(name)}"
     value = read_secret("Value (hidden)", file)
     secret = client.call("PUT", path, {"value": value})
     report(secret, as_json, f"Stored. Agents get it as ${name} from their next turn.")
@@ -49,9 +70,6 @@ def set_secret(
         say(Styled(secret["warning"], "yellow"))
 
 
-@app.command()
-def delete(project: options.ProjectName, name: Name) -> None:
-    """Remove a secret."""
-    client = Client()
-    client.call("DELETE", f"{path_of(client, 'project', project)}/secrets/{segment(name)}")
+def remove(client: Client, holder: str, name: str) -> None:
+    client.call("DELETE", f"{holder}/secrets/{segment(name)}")
     out(f"Removed {name}.")

@@ -5,7 +5,7 @@ import random
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, contextmanager, nullcontext, suppress
 
@@ -21,7 +21,7 @@ from api.calls import Backend
 from cli.service.boot import url_of
 from cli.service.logs import configure_logging
 from domain.errors import StokerError, Unavailable
-from store import people, sessions, tending
+from store import audit, people, sessions, tending
 from store.database import Database
 from store.home import Home
 from store.settings import Settings
@@ -36,7 +36,7 @@ _THREADS = 256
 
 
 class HttpServer(uvicorn.Server):
-    def __init__(self, app: FastAPI, *, behind_proxy: bool = True) -> None:
+    def __init__(self, app: FastAPI, proxies: Sequence[str] = ()) -> None:
         super().__init__(
             uvicorn.Config(
                 app,
@@ -45,7 +45,8 @@ class HttpServer(uvicorn.Server):
                 lifespan="off",
                 ws="none",
                 timeout_graceful_shutdown=2,
-                proxy_headers=behind_proxy,
+                proxy_headers=bool(proxies),
+                forwarded_allow_ips=list(proxies),
             )
         )
 
@@ -96,7 +97,7 @@ async def _serving_agents(database: Database) -> AsyncIterator[None]:
     servers: dict[HttpServer, asyncio.Task[None]] = {}
 
     def serve(listener: socket.socket) -> None:
-        server = HttpServer(app, behind_proxy=False)
+        server = HttpServer(app)
         servers[server] = asyncio.create_task(server.serve([listener]))
 
     agent_listener.open(database.home.root, lambda: next(filter(is_free, random.sample(CANDIDATES, 500))), serve)
@@ -122,8 +123,8 @@ async def _serve_http(
     app = create_app(backend)
     mcp_routes.mount_for_people(app, database)
     url = url_of(listener)
-    board = await _way_in(database, url)
-    server = HttpServer(app)
+    board = await _open_doors(database, url)
+    server = HttpServer(app, database.settings.trusted_proxies)
     serving = asyncio.create_task(server.serve([listener]))
     home.url.write_text(f"{url}\n")
     print(
@@ -140,10 +141,12 @@ async def _serve_http(
         await serving
 
 
-async def _way_in(database: Database, url: str) -> str:
+async def _open_doors(database: Database, url: str) -> str:
+    """Returns what to tell people about the board."""
     board = database.settings.public_url or url
     # A full disk must not keep the service from starting.
     with suppress(Unavailable):
+        await database.write(audit.note_settings)
         if link := await database.write(sessions.first_link, sys.stdout.isatty()):
             return f"{board}{link}\n               The link signs you in, once. `stoker board` makes another."
     return board

@@ -1,6 +1,7 @@
 """Stoker installed away from its source, from a wheel and from a git URL."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,6 +23,7 @@ pytestmark = pytest.mark.timeout(600)
 
 def uv(*arguments):
     environment = {**os.environ, "UV_CACHE_DIR": str(CACHE / "uv"), "UV_PYTHON_DOWNLOADS": "never"}
+    environment["NPM_CONFIG_CACHE"] = str(CACHE / "npm")
     done = subprocess.run([find_uv_bin(), *arguments], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
@@ -33,10 +35,14 @@ def install(folder, source, requirement):
 
 
 @pytest.fixture(scope="module")
-def source(tmp_path_factory):
-    """This project as it now stands, committed or not, as a repository."""
+def source(built_board, tmp_path_factory):
+    """This project as it now stands, committed or not, as a repository.
+
+    The built board is in its folder, where the wheel's build finds it up to date. A git URL has to build it.
+    """
     copy = tmp_path_factory.mktemp("source") / "stoker"
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "node_modules"))
+    shutil.copy(ROOT / ".gitignore", copy)
     commit(make_repository(copy, {}), {})
     return copy
 
@@ -69,6 +75,8 @@ def test_demo_run_and_up_work_from_any_folder(request, installed, make_service, 
     ok(service, "down")
 
     assert service.start().get("TA-1")["column"] == "in_review"
+    script = re.search(r'src="(/assets/.+?\.js)"', service.http.get(f"{service.url}/board").text)[1]
+    assert service.http.get(service.url + script).status_code == 200
 
 
 def test_claude_code_in_a_container_comes_through_a_crash_of_everything(

@@ -1,0 +1,89 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from cli import options, presence
+from cli.client import Client
+from cli.terminal import facts, out, out_json, say
+from domain.errors import Invalid, NotFound, StokerError
+
+app = typer.Typer(help="You")
+
+# The parser's own refusal of an extra argument would repeat a password.
+_TAKES_A_SECRET = {"allow_extra_args": True}
+
+
+@app.command(context_settings=_TAKES_A_SECRET)
+def connect(
+    context: typer.Context,
+    url: Annotated[str, typer.Argument(help="Its address, such as https://stoker.example.com.")],
+    email: Annotated[str | None, typer.Option(help="Sign in with a password. Without this, with a token.")] = None,
+    days: Annotated[int, typer.Option(min=1, max=3650, help="How long a password's sign-in lasts.")] = 90,
+    allow_http: Annotated[bool, typer.Option("--allow-http", help="Send it unencrypted to another machine.")] = False,
+    home: options.Home = None,
+) -> None:
+    """Sign this command in to a Stoker on another machine.
+
+    The password or token comes from a hidden prompt or standard input. Make a token on the board, in Settings, Profile.
+    """
+    from cli import connecting
+
+    _refuse_arguments(context)
+    me = connecting.connect(presence.find_home(home), url, email, days, allow_http)
+    out(f"Signed in as {me['name']}. Commands go there until `stoker disconnect`.")
+
+
+@app.command()
+def disconnect(home: options.Home = None) -> None:
+    """Sign this command out of the other Stoker, and go back to the one on this machine."""
+    from cli.address import Connection, Locator
+
+    home = presence.find_home(home)
+    connection = Connection.of(home)
+    if connection is None:
+        raise NotFound("This command is not connected to another Stoker.")
+    if connection.token_id:
+        try:
+            client = Client(Locator(home, connection.url, connection.token), patient=False)
+            client.call("DELETE", f"/tokens/{connection.token_id}")
+        except StokerError as error:
+            say(f"Its token was not revoked. {error}")
+    Connection.file(home).unlink()
+    out(f"Signed out of {connection.url}.")
+
+
+@app.command()
+def whoami(as_json: options.AsJson = False) -> None:
+    """Show which Stoker this command talks to, and as whom."""
+    client = Client()
+    me, url = client.get("/me"), client.locator.locate().url
+    if as_json:
+        return out_json(me | {"url": url})
+    role = "administrator" if me["administrator"] else None
+    return facts({"Stoker": url, "Name": me["name"], "Email": me["email"], "Role": role})
+
+
+@app.command(context_settings=_TAKES_A_SECRET)
+def password(context: typer.Context) -> None:
+    """Set or change your password.
+
+    It is asked for. From standard input, give the present one, if there is one, and then the new one, a line each.
+    """
+    from cli.inputs import read_secret
+
+    _refuse_arguments(context)
+    client = Client()
+    wanted = ["current_password", "password"] if client.get("/me")["has_password"] else ["password"]
+    if sys.stdin.isatty():
+        answers = [read_secret("Present password (hidden)", None) for _ in wanted[1:]]
+        answers.append(typer.prompt("New password (hidden)", hide_input=True, confirmation_prompt=True, err=True))
+    elif len(answers := read_secret("", None).split("\n")) != len(wanted):
+        raise Invalid(f"Give {'the present password and then ' if wanted[1:] else ''}the new password, a line each.")
+    client.call("PUT", "/me/password", dict(zip(wanted, answers, strict=True)))
+    out("The password is set, and your browsers are signed out.")
+
+
+def _refuse_arguments(context: typer.Context) -> None:
+    if context.args:
+        raise Invalid("A password or token is never an argument, which the shell's history keeps. It is asked for.")
