@@ -7,7 +7,7 @@ export function Readiness() {
     "get",
     "/doctor",
     { params: { query: { probe: false } } },
-    { meta: { refresh: "never" }, refetchOnMount: "always", refetchOnWindowFocus: "always" },
+    { refetchOnMount: "always", refetchOnWindowFocus: "always" },
   );
   return data?.checks
     .filter(({ name, verdict }) => verdict === "failed" || name === "sandbox")
