@@ -78,6 +78,8 @@ export const variables: CSSVariablesResolver = () => ({
     "--mantine-color-placeholder": "#8b8e98",
     "--mantine-color-error": "#ff8787",
     "--mantine-color-red-filled": "#c92a2a",
+    // Mantine's own is the colour of the page here, so a chosen tab or a plain badge would not show.
+    "--mantine-color-gray-light": "#2a2c32",
     "--line": "#27292e",
     "--sunken": "#111214",
     "--raised": "#1d1e22",
