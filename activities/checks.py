@@ -44,13 +44,13 @@ async def run_checks(turn: LiveTurn) -> None:
     brief, mark = turn.brief, turn.mark(_MARK, ChecksMark)
     if mark is None or mark.turn != turn.number:
         mark = ChecksMark(turn=turn.number)
-    if not brief.task.is_work or not brief.project.checks or mark.over:
+    if not brief.task.is_work or not turn.recipe.checks or mark.over:
         return
     if brief.sandbox is SandboxKind.HOST and not brief.agent.permissions.shell:
         turn.emit(EventType.WARNING, _NOT_RUN)
     else:
         results = list(brief.task.checks)
-        for check in brief.project.checks:
+        for check in turn.recipe.checks:
             if all(each.name != check.name for each in results):
                 result = await _run(turn, check, mark)
                 turn.progress.checks = results = [*results, result]
@@ -97,7 +97,7 @@ async def _clear_the_way(turn: LiveTurn) -> None:
     if not TRAITS[agent.provider].converses or journal.exit_status() is not None:
         await turn.empty_sandbox()
         return
-    checking = len(turn.brief.project.checks) * turn.machine.settings.setup_time_limit_seconds
+    checking = len(turn.recipe.checks) * turn.machine.settings.setup_time_limit_seconds
     async with turn.gate():
         journal.limit_time(turn.number, agent.time_limit_seconds + checking)
 

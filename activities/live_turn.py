@@ -15,6 +15,7 @@ from domain import prompts
 from domain.events import Event, EventType
 from domain.lifecycle import MAX_RECOVERIES
 from domain.outcomes import Usage
+from domain.recipes import Recipe, for_the_agent, overridden
 from domain.status import State, Status
 from store import turns
 from store.briefs import Brief
@@ -34,6 +35,15 @@ class Halted(Exception):
 
 class Lost(Exception):
     """The agent or its sandbox is gone, and will not be resumed."""
+
+
+class RecipeMark(BaseModel):
+    """What the stoker.toml files say at these commits."""
+
+    origins: dict[str, str | None] = {}
+    recipe: Recipe | None = None
+    # The digest of its Dockerfile and that file's context.
+    build: str | None = None
 
 
 class LiveTurn:
@@ -61,6 +71,29 @@ class LiveTurn:
         self._recoveries = brief.turn.recoveries
         self._revision = brief.turn.revision
         self._bookmark = dict(brief.turn.bookmark)
+        self.declared = self.mark("recipe", RecipeMark) or RecipeMark()
+
+    def declare(self, mark: RecipeMark) -> None:
+        self.declared = mark
+        self.set_mark("recipe", mark)
+
+    @property
+    def recipe(self) -> Recipe:
+        project = self.brief.project
+        if not self.brief.task.is_work:
+            return Recipe(image=project.image)
+        declared, reuse = self.declared.recipe or Recipe(), project.settings.reuse_setup
+        return overridden(declared, project.image, project.setup_command, project.checks, reuse)
+
+    @property
+    def service_names(self) -> list[str]:
+        return [service.name for service in self.recipe.services]
+
+    @property
+    def tokens(self) -> dict[str, str]:
+        """By repository."""
+        by_url = self.brief.keyring.values(SecretUse.REPOSITORY)
+        return {each.name: by_url[each.url] for each in self.brief.project.repositories if each.url in by_url}
 
     @property
     def timed(self) -> bool:
@@ -95,6 +128,7 @@ class LiveTurn:
         inside = self.sandbox.inside
         return {
             "LANG": "C.UTF-8",
+            **self.recipe.variables,
             **self.brief.project.variables,
             **self.brief.keyring.values(SecretUse.VARIABLE),
             **self.brief.task.variables,
@@ -123,7 +157,7 @@ class LiveTurn:
         files = [str(folder / file.id / file.name) for file in self.brief.attachments if file.turn == self.number]
         prompt = prompts.with_attachments(self.brief.turn.prompt, files)
         if self.brief.turn.briefing or with_history:
-            prompt = prompts.paragraphs(prompt, guidance(self))
+            prompt = prompts.paragraphs(prompt, guidance(self), for_the_agent(self.declared.recipe and self.recipe))
         if not with_history or not self.number:
             return prompt
         return prompts.with_history(prompt, await self.database.read(turns.exchanges, self.task_id, self.number))

@@ -3,6 +3,8 @@
 import asyncio
 from weakref import WeakValueDictionary
 
+from activities.readiness.first_come import FirstCome
+from activities.readiness.shelf import Shelf
 from activities.sandbox import journal
 from activities.sandbox.base import Sandbox
 from activities.sandbox.docker import DockerSandbox
@@ -26,6 +28,10 @@ class Machine:
         self.task_queue = task_queue(self.home.installation)
         self.workspaces = Workspaces(self.home.git)
         self.engine = Engine(self.home.installation)
+        self.shelf = Shelf(self.home.root)
+        self.first_come = FirstCome()
+        # The projects whose last task needed another container than the usual one.
+        self.own_containers: set[str] = set()
         self.notifications = Notifications()
         self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 

@@ -1,33 +1,23 @@
-"""Gets a sandbox ready for its agent: workspace, container, attachments and the project's set-up command."""
+"""Gets a sandbox ready for its agent: workspace, image, container, attachments, set-up and services."""
 
 import asyncio
 import os
 import shutil
-from collections import deque
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from pathlib import Path
 
-from pydantic import BaseModel
-
-from activities.following import End, Fate, follow
 from activities.live_turn import Halted, LiveTurn
+from activities.readiness import copied
+from activities.readiness.images import image_of, learn_recipe, provide_image
+from activities.readiness.notes import Notes
+from activities.readiness.serving import require_docker_for_services, serve
+from activities.readiness.setup import set_up
 from activities.resolution import catch_up
-from activities.sandbox.journal import Journal
-from activities.sandbox.lines import text_of
-from domain.errors import SetupFailed
+from activities.workspace.files import discard
 from domain.events import EventType
-from domain.limits import cut
 from domain.projects import SandboxKind, TaskKind
 from domain.workspace import some_of
 from store import attachments, projects
-from store.tables.projects import SecretUse
-
-_LOG_LINES_IN_CAUSE, _LOG_LINE_CHARS = 10, 150
-
-
-class SetupMark(BaseModel):
-    launch: str
-    cursor: int = 0
 
 
 async def prepare(turn: LiveTurn) -> None:
@@ -37,9 +27,8 @@ async def prepare(turn: LiveTurn) -> None:
     if turn.prepared and turn.sandbox.has_workspace():
         return
     turn.timed = False
-    sandbox = turn.sandbox
-    image = turn.brief.project.image or turn.machine.settings.default_image
-    await turn.unless_halted(sandbox.provide(image, turn.announce))
+    sandbox, notes = turn.sandbox, Notes(turn.sandbox.folder)
+    at_hand = await turn.unless_halted(sandbox.can_start(image_of(turn)))
     turn.report_running()
     if not turn.has_sandbox:
         turn.progress.sandbox, turn.has_sandbox = turn.brief.sandbox, True
@@ -48,33 +37,75 @@ async def prepare(turn: LiveTurn) -> None:
             await turn.commit()
     if turn.bases is not None and not sandbox.has_workspace():
         await _rebuild(turn)
+        at_hand = False
+    elif turn.bases is not None and _was_never_ready(turn, notes):
+        await _begin_again(turn, notes)
+        at_hand = False
     sandbox.make_folders()
     if turn.brief.resolves_conflict:
-        await catch_up(turn, _tokens(turn))
+        await catch_up(turn, turn.tokens)
     _give_git_an_author(Path(sandbox.outside.home))
-    # A container's start is never abandoned half-way, or it could come up after the stop that should end it.
-    starting = asyncio.ensure_future(sandbox.start(image))
-    try:
-        await _fill_workspace(turn)
-    finally:
-        await asyncio.wait((starting,))
+    incarnation = await _fill_and_start(turn, at_hand)
     # It is there from the start, since an agent may be told of it only when its process is launched.
     (sandbox.inbox / "attachments").mkdir(exist_ok=True)
     (sandbox.inbox / "attachments").chmod(0o755)
     if turn.brief.attachments:
         await asyncio.to_thread(_copy_attachments, turn)
-    await _set_up(turn, starting.result())
-    permissions = turn.brief.agent.permissions
-    # An agent with no shell is kept off the network by its tools, and may need it to reach its model.
-    await _wire(turn, online=permissions.network or not permissions.shell)
+    await copied.bring_up_to_date(turn)
+    await serve(turn, await set_up(turn, incarnation))
+    notes.untouched.erase()
     turn.prepared = turn.timed = True
 
 
-async def _wire(turn: LiveTurn, *, online: bool) -> None:
-    if turn.sandbox.needs_rewiring(online=online):
-        # The gate stores that set-up is over, and keeps a worker that has fallen behind from rewiring a later turn.
-        async with turn.gate():
-            await turn.sandbox.rewire(online=online)
+async def _fill_and_start(turn: LiveTurn, at_hand: bool) -> str:
+    """Most projects use the usual container, so that starts while the repositories are cloned."""
+    sandbox, own_containers, project = turn.sandbox, turn.machine.own_containers, turn.brief.project.id
+    guess, fresh, early = (image_of(turn), turn.service_names), turn.bases is None, None
+    guessed_blind = not fresh and not turn.declared.origins
+    if fresh and at_hand and project not in own_containers:
+        early = asyncio.ensure_future(sandbox.start(*guess))
+    try:
+        await _fill_workspace(turn)
+        await learn_recipe(turn, fresh=fresh and not turn.brief.prerequisites)
+    finally:
+        # A container's start is never abandoned half-way, or it could come up after the stop that should end it.
+        if early:
+            await asyncio.wait((early,))
+    require_docker_for_services(turn)
+    wanted = (image_of(turn), turn.service_names)
+    if fresh and turn.brief.task.is_work:
+        (own_containers.discard if wanted == guess else own_containers.add)(project)
+    if early and wanted == guess:
+        return early.result()
+    if wanted != guess and not guessed_blind:
+        await sandbox.remove()
+    if not (at_hand and wanted == guess) and not await sandbox.can_start(wanted[0]):
+        await provide_image(turn)
+    starting = asyncio.ensure_future(sandbox.start(*wanted))
+    try:
+        return await asyncio.shield(starting)
+    finally:
+        await asyncio.wait((starting,))
+
+
+def _was_never_ready(turn: LiveTurn, notes: Notes) -> bool:
+    never_prompted = turn.brief.turn.last_delivered < 0 and not turn.brief.turn.delivered
+    return never_prompted and notes.untouched.read() not in (None, str(turn.number))
+
+
+async def _begin_again(turn: LiveTurn, notes: Notes) -> None:
+    """Nobody has worked in it, and what went wrong may have been mended on the base branch since."""
+    async with turn.gate():
+        await turn.sandbox.remove()
+    # The workspace's own folder stays, or a crash would have it rebuilt from the checkpoint.
+    for path in (*Path(turn.sandbox.outside.workspace).iterdir(), Path(turn.sandbox.outside.home)):
+        await asyncio.to_thread(discard if path.is_dir() and not path.is_symlink() else Path.unlink, path)
+    turn.sandbox.make_folders()
+    notes.erase(but=notes.untouched)
+    turn.bases = None
+    await _fill_workspace(turn, note=False)
+    await turn.commit()
+    notes.untouched.write(str(turn.number))
 
 
 def _give_git_an_author(home: Path) -> None:
@@ -92,6 +123,7 @@ async def _rebuild(turn: LiveTurn) -> None:
     await sandbox.remove()
     sandbox.folder.mkdir(exist_ok=True)
     sandbox.rebuilding.touch()
+    Notes(sandbox.folder).erase()
     sandbox.make_folders()
     if task.checkpoint is None:
         turn.bases = None
@@ -104,12 +136,16 @@ async def _rebuild(turn: LiveTurn) -> None:
         else:
             turn.emit(EventType.LOG, "Building the workspace from the checkpoint.")
         repositories, bases = turn.brief.project.repositories, turn.bases or []
-        await turn.machine.workspaces.restore(task.key, sandbox.folder, task.checkpoint, repositories, bases)
+        restoring = turn.machine.workspaces.restore(
+            task.key, sandbox.folder, task.checkpoint, repositories, bases, turn.tokens
+        )
+        for warning in await restoring:
+            turn.emit(EventType.WARNING, warning)
     await turn.commit()
     sandbox.rebuilding.unlink()
 
 
-async def _fill_workspace(turn: LiveTurn) -> None:
+async def _fill_workspace(turn: LiveTurn, *, note: bool = True) -> None:
     if turn.bases is not None:
         return
     task = turn.brief.task
@@ -122,8 +158,10 @@ async def _fill_workspace(turn: LiveTurn) -> None:
         # This shuts out another worker that is cloning too, whose agent would have its files replaced.
         await turn.commit()
     created = await turn.unless_halted(
-        turn.machine.workspaces.create(task.key, turn.sandbox.folder, repositories, _tokens(turn), prerequisites)
+        turn.machine.workspaces.create(task.key, turn.sandbox.folder, repositories, turn.tokens, prerequisites)
     )
+    if note and not prerequisites:
+        Notes(turn.sandbox.folder).untouched.write(str(turn.number))
     turn.bases = turn.progress.bases = created.bases
     for base in created.bases:
         start = f"{base.branch or 'a detached HEAD'} at {base.origin[:12]}" if base.origin else "an empty repository"
@@ -131,11 +169,6 @@ async def _fill_workspace(turn: LiveTurn) -> None:
         turn.emit(EventType.LOG, f"{base.repository}: starting from {start}{stacked}.")
     for warning in created.warnings:
         turn.emit(EventType.WARNING, warning)
-
-
-def _tokens(turn: LiveTurn) -> dict[str, str]:
-    by_url = turn.brief.keyring.values(SecretUse.REPOSITORY)
-    return {each.name: by_url[each.url] for each in turn.brief.project.repositories if each.url in by_url}
 
 
 def _copy_attachments(turn: LiveTurn) -> None:
@@ -147,52 +180,3 @@ def _copy_attachments(turn: LiveTurn) -> None:
             for path, mode in ((draft, 0o644), (folder, 0o755)):
                 path.chmod(mode)
             draft.replace(folder / attachment.name)
-
-
-async def _set_up(turn: LiveTurn, incarnation: str) -> None:
-    command = turn.brief.project.setup_command if turn.brief.task.is_work else None
-    if not command or turn.brief.task.set_up_in == incarnation:
-        return
-    launch = f"setup-{turn.number}-{incarnation[:12]}"
-    mark = turn.mark("setup", SetupMark)
-    if mark is None or mark.launch != launch:
-        mark = SetupMark(launch=launch)
-        turn.emit(EventType.LOG, "Running the project's set-up command.")
-        turn.set_mark("setup", mark)
-    journal = Journal(turn.sandbox, launch)
-    if not mark.cursor and not await journal.was_launched():
-        await _wire(turn, online=True)
-        async with turn.gate():
-            journal.give_input(b"")
-            journal.limit_time(turn.number, turn.machine.settings.setup_time_limit_seconds)
-            await journal.spawn(turn.number, turn.directory, ["sh", "-c", command], turn.environment, agent=False)
-    tail: deque[str] = deque(maxlen=_LOG_LINES_IN_CAUSE)
-    async with aclosing(follow(turn, journal, mark.cursor, plain_text=True)) as batches:
-        async for batch in batches:
-            lines = list(map(text_of, batch.lines))
-            for line in lines:
-                turn.emit(EventType.LOG, line)
-            if lines:
-                # Redacted first, since the tail may begin in the middle of a secret.
-                redacted = turn.redactor.redact("\n".join(lines)).split("\n")
-                tail.extend(cut(line, _LOG_LINE_CHARS) for line in redacted[-_LOG_LINES_IN_CAUSE:])
-            mark.cursor = batch.cursor
-            turn.set_mark("setup", mark)
-            if batch.end is None:
-                await turn.commit()
-            elif batch.end != 0:
-                raise _failure(turn, batch.end, "\n".join(tail))
-    turn.progress.set_up_in = turn.brief.task.set_up_in = incarnation
-
-
-def _failure(turn: LiveTurn, end: End, log: str) -> Exception:
-    match end:
-        case Fate.HALTED:
-            return Halted()
-        case Fate.EXPIRED:
-            what = f"ran for more than {turn.machine.settings.setup_time_limit_seconds} s"
-        case Fate.LOST:
-            what = "was lost with its sandbox"
-        case _:
-            what = f"failed with exit status {end}"
-    return SetupFailed(f"The project's set-up command {what}. Mend the command. Its log ends:\n{log}\n")

@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from activities.readiness import caches
+from activities.readiness.shelf import Shelf
 from activities.workspace.files import DOOMED, discard
 from activities.workspace.jobs import in_thread, stop_if_cancelled
 from activities.workspace.workspaces import Workspaces
@@ -33,6 +35,9 @@ class DiskUse:
     attachments: int
     database: int
     other: int
+    # Kept for reuse. Images are in the Docker engine, and share the layers of their base.
+    setups: int
+    images: int
 
 
 class Meter:
@@ -65,6 +70,7 @@ def sandbox_folders(home: Home) -> dict[int, Path]:
 async def survey(database: Database, workspaces: Workspaces) -> tuple[DiskUse, dict[int, int]]:
     """The whole home, and each sandbox by its task."""
     home, unused = database.home, await leftovers(database, workspaces)
+    images = await caches.image_bytes(database)
 
     def measure() -> tuple[DiskUse, dict[int, int]]:
         meter = Meter()
@@ -72,9 +78,10 @@ async def survey(database: Database, workspaces: Workspaces) -> tuple[DiskUse, d
         checkpoints = meter.measure(*(set((home.git / "checkpoints").glob("*")) - set(unused)))
         left_over = meter.measure(*unused)
         each = {number: meter.measure(folder) for number, folder in sandbox_folders(home).items()}
+        setups = meter.measure(*Shelf(home.root).root.glob("*/*"))
         stored = meter.measure(home.blobs), meter.measure(*home.root.glob(f"{home.database.name}*"))
         return DiskUse(
-            left_over, sum(each.values()), repositories, checkpoints, *stored, meter.measure(home.root)
+            left_over, sum(each.values()), repositories, checkpoints, *stored, meter.measure(home.root), setups, images
         ), each
 
     return await in_thread(measure)
@@ -91,6 +98,7 @@ async def leftovers(database: Database, workspaces: Workspaces) -> list[Path]:
             *_strangers(home.git / "checkpoints", keys),
             *_strangers(home.git / "mirrors", mirrors),
             *_strangers(home.sandboxes, keys),
+            *_strangers(Shelf(home.root).workshop, set()),
             *_debris(home),
         ]
 

@@ -53,6 +53,8 @@ class Story:
                 out(text)
             case "log":
                 out(Styled(text, "dim"))
+            case "stage":
+                out(Styled(f"· {text}", "cyan" if data["state"] == "begun" else "green"))
             case "message":
                 self._said = text
                 out(text)

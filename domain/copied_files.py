@@ -5,7 +5,7 @@ import re
 from domain.errors import Invalid
 from domain.recipe_file import path_inside
 
-MAX_FILES = 50
+MAX_FILES, MAX_FILE_CHARS = 50, 100_000
 
 _ASSIGNMENT = re.compile(r"^[ \t]*(?:export[ \t]+)?([^\s=#]+)[ \t]*=[ \t]*(\"[^\"]*\"|'[^']*'|\S*)", re.MULTILINE)
 _SECRET_NAME = re.compile(r"key|token|secret|pass|pwd|auth|credential|salt|dsn", re.IGNORECASE)

@@ -22,6 +22,7 @@ class EventType(StrEnum):
     TOOL_RESULT = "tool_result"
     OUTPUT = "output"
     LOG = "log"
+    STAGE = "stage"
     WARNING = "warning"
     ERROR = "error"
     CHECKPOINT = "checkpoint"
@@ -45,7 +46,15 @@ THREAD = (
     EventType.WARNING,
     EventType.ERROR,
 )
-LOGS = (EventType.OUTPUT, EventType.LOG, EventType.TOOL_CALL, EventType.TOOL_RESULT, EventType.WARNING, EventType.ERROR)
+LOGS = (
+    EventType.OUTPUT,
+    EventType.LOG,
+    EventType.STAGE,
+    EventType.TOOL_CALL,
+    EventType.TOOL_RESULT,
+    EventType.WARNING,
+    EventType.ERROR,
+)
 # What a fork takes along.
 CONVERSATION = (EventType.PROMPT, EventType.MESSAGE, EventType.REPORT, EventType.CHECK, EventType.QUESTION, *LOGS)
 # What the agent says, as opposed to what it does.

@@ -19,7 +19,7 @@ class Headway:
 
 
 def advance(headway: Headway, events: Sequence[Event]) -> Headway:
-    told = [event for event in events if event.type in (EventType.TOOL_CALL, EventType.MESSAGE)]
+    told = [event for event in events if event.type in (EventType.TOOL_CALL, EventType.MESSAGE, EventType.STAGE)]
     if not told:
         return headway
     steps = sum(event.type is EventType.TOOL_CALL for event in told)
@@ -27,6 +27,8 @@ def advance(headway: Headway, events: Sequence[Event]) -> Headway:
 
 
 def _step(event: Event) -> str | None:
+    if event.type is EventType.STAGE:
+        return (event.text or "").rstrip(".")[:_MAX_STEP_CHARS] if (event.data or {})["state"] == "begun" else None
     if event.type is not EventType.TOOL_CALL:
         return None
     given = (event.data or {}).get("input")

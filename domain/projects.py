@@ -57,6 +57,7 @@ class ProjectSettings:
     autopilot: bool = False
     lead_review: bool = False
     hold_when_lost: bool = False
+    reuse_setup: bool = True
     # Autopilot starts nothing while this many tasks are under way, or wait in review.
     max_running: int | None = None
     max_in_review: int | None = None

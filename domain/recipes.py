@@ -83,8 +83,10 @@ def overridden(recipe: Recipe, image: str | None, setup: str | None, checks: Seq
     return replace(recipe, checks=tuple(by_name.values()), reuse_setup=reuse)
 
 
-def for_the_agent(recipe: Recipe) -> str:
+def for_the_agent(recipe: Recipe | None) -> str:
     """Saves the agent from installing again what is there, and from guessing how to test."""
+    if recipe is None:
+        return ""
     services = ", ".join(f"{each.name} ({each.image})" for each in recipe.services)
     checks = "\n".join(f"- {each.name}: {each.command}" for each in recipe.checks)
     return paragraphs(

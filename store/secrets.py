@@ -7,6 +7,7 @@ from functools import lru_cache
 from sqlalchemy import bindparam
 from sqlmodel import col, or_, select
 
+from domain.copied_files import secrets_in
 from domain.redaction import Redactor, is_too_short
 from store.database import Tx
 from store.people import agent_token
@@ -43,15 +44,20 @@ class Keyring:
     def __init__(self, tx: Tx, holder: Task | Project) -> None:
         found = tx.all(_EVER_GIVEN, project_id=holder.project_id if isinstance(holder, Task) else holder.id)
         self._opened = [(secret, tx.vault.unseal(secret.sealed)) for secret in found]
+        self._hidden = [
+            (secret, part)
+            for secret, value in self._opened
+            for part in (secrets_in(value) if secret.use is SecretUse.FILE else (value,))
+        ]
         self.agent_token = agent_token(tx.vault, holder.id if isinstance(holder, Task) else 0)
-        self.redactor = _for_task(_redactor(tuple(value for _, value in self._opened)), self.agent_token)
+        self.redactor = _for_task(_redactor(tuple(value for _, value in self._hidden)), self.agent_token)
 
     def values(self, use: SecretUse) -> dict[str, str]:
         return {secret.name: value for secret, value in self._opened if secret.use is use and not secret.retired_at}
 
     def too_short(self) -> list[str]:
         """The names of the variables, and the kinds of the rest, that have or had a value too short to redact."""
-        short = (secret for secret, value in self._opened if value and is_too_short(value.strip()))
+        short = (secret for secret, value in self._hidden if value and is_too_short(value.strip()))
         return sorted({each.name if each.use is SecretUse.VARIABLE else f"a {each.use} credential" for each in short})
 
 

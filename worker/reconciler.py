@@ -13,6 +13,7 @@ from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
 from activities import storage
+from activities.readiness import caches
 from domain.errors import Unavailable
 from domain.keys import task_key
 from store import attachments, receipts, tending
@@ -67,6 +68,7 @@ class Reconciler:
         await self._database.write(receipts.forget_old)
         await self._database.write(attachments.collect_garbage, self._database.home)
         await storage.clear_debris(self._database.home)
+        await caches.forget_deleted_projects(self._database)
 
     async def _check(self, task_ids: Iterable[int]) -> None:
         for task_id in task_ids:

@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from activities.agents.binaries import Tool
@@ -36,11 +36,15 @@ class Sandbox(ABC):
     end_all: str
     # What its processes call the machine that runs Stoker.
     host_name: str
+    # What programs that were built in it depend on. Known once it has started.
+    platform: str
 
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
         self.folder = folder
         self.outside = Places.under(folder)
+        # It holds all the folders that are worked in.
+        self.work_folder = folder
         self.inbox = Path(self.outside.inbox)
         self.outbox = Path(self.outside.outbox)
         # While this file exists, the workspace is half made.
@@ -50,6 +54,11 @@ class Sandbox(ABC):
     def mcp_url(self) -> str | None:
         return agent_listener.url(self.host_name)
 
+    def work_in(self, folder: Path) -> None:
+        """Use another workspace and home. The name and the journals stay, so the task's controls still apply."""
+        self.work_folder = folder
+        self.outside = replace(Places.under(folder), inbox=self.outside.inbox, outbox=self.outside.outbox)
+
     def make_folders(self) -> None:
         for place in vars(self.outside).values():
             Path(place).mkdir(parents=True, exist_ok=True)
@@ -58,12 +67,14 @@ class Sandbox(ABC):
         return os.path.lexists(self.outside.workspace) and not self.rebuilding.exists()
 
     @abstractmethod
-    async def provide(self, image: str, announce: Announce) -> None:
-        """Fetch what `start` needs. Raises Unavailable if this kind of sandbox cannot be had for now."""
+    async def can_start(self, image: str) -> bool:
+        """False if the image must be fetched first. Raises Unavailable if this kind of sandbox cannot be had now."""
 
     @abstractmethod
-    async def start(self, image: str) -> str:
-        """Make it ready for `spawn`. Returns an id that changes whenever the sandbox is made anew."""
+    async def start(self, image: str, aliases: Sequence[str] = ()) -> str:
+        """Make it ready for `spawn`, with more names for localhost.
+
+        Returns an id that changes whenever the sandbox is made anew."""
 
     @abstractmethod
     def needs_rewiring(self, *, online: bool) -> bool:

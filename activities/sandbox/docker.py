@@ -10,7 +10,8 @@ from activities.agents import binaries
 from activities.agents.binaries import Tool
 from activities.sandbox.base import Announce, Places, Sandbox
 from activities.sandbox.engine import CONFLICT, INSTALLATION_LABEL, NOT_FOUND, TASK_LABEL, Engine, EngineRefused
-from activities.sandbox.listener import CONTAINER_HOST, agent_listener
+from activities.sandbox.listener import CONTAINER_HOST, LOOPBACK, agent_listener
+from activities.sandbox.services import Services
 from domain.errors import SetupFailed
 from store.settings import Settings
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from docker import APIClient
 
 _TOOLS = PurePosixPath("/stoker/tools")
+_APART_LABEL = "stoker.apart"
 _UNPRIVILEGED = (1000, 1000)
 _GONE_OR_DONE = (NOT_FOUND, CONFLICT)
 # The engine's own network of loopback alone. A container that is on no network rejoins its first when it restarts.
@@ -39,24 +41,31 @@ class DockerSandbox(Sandbox):
         super().__init__(name, folder)
         self._settings = settings
         self._engine = engine
+        self._services = Services(name, folder, settings, engine)
         self._tools = settings.cache_dir / "tools"
         # The service's own user, so that it can read what the agent writes, unless that is root.
         self._user = (os.getuid(), os.getgid()) if os.getuid() else _UNPRIVILEGED
         # As last inspected.
         self._networks: set[str] = set()
 
+    @property
+    def _apart(self) -> str:
+        """Marks a container whose mounts are not the task's own, and which must never be taken for its sandbox."""
+        return "" if self.work_folder == self.folder else "yes"
+
     def make_folders(self) -> None:
         super().make_folders()
         for place in vars(self.outside).values():
             os.chown(place, *self._user)
 
-    async def provide(self, image: str, announce: Announce) -> None:
-        if not await self._inspect() and not await self._engine.has_image(image):
-            await announce(f"Pulling the image {image}.")
-            await self._engine.pull(image)
+    async def can_start(self, image: str) -> bool:
+        return bool(await self._inspect()) or await self._engine.has_image(image)
 
-    async def start(self, image: str) -> str:
+    async def start(self, image: str, aliases: Sequence[str] = ()) -> str:
         container = await self._inspect()
+        if container and container["Config"]["Labels"].get(_APART_LABEL, "") != self._apart:
+            await self.remove()
+            container = None
         if container and container["State"]["Running"]:
             return str(container["Id"])
         self._tools.mkdir(mode=0o755, parents=True, exist_ok=True)
@@ -66,7 +75,7 @@ class DockerSandbox(Sandbox):
         cpus = min(self._settings.sandbox_cpus, (await self._engine.facts())["NCPU"])
         try:
             if not container:
-                await self._engine.call(lambda api: self._create(api, image, cpus), ignoring=(CONFLICT,))
+                await self._engine.call(lambda api: self._create(api, image, cpus, aliases), ignoring=(CONFLICT,))
             await self._engine.call(lambda api: api.start(self.name))
         except EngineRefused as refusal:
             await self.remove()
@@ -126,23 +135,29 @@ class DockerSandbox(Sandbox):
         return False
 
     async def kill(self) -> None:
+        # A frozen process would keep the namespace that they share from ending.
+        await self._services.kill()
         await self._engine.call(lambda api: api.kill(self.name), ignoring=_GONE_OR_DONE)
         await self._engine.call(lambda api: api.wait(self.name, timeout=30), ignoring=(NOT_FOUND,))
 
     async def freeze(self) -> None:
         if await self._status() == "running":
             await self._engine.call(lambda api: api.pause(self.name), ignoring=_GONE_OR_DONE)
+        await self._services.freeze()
 
     async def thaw(self) -> None:
+        await self._services.thaw()
         if await self._status() == "paused":
             await self._engine.call(lambda api: api.unpause(self.name), ignoring=_GONE_OR_DONE)
 
     async def remove(self) -> None:
+        await self._services.remove()
         await self._engine.call(lambda api: api.remove_container(self.name, v=True, force=True), ignoring=(NOT_FOUND,))
 
     async def _inspect(self) -> dict[str, Any] | None:
         container = await self._engine.call(lambda api: api.inspect_container(self.name), ignoring=(NOT_FOUND,))
         self._networks = set(container["NetworkSettings"]["Networks"] or ()) if container else set()
+        self.platform = container["Image"] if container else ""
         return container
 
     def _network(self, online: bool) -> str:
@@ -173,7 +188,7 @@ class DockerSandbox(Sandbox):
             self._engine.programs[key] = found if found.startswith("/") else ""
         return self._engine.programs[key]
 
-    def _create(self, api: "APIClient", image: str, cpus: float) -> None:
+    def _create(self, api: "APIClient", image: str, cpus: float, aliases: Sequence[str]) -> None:
         from docker.types import LogConfig, Mount
 
         mounts = [
@@ -187,7 +202,11 @@ class DockerSandbox(Sandbox):
             entrypoint=["sh", "-c", "while sleep 86400 || sleep 1; do :; done"],
             user="{}:{}".format(*self._user),
             working_dir="/",
-            labels={INSTALLATION_LABEL: self._engine.installation, TASK_LABEL: self.folder.name},
+            labels={
+                INSTALLATION_LABEL: self._engine.installation,
+                TASK_LABEL: self.folder.name,
+                _APART_LABEL: self._apart,
+            },
             healthcheck={"test": ["NONE"]},
             host_config=api.create_host_config(
                 init=True,
@@ -199,7 +218,7 @@ class DockerSandbox(Sandbox):
                 nano_cpus=int(cpus * 1e9),
                 pids_limit=self._settings.sandbox_processes,
                 network_mode=self._engine.network,
-                extra_hosts={CONTAINER_HOST: "host-gateway"},
+                extra_hosts={CONTAINER_HOST: "host-gateway"} | dict.fromkeys(aliases, LOOPBACK),
                 log_config=LogConfig(type="none"),
             ),
         )

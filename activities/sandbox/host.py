@@ -36,15 +36,20 @@ class HostSandbox(Sandbox):
     def __init__(self, name: str, folder: Path, settings: Settings) -> None:
         super().__init__(name, folder)
         self.inside = self.outside
+        self.platform = os.environ.get("PATH", os.defpath)
         self._settings = settings
         # A link, because one is made whole or not at all.
         self._incarnation = folder / "incarnation"
 
-    async def provide(self, image: str, announce: Announce) -> None:
-        """The host needs nothing fetched."""
+    def work_in(self, folder: Path) -> None:
+        super().work_in(folder)
+        self.inside = self.outside
 
-    async def start(self, image: str) -> str:
-        (self.folder / "tmp").mkdir(exist_ok=True)
+    async def can_start(self, image: str) -> bool:
+        return True
+
+    async def start(self, image: str, aliases: Sequence[str] = ()) -> str:
+        (self.work_folder / "tmp").mkdir(exist_ok=True)
         with suppress(FileExistsError):
             self._incarnation.symlink_to(secrets.token_hex(6))
         return self._incarnation.readlink().name
@@ -65,9 +70,9 @@ class HostSandbox(Sandbox):
     async def spawn(self, argv: Sequence[str], environment: Mapping[str, str]) -> None:
         basics = {
             "PATH": os.environ.get("PATH", os.defpath),
-            "TMPDIR": str(self.folder / "tmp"),
+            "TMPDIR": str(self.work_folder / "tmp"),
             # Without this, git in a workspace with no repository would find one that holds the home.
-            "GIT_CEILING_DIRECTORIES": str(self.folder),
+            "GIT_CEILING_DIRECTORIES": str(self.work_folder),
         }
         # Not asyncio's subprocess, whose transport kills the child when the service shuts down.
         child = subprocess.Popen(

@@ -7,11 +7,12 @@ from pydantic import BaseModel, Field
 
 from activities.demo_repository import ensure_demo_repository
 from activities.diagnosis import Check, Verdict, diagnose
+from activities.readiness.inspection import check_repositories
 from api.calls import Backend, MayAdminister, SignedIn
 from api.schemas.agents import NewAgent
 from domain.errors import Unavailable
 from domain.providers import Provider
-from store import accounts, demo
+from store import accounts, demo, readiness
 from store.database import Tx
 
 router = APIRouter(tags=["service"])
@@ -67,7 +68,7 @@ async def get_service(call: SignedIn) -> ServiceView:
 
 @router.get("/doctor", summary="Check that the service's machine has what tasks need")
 async def get_diagnosis(call: MayAdminister, probe: bool = True) -> Diagnosis:
-    """With the Docker sandbox, `probe` starts a throwaway container, to see whether it can reach Temporal."""
+    """`probe` tries each repository, and starts a throwaway container to see whether it can reach Temporal."""
     database = call.backend.database
     temporal = Check("temporal", Verdict.OK, call.backend.temporal_ui or str(database.settings.temporal_address))
     if not await call.backend.can_run_tasks():
@@ -77,7 +78,9 @@ async def get_diagnosis(call: MayAdminister, probe: bool = True) -> Diagnosis:
     if names := await call.read(lambda tx: [each.name for each in accounts.visible_to(tx, call.person.id)]):
         account = Check("account", Verdict.OK, ", ".join(names))
     port = call.backend.embedded_temporal_port if probe else None
-    return Diagnosis(checks=[temporal, account, *await diagnose(database.settings, database.home.installation, port)])
+    machine = await diagnose(database.settings, database.home.installation, port)
+    repositories = await check_repositories(await call.read(readiness.remotes)) if probe else []
+    return Diagnosis(checks=[temporal, account, *machine, *repositories])
 
 
 @router.post("/demo", summary="Make the built-in demo project and its agent, unless they exist")

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from activities import storage as disk
+from activities.readiness import caches
 from activities.storage import DiskUse
 from api.calls import MayAdminister, MayDelete, MayExecute
 from api.routers.controls import control
@@ -47,6 +48,10 @@ class CleanUpView(View):
     leftover_bytes: int = Field(description="What has been freed beside them.")
 
 
+class FreedView(View):
+    bytes: int
+
+
 @router.post("/tasks/{key}/sandbox/start", status_code=202, summary="Make a task's sandbox ready, with no agent")
 async def start_sandbox(call: MayExecute, key: str) -> TaskView:
     """One that was removed is rebuilt from the checkpoint. Asked of one that is ready, it restarts the idle time."""
@@ -80,19 +85,27 @@ async def get_storage(call: MayAdminister) -> StorageView:
     return StorageView(
         use=use,
         total_bytes=sum(vars(use).values()),
-        freeable_bytes=use.leftovers + sum(each.bytes for each in sandboxes if not each.stays),
+        freeable_bytes=use.leftovers
+        + use.setups
+        + use.images
+        + sum(each.bytes for each in sandboxes if not each.stays),
         disk_free_bytes=shutil.disk_usage(database.home.root).free,
         sandboxes=sandboxes,
     )
 
 
-@router.post("/storage/gc", status_code=202, summary="Remove idle sandboxes, and whatever belongs to nothing")
+@router.post("/storage/gc", status_code=202, summary="Remove idle sandboxes, caches, and whatever belongs to nothing")
 async def collect_garbage(call: MayAdminister, body: CleanUp | None = None) -> CleanUpView:
     database, idle_seconds = call.backend.database, (body or CleanUp()).idle_seconds
-    freed = await disk.sweep(database, call.backend.workspaces)
+    freed = await disk.sweep(database, call.backend.workspaces) + await caches.free(database, idle_seconds)
     folders = await asyncio.to_thread(disk.sandbox_folders, database.home)
     return await call.write(
         lambda tx: CleanUpView(
             removing=storage.remove_idle(tx, folders, call.person.name, idle_seconds), leftover_bytes=freed
         )
     )
+
+
+@router.delete("/storage/caches", summary="Free the kept results of set-up, and built images that no sandbox uses")
+async def free_caches(call: MayAdminister, idle_seconds: Annotated[float, Query(ge=0)] = 0) -> FreedView:
+    return FreedView(bytes=await caches.free(call.backend.database, idle_seconds))

@@ -42,6 +42,7 @@ class SettingsEdit(Body):
     autopilot: bool = optional()
     lead_review: bool = optional()
     hold_when_lost: bool = optional()
+    reuse_setup: bool = optional()
     max_running: Limit | None = Field(None, description="Autopilot starts nothing while this many tasks are under way.")
     max_in_review: Limit | None = Field(None, description="Autopilot starts nothing while this many wait in review.")
     check_retries: Count = optional()
@@ -91,7 +92,9 @@ class NewProject(Body):
     name: Name
     repositories: Repositories = []
     image: Line | None = Field(None, description="Any glibc image with sh and git. By default, the service's.")
-    setup_command: Script | None = Field(None, description="Runs once in each new sandbox.")
+    setup_command: Script | None = Field(
+        None, description="Runs before a task's first turn, unless its result can be reused."
+    )
     variables: Variables = {}
     settings: SettingsEdit = SettingsEdit()
     lead_id: Id | None = Field(None, description="By default, the organization's lead.")

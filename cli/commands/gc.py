@@ -53,6 +53,8 @@ def gc(
     begun = client.post("/storage/gc", {"idle_seconds": idle_seconds})
     removed, kept = _outcomes(client, begun["removing"])
     freed = begun["leftover_bytes"] + sum(each["bytes"] for each in before["sandboxes"] if each["task"] in removed)
+    # An image can go only after its containers.
+    freed += client.call("DELETE", "/storage/caches", idle_seconds=idle_seconds)["bytes"]
     if as_json:
         out_json({"before": before, "removed": removed, "kept": kept, "freed_bytes": freed})
         return

@@ -5,7 +5,9 @@ import typer
 from cli import inputs, options
 from cli import project_options as team
 from cli.client import Client, Json
+from cli.exits import Failed
 from cli.names import find, path_of
+from cli.recipes import recipe_facts
 from cli.repository import repository_url
 from cli.terminal import facts, out, out_json, report, table
 from domain.errors import Invalid
@@ -17,7 +19,9 @@ Repositories = Annotated[
     typer.Option("--repo", metavar="FOLDER_OR_URL[#BRANCH]", help="A git repository. Repeatable."),
 ]
 Image = Annotated[str | None, typer.Option(help="Any glibc image with sh and git.")]
-Setup = Annotated[str | None, typer.Option(help="A command that runs once in each new sandbox.")]
+Setup = Annotated[
+    str | None, typer.Option(help="A command to run before a task's first turn. It goes over stoker.toml.")
+]
 AskToken = Annotated[
     bool, typer.Option("--token", help="Read a token for the https repositories from a prompt or standard input.")
 ]
@@ -114,6 +118,31 @@ def edit(
     changes |= inputs.given(variables=inputs.revised_variables(found["variables"], var, unset), archived=archived)
     edited = inputs.edit(client, f"/projects/{found['id']}", changes)
     report(edited, as_json, f"Edited the project {edited['name']}.")
+
+
+@app.command()
+def recipe(project: options.ProjectName, as_json: options.AsJson = False) -> None:
+    """Show how a task that began now would be made ready: by stoker.toml, under the project's own settings."""
+    client = Client()
+    found = client.get(f"{path_of(client, 'project', project)}/recipe")
+    problems = [f"{each['repository']}: {each['problem']}" for each in found["files"] if each["problem"]]
+    if as_json:
+        out_json(found)
+    elif not problems:
+        read = [f"{each['repository']} ({each['branch']})" for each in found["files"] if each["recipe"]]
+        usual = {} if found["in_force"]["dockerfile"] else {"Image": found["default_image"]}
+        where = ", ".join(read) or "None on the base branch. `stoker init` proposes one."
+        facts({"stoker.toml": where} | usual | recipe_facts(found["in_force"]))
+    if problems:
+        raise Failed("\n".join(problems))
+
+
+@app.command()
+def forget_setup(project: options.ProjectName) -> None:
+    """Forget the kept results of set-up, so that the next task runs it."""
+    client = Client()
+    client.call("DELETE", f"{path_of(client, 'project', project)}/setups")
+    out(f"The next task of {project} runs its set-up afresh.")
 
 
 @app.command()

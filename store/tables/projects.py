@@ -36,6 +36,7 @@ class SecretUse(StrEnum):
     VARIABLE = "variable"
     REPOSITORY = "repository"
     ACCOUNT = "account"
+    FILE = "file"
     PERSONAL = "personal"
 
 

@@ -133,7 +133,7 @@ def test_set_up_runs_once_through_a_crash_and_later_turns(each_service):
 
     service.wait_for(key, state="completed", turns=2)
     assert home_file(service, key, "steps").read_text().split() == ["set-up", "agent", "agent"]
-    assert [event["text"] for event in service.events(key, "log")][1:] == ["one", "two"]
+    assert [event["text"] for event in service.events(key, "log")] == ["one", "two"]
 
 
 def test_a_failed_set_up_holds_the_task_with_its_log_until_it_is_mended(shared_service):
