@@ -38,7 +38,7 @@ function AccountList() {
     <Page
       title="Accounts"
       hint="The keys and subscriptions that sign agents in to their providers."
-      action={<AddLink to={`${LIST}/new`}>New account</AddLink>}
+      action={useAdministrator() && <AddLink to={`${LIST}/new`}>New account</AddLink>}
     >
       <Table
         query={useAccounts()}
@@ -51,7 +51,7 @@ function AccountList() {
             wide: true,
             cell: ({ server, project_ids }) => (server ? projectNames(project_ids) || "No project yet" : "Your tasks"),
           },
-          { title: "Usage", wide: true, cell: (account) => <Windows account={account} /> },
+          { title: "Usage", wide: true, cell: (account) => <Windows account={account} brief /> },
           { title: "State", cell: (account) => <Standing account={account} /> },
         ]}
         empty={{ icon: KeyRound, title: "No accounts yet", hint: "A task that needs one waits until there is one." }}
@@ -101,7 +101,7 @@ function NewAccount() {
 }
 
 function OneAccount({ account }: { account: Account }) {
-  const [changeable, path] = [useAdministrator() || !account.server, { account_id: account.id }];
+  const [changeable, path] = [useAdministrator(), { account_id: account.id }];
   const form = useForm({
     id: account.id,
     saved: { ...account, secret: "" },

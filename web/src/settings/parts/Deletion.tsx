@@ -1,9 +1,8 @@
 import { Button } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { useNavigate } from "react-router";
-import { useLinkTo } from "@/ui/address";
 import { confirm } from "@/ui/confirm";
 import { Row } from "./Form";
+import { useGoTo } from "./useGoTo";
 
 interface Props {
   noun: string;
@@ -16,8 +15,8 @@ interface Props {
 
 /** A row of `Fields` that deletes what the page shows. */
 export function Deletion({ noun, name, consequence, send, list }: Props) {
-  const [navigate, linkTo] = [useNavigate(), useLinkTo()];
-  const deletion = useMutation({ mutationFn: send, onSuccess: () => navigate(linkTo(list), { replace: true }) });
+  const goTo = useGoTo();
+  const deletion = useMutation({ mutationFn: send, onSuccess: () => goTo(list) });
   return (
     <Row label={`Delete this ${noun}`} description={consequence}>
       <Button

@@ -50,7 +50,7 @@ function ProjectList() {
           {
             title: "Starts tasks",
             cell: ({ archived, settings }) =>
-              archived ? <Badge color="gray">Archived</Badge> : settings.autopilot ? "By autopilot" : "By hand",
+              archived ? <Badge variant="default">Archived</Badge> : settings.autopilot ? "By autopilot" : "By hand",
           },
         ]}
         empty={{
@@ -72,7 +72,7 @@ function OneProject() {
         <Page
           title={project.name}
           back={["Projects", LIST]}
-          action={project.archived && <Badge color="gray">Archived</Badge>}
+          action={project.archived && <Badge variant="default">Archived</Badge>}
         >
           <nav aria-label="Project" className={classes.tabs}>
             {tabs.map(({ path, label }) => (

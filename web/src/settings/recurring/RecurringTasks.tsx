@@ -79,7 +79,7 @@ function RecurringList() {
           {
             title: "Next",
             cell: ({ paused, next_times: [next] }) =>
-              paused ? <Badge color="gray">Paused</Badge> : next && nearTime(next),
+              paused ? <Badge variant="default">Paused</Badge> : next && nearTime(next),
           },
         ]}
         empty={{ icon: Repeat, title: "No recurring tasks", hint: "Such as updating the dependencies every Monday." }}
