@@ -13,6 +13,8 @@ from store.database import Tx
 from store.tables import Agent, Consultation, Task, Turn
 
 MAX_TASKS = 20
+# So that someone who sees few tasks is not taken through an agent's whole past.
+_TURNS_SEARCHED = 200
 
 
 def survey(tx: Tx, person: Person, agent: Agent) -> tuple[Standing, list[Task], Task | None]:
@@ -28,10 +30,10 @@ def survey(tx: Tx, person: Person, agent: Agent) -> tuple[Standing, list[Task], 
         for task in tx.exec(query.order_by(col(Task.position)).limit(MAX_TASKS))
     }
     tasks = sorted(found.values(), key=lambda task: precedence(task.status))[:MAX_TASKS]
-    ended = (
-        select(Task, col(Turn.ended_at)).join(Turn).where(Turn.agent_id == agent.id, col(Turn.ended_at).is_not(None))
-    )
-    last, at = tx.exec(ended.where(*seen).order_by(col(Turn.ended_at).desc()).limit(1)).first() or (None, None)
+    turns = select(Turn.task_id, Turn.ended_at).where(Turn.agent_id == agent.id, col(Turn.ended_at).is_not(None))
+    latest = turns.order_by(col(Turn.ended_at).desc()).limit(_TURNS_SEARCHED).subquery()
+    ended = select(Task, latest.c.ended_at).join(latest, latest.c.task_id == Task.id).where(*seen)
+    last, at = tx.exec(ended.order_by(latest.c.ended_at.desc()).limit(1)).first() or (None, None)
     stands = standing([task.status for task in tasks], (last.status, at) if last and at else None, tx.now)
     if in_hand and not any(task.status.turn_open for task in tasks):
         stands = Standing(AgentState.WORKING, "It has a task that is not shared with you.")

@@ -40,7 +40,10 @@ export function NoLead({ project }: { project: Project }) {
   const appoint = api.useMutation("patch", "/projects/{project_id}");
   const mayAppoint = project.allowed.includes("administer") && !project.demo;
   let advice = "Ask an administrator to give it one.";
-  if (mayAppoint) advice = agents.length ? "A lead takes no tasks itself." : "Make an agent in Settings to lead it.";
+  if (mayAppoint)
+    advice = agents.length
+      ? "The agent that you choose plans the work, and takes none itself."
+      : "Make an agent in Settings to lead it.";
   if (project.demo) advice = "The demo project cannot have one: choose another project.";
   return (
     <Paper withBorder p="xs" bg="var(--sunken)" role="note">

@@ -60,9 +60,9 @@ export function InboxRow({ item }: { item: Item }) {
             </Group>
           )}
         </Box>
-        <Group gap={6}>
+        <Group gap={4}>
           {item.actions.map((action, place) => {
-            const look = place ? { variant: "subtle", color: "gray" } : { variant: "default" };
+            const look = place ? { variant: "subtle", color: "gray", px: 6 } : { variant: "default", px: 10 };
             return action.method === "GET" ? (
               <Button key={action.label} {...look} component={Link} to={linkHere({ task: item.task })}>
                 {action.label}

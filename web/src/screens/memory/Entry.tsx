@@ -28,14 +28,16 @@ export const Entry = memo(function Entry({ entry }: { entry: Schemas["MemoryView
     );
   return (
     <Stack component="article" className={classes.row} gap={2}>
-      <Group gap="0 0.5rem" fz="xs" c="dimmed" mih={28}>
-        <Badge color={entry.state ? COLORS[entry.state] : "gray"}>
-          {entry.state ? `${spoken(entry.state)} decision` : KINDS[entry.kind]}
-        </Badge>
-        {entry.task && <TaskLink task={entry.task} />}
-        <ProjectName id={entry.project_id} />
-        <Ago time={entry.created_at} />
-        <Group gap={4} ml="auto">
+      <Group gap="xs" wrap="nowrap" mih={28}>
+        <Group gap="2px 0.5rem" fz="xs" c="dimmed">
+          <Badge color={entry.state ? COLORS[entry.state] : "gray"}>
+            {entry.state ? `${spoken(entry.state)} decision` : KINDS[entry.kind]}
+          </Badge>
+          {entry.task && <TaskLink task={entry.task} />}
+          <ProjectName id={entry.project_id} />
+          <Ago time={entry.created_at} />
+        </Group>
+        <Group gap={4} ml="auto" wrap="nowrap" flex="none">
           {(["accept", "reject"] as const)
             .filter((action) => !entry.actions[action])
             .map((action) => (

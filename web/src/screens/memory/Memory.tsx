@@ -39,7 +39,9 @@ export function Memory() {
 
   const tools = (
     <>
-      <Views label="Kinds" parameter="show" choices={SHOWN.map(([value, label]) => [value, label])} />
+      <Box miw={0} flex="1 1 20rem">
+        <Views label="Kinds" parameter="show" choices={SHOWN.map(([value, label]) => [value, label])} />
+      </Box>
       <Words />
       {writable.length > 0 && (
         <Button leftSection={<Plus />} disabled={adding} onClick={() => setAdding(true)}>
@@ -81,7 +83,8 @@ function Words() {
       type="search"
       size="xs"
       ml="auto"
-      flex="0 1 14rem"
+      flex="1 1 8rem"
+      maw="14rem"
       aria-label="Search the memory"
       placeholder="Search"
       leftSection={<Search />}

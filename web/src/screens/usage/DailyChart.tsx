@@ -20,7 +20,7 @@ export function DailyChart({ days, lines, measure, limit }: Props) {
     y: limit,
     color: "var(--mantine-color-red-text)",
     label: `Daily budget, ${format(limit)}`,
-    labelPosition: "insideTopLeft",
+    labelPosition: "insideBottomLeft",
     ifOverflow: "extendDomain",
     strokeDasharray: "4 4",
   } as const;

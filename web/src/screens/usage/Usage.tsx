@@ -1,4 +1,4 @@
-import { Box, Group, SimpleGrid, Stack, Text } from "@mantine/core";
+import { Box, SimpleGrid, Stack, Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChartColumn } from "lucide-react";
 import { lazy, Suspense } from "react";
@@ -47,7 +47,7 @@ export function Usage() {
   const tools = (
     <>
       <Views label="Measure" parameter="measure" choices={MEASURES} />
-      <Box ml="auto">
+      <Box ml={{ xs: "auto" }}>
         <Views label="Period" parameter="days" choices={PERIODS} />
       </Box>
     </>
@@ -102,7 +102,7 @@ function Totals({ lines }: { lines: Line[] }) {
   };
   return (
     <Stack gap={4} px="md">
-      <Group component="dl" m={0} gap="0.5rem 3rem">
+      <SimpleGrid component="dl" m={0} cols={{ base: 2, xs: 4 }} verticalSpacing="xs">
         {Object.entries(figures).map(([name, figure]) => (
           <div key={name}>
             <Text component="dt" size="xs" c="dimmed">
@@ -113,7 +113,7 @@ function Totals({ lines }: { lines: Line[] }) {
             </Text>
           </div>
         ))}
-      </Group>
+      </SimpleGrid>
       {lines.some((line) => line.usage.cost_usd === null) && (
         <Text size="xs" c="dimmed">
           Some calls have no known price. Their tokens are counted, and their cost is not.
