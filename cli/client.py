@@ -35,6 +35,7 @@ _ERRORS: dict[int, type[errors.StokerError]] = {
     412: errors.Outdated,
     413: errors.TooLarge,
     422: errors.Invalid,
+    429: errors.Throttled,
     503: errors.Unavailable,
 }
 
