@@ -6,7 +6,7 @@ from typing import Any
 from sqlmodel import col, or_, select
 
 from domain import lifecycle
-from domain.access import Permission, Person
+from domain.access import Permission, Person, refuse
 from domain.accounts import AccountNews, check_secret
 from domain.errors import Conflict, Invalid, NotFound
 from domain.keys import task_key
@@ -32,6 +32,7 @@ def create(
     server: bool,
     project_ids: list[str],
 ) -> Account:
+    _require_right(person, server, base_url)
     owner_id = None if server else person.id
     account = Account(name=name, kind=kind, base_url=base_url, owner_id=owner_id, secret_id="", created_at=tx.now)
     _change(tx, account, secret, project_ids)
@@ -41,6 +42,9 @@ def create(
 def edit(tx: Tx, person: Person, account_id: str, changes: Mapping[str, Any], version: int | None) -> Account:
     account = get(tx, person, account_id)
     plain = dict(changes)
+    _require_right(
+        person, account.owner_id is None, None if plain.get("base_url") == account.base_url else plain.get("base_url")
+    )
     secret, project_ids = plain.pop("secret", None), plain.pop("project_ids", account.project_ids)
     revise(account, plain, version)
     _change(tx, account, secret, project_ids)
@@ -49,6 +53,7 @@ def edit(tx: Tx, person: Person, account_id: str, changes: Mapping[str, Any], ve
 
 def remove(tx: Tx, person: Person, account_id: str) -> None:
     account = get(tx, person, account_id)
+    _require_right(person, account.owner_id is None, None)
     users = tx.exec(select(Agent.name).where(Agent.account_id == account.id)).all()
     if users:
         raise Conflict(f"The account is in use by {', '.join(users)}. Give them another account first.")
@@ -141,6 +146,13 @@ def try_again(tx: Tx) -> None:
         set_status(tx, task, lifecycle.resume(task.status, frozenset({Pauser.ACCOUNT})))
         slots.wake(tx, task)
     slots.wake_blocked(tx)
+
+
+def _require_right(person: Person, server: bool, new_base_url: str | None) -> None:
+    """Anyone keeps personal accounts. The service itself calls a base URL, from inside its network."""
+    if not person.administrator:
+        refuse("Only an administrator can change the server's accounts." if server else None)
+        refuse("Only an administrator can give an account a base URL. Leave it out." if new_base_url else None)
 
 
 def _change(tx: Tx, account: Account, secret: str | None, project_ids: list[str]) -> None:

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from api.calls import IfMatch, MayAdminister, Paging, SignedIn, tagged
+from api.calls import IfMatch, Paging, SignedIn, tagged
 from api.schemas.accounts import AccountEdit, AccountView, IssuedToken, NewAccount, NewToken, TokenView
 from api.schemas.common import Items
 from store import accounts, people
@@ -18,7 +18,7 @@ def account_view(account: Account) -> AccountView:
 
 
 @router.post("/accounts", status_code=201, summary="Store a provider's key or sign-in token")
-async def create_account(call: MayAdminister, body: NewAccount) -> AccountView:
+async def create_account(call: SignedIn, body: NewAccount) -> AccountView:
     return await call.write(lambda tx: account_view(accounts.create(tx, call.person, **body.everything())))
 
 
@@ -30,14 +30,14 @@ async def list_accounts(call: SignedIn, window: Paging) -> Items[AccountView]:
 
 @router.patch("/accounts/{account_id}", summary="Renew, rename or grant an account")
 async def edit_account(
-    call: MayAdminister, account_id: str, body: AccountEdit, version: IfMatch, response: Response
+    call: SignedIn, account_id: str, body: AccountEdit, version: IfMatch, response: Response
 ) -> AccountView:
     edited = await call.write(lambda tx: accounts.edit(tx, call.person, account_id, body.given(), version))
     return tagged(response, account_view(edited))
 
 
 @router.delete("/accounts/{account_id}", status_code=204, summary="Remove an account")
-async def remove_account(call: MayAdminister, account_id: str) -> None:
+async def remove_account(call: SignedIn, account_id: str) -> None:
     await call.write(lambda tx: accounts.remove(tx, call.person, account_id))
 
 
