@@ -2,10 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 from activities.workspace import diffs
+from activities.workspace.copies import copy_store
 from activities.workspace.files import discard
+from activities.workspace.jobs import in_thread
 from activities.workspace.store import TaskStore
 from activities.workspace.workspaces import Workspaces
 from domain.beginnings import Files
@@ -16,7 +19,8 @@ from domain.redaction import Redactor
 from domain.workspace import Base
 from store import beginnings
 from store.database import Database
-from store.tables import Task
+from store.launches import Stock
+from store.tables import Objective, Task
 
 REPORTS = ("summary.md", "commit-message.txt")
 # Past the limit, so that a secret at the cut is still whole when it is redacted.
@@ -51,3 +55,22 @@ def describe(store: TaskStore, checkpoint: str, bases: Sequence[Base], redactor:
 def report_text(content: bytes, redactor: Redactor) -> str | None:
     text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").strip()
     return fit_to_show(text, redactor, MAX_REPORT_BYTES) or None
+
+
+@asynccontextmanager
+async def stocked(
+    database: Database, workspaces: Workspaces, objective: Objective | None, owner_id: str, count: int
+) -> AsyncIterator[Stock | None]:
+    """For the tasks that an objective is about to launch, if it has files for them to begin with."""
+    if objective is None or objective.files is None:
+        yield None
+        return
+    source, task_ids = workspaces.store(objective.id), []
+    source.require(objective.files.checkpoint)
+    async with AsyncExitStack() as stack:
+        for _ in range(count):
+            task_ids.append(
+                await stack.enter_async_context(reserved(database, workspaces, objective.project_id, owner_id))
+            )
+            await in_thread(partial(copy_store, source, workspaces.store(task_key(task_ids[-1]))))
+        yield Stock(task_ids, objective.files)

@@ -5,11 +5,13 @@ from datetime import datetime
 from temporalio import activity
 
 from activities.jobs import Jobs
+from activities.judging import begin_judging
 from activities.landing import land_task
 from activities.machine import Machine
 from activities.review import begin_review
 from domain.errors import Conflict, Forbidden, Invalid, TooLarge
-from store import autopilot, follow_ups, marks, planning, recurring, reviews
+from domain.keys import task_number
+from store import autopilot, follow_ups, handoffs, judgments, marks, planning, recurring, reviews
 
 
 class ErrandActivities:
@@ -47,6 +49,18 @@ class ErrandActivities:
     @activity.defn
     async def conclude_review(self, project_id: str) -> bool:
         return await self._machine.database.write(reviews.conclude, project_id)
+
+    @activity.defn
+    async def conclude_handoff(self, fork: str) -> bool:
+        return await self._machine.database.write(handoffs.conclude, task_number(fork))
+
+    @activity.defn
+    async def advance_judgment(self, judgment_id: str) -> str:
+        return await self._machine.database.write(judgments.advance, judgment_id)
+
+    @activity.defn
+    async def begin_judging(self, judgment_id: str) -> None:
+        await self._jobs.join(judgment_id, lambda: begin_judging(self._machine, judgment_id))
 
     @activity.defn
     async def start_next_tasks(self) -> list[str]:

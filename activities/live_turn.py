@@ -153,14 +153,23 @@ class LiveTurn:
         )
 
     async def prompt(self, *, with_history: bool) -> str:
-        folder = self.sandbox.inside.inbox / "attachments"
-        files = [str(folder / file.id / file.name) for file in self.brief.attachments if file.turn == self.number]
-        prompt = prompts.with_attachments(self.brief.turn.prompt, files)
+        prompt = prompts.with_attachments(self.brief.turn.prompt, self._attached().get(self.number, ()))
         if self.brief.turn.briefing or with_history:
             prompt = prompts.paragraphs(prompt, guidance(self), for_the_agent(self.declared.recipe and self.recipe))
         if not with_history or not self.number:
             return prompt
-        return prompts.with_history(prompt, await self.database.read(turns.exchanges, self.task_id, self.number))
+        return prompts.with_history(prompt, await self.exchanges())
+
+    async def exchanges(self) -> list[tuple[str, str]]:
+        return await self.database.read(turns.exchanges, self.task_id, self.number, self._attached())
+
+    def _attached(self) -> dict[int, list[str]]:
+        """The paths of each turn's attachments."""
+        folder, paths = self.sandbox.inside.inbox / "attachments", dict[int, list[str]]()
+        for file in self.brief.attachments:
+            if file.turn is not None:
+                paths.setdefault(file.turn, []).append(str(folder / file.id / file.name))
+        return paths
 
     def mark(self, name: str, kind: type[Mark]) -> Mark | None:
         return kind.model_validate(self._bookmark[name]) if name in self._bookmark else None

@@ -19,6 +19,9 @@ from domain.projects import SandboxKind, TaskKind
 from domain.workspace import some_of
 from store import attachments, projects
 
+# These are told what was done, and a clone of the base without it would only mislead.
+_WITHOUT_FILES = (TaskKind.REVIEW, TaskKind.JUDGE, TaskKind.HANDOFF)
+
 
 async def prepare(turn: LiveTurn) -> None:
     """Does only what is still missing, so it is safe to repeat after a crash at any point."""
@@ -42,6 +45,7 @@ async def prepare(turn: LiveTurn) -> None:
         await _begin_again(turn, notes)
         at_hand = False
     sandbox.make_folders()
+    await turn.machine.workspaces.finish_switch(turn.brief.task.key, sandbox.folder, turn.brief.task.checkpoint)
     if turn.brief.resolves_conflict:
         await catch_up(turn, turn.tokens)
     _give_git_an_author(Path(sandbox.outside.home))
@@ -149,9 +153,8 @@ async def _fill_workspace(turn: LiveTurn, *, note: bool = True) -> None:
     if turn.bases is not None:
         return
     task = turn.brief.task
-    # A reviewer is given the diff, and a clone of the base without it would only mislead.
     repositories = (
-        [] if task.kind is TaskKind.REVIEW else projects.repositories_for(turn.brief.project, task.base_branches)
+        [] if task.kind in _WITHOUT_FILES else projects.repositories_for(turn.brief.project, task.base_branches)
     )
     prerequisites = turn.brief.prerequisites
     if repositories or prerequisites:

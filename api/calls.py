@@ -73,13 +73,9 @@ class Call:
 
     async def write(self, operation: Callable[[Tx], T], content: bytes | None = None) -> T:
         """`operation` returns the answer. With an Idempotency-Key, that is stored in the same transaction."""
-        key = self.request.headers.get("idempotency-key")
-        if key is None or self.request.method != "POST":
+        if (repeatable := await self._key_and_request(content)) is None:
             return await self._write(operation)
-        if not 0 < len(key) <= _MAX_KEY_CHARS:
-            raise Invalid(f"Idempotency-Key: give 1 to {_MAX_KEY_CHARS} characters, such as a UUID.")
-        url = self.request.url
-        asked = f"{url.path}?{url.query}\n".encode() + (await self.request.body() if content is None else content)
+        key, asked = repeatable
 
         def once(tx: Tx) -> T:
             if (answer := receipts.earlier_answer(tx, self.person.id, key, asked)) is not None:
@@ -89,6 +85,22 @@ class Call:
             return result
 
         return await self._write(once)
+
+    async def answer_if_repeated(self) -> None:
+        """For a route that checks or prepares before it writes, and would refuse what it has already done."""
+        if repeatable := await self._key_and_request(None):
+            key, asked = repeatable
+            if answer := await self.read(lambda tx: receipts.earlier_answer(tx, self.person.id, key, asked)):
+                raise Answered(answer)
+
+    async def _key_and_request(self, content: bytes | None) -> tuple[str, bytes] | None:
+        key = self.request.headers.get("idempotency-key")
+        if key is None or self.request.method != "POST":
+            return None
+        if not 0 < len(key) <= _MAX_KEY_CHARS:
+            raise Invalid(f"Idempotency-Key: give 1 to {_MAX_KEY_CHARS} characters, such as a UUID.")
+        url = self.request.url
+        return key, f"{url.path}?{url.query}\n".encode() + (await self.request.body() if content is None else content)
 
     async def _write(self, operation: Callable[[Tx], T]) -> T:
         def audited(tx: Tx) -> T:

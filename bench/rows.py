@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from bench import autopilot, board, floors, load, output, packages, schedules, service, turns, workspaces
+from bench import autopilot, board, floors, load, output, packages, reshaping, schedules, service, turns, workspaces
 from bench.figures import Figure
 from bench.rig import Rig
 
@@ -29,6 +29,7 @@ ROWS: dict[str, Row] = {
         load.held,
         schedules.scheduled,
         workspaces.workspace,
+        reshaping.reshaping,
         packages.package,
         packages.package_memory,
         output.redaction,

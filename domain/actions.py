@@ -8,6 +8,7 @@ from domain import lifecycle
 from domain.access import Permission, Permitted, why_not
 from domain.errors import Conflict
 from domain.landing import LandingStatus, check_landable, check_resolvable
+from domain.rewinds import check_at_rest, check_rewindable
 from domain.status import Hold, Pauser, Status
 
 
@@ -23,16 +24,21 @@ class TaskAction(StrEnum):
     HOLD_QUEUE = "hold_queue"
     SEND_QUEUE = "send_queue"
     LAND = "land"
+    FORK = "fork"
+    REWIND = "rewind"
     RESOLVE_CONFLICT = "resolve_conflict"
     SWITCH = "switch"
 
 
 _NEEDS = dict.fromkeys((TaskAction.APPROVE, TaskAction.REJECT, TaskAction.LAND), Permission.APPROVE)
+_NEEDS[TaskAction.FORK] = Permission.CREATE
 
 
 # Most tasks stand in one of a few ways, and every answer about a task carries this.
 @lru_cache(maxsize=256)
-def refusals(status: Status, landing: LandingStatus | None, *, changed: bool) -> Mapping[TaskAction, str | None]:
+def refusals(
+    status: Status, landing: LandingStatus | None, *, changed: bool, has_run: bool
+) -> Mapping[TaskAction, str | None]:
     rules: dict[TaskAction, Callable[[], object]] = {
         TaskAction.START: lambda: lifecycle.start(status),
         TaskAction.STOP: lambda: lifecycle.stop(status, Hold.STOPPED, ""),
@@ -45,6 +51,8 @@ def refusals(status: Status, landing: LandingStatus | None, *, changed: bool) ->
         TaskAction.HOLD_QUEUE: lambda: lifecycle.hold_queue(status),
         TaskAction.SEND_QUEUE: lambda: lifecycle.send_queue(status, empty=True),
         TaskAction.LAND: lambda: check_landable(status, landing, changed=changed),
+        TaskAction.FORK: lambda: check_at_rest(status, "fork", has_run=has_run),
+        TaskAction.REWIND: lambda: check_rewindable(status, landing, has_run=has_run),
         TaskAction.RESOLVE_CONFLICT: lambda: check_resolvable(status, landing),
         TaskAction.SWITCH: lambda: lifecycle.check_switch(status),
     }

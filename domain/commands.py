@@ -39,6 +39,8 @@ class Errand(StrEnum):
     PLAN = "plan"
     REVIEW = "review"
     SNOOZE = "snooze"
+    HANDOFF = "handoff"
+    JUDGE = "judge"
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,6 +33,9 @@ class TaskKind(StrEnum):
     # Questions to a lead.
     PLAN = "plan"
     REVIEW = "review"
+    # Questions to any agent.
+    HANDOFF = "handoff"
+    JUDGE = "judge"
 
 
 class LandingMode(StrEnum):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from domain.limits import MAX_HISTORY_CHARS, cut
 
 _TITLE_CHARS = 120
+_LABEL_CHARS = len("User: \n\nYou: ")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 RECOVERY = (
@@ -48,22 +49,23 @@ def with_attachments(prompt: str, paths: Sequence[str]) -> str:
 
 
 def with_history(prompt: str, exchanges: Sequence[tuple[str, str]], limit: int = MAX_HISTORY_CHARS) -> str:
-    """For an agent that has lost its conversation. The first exchange and the latest ones are kept."""
+    """For an agent that has lost its conversation, or never had it."""
     if not exchanges:
         return prompt
-    first, *later = (f"User: {cut(asked, limit // 8)}\n\nYou: {cut(said, limit // 8)}" for asked, said in exchanges)
+    preface = "This conversation began in an earlier session. The files are as you left them. So far:"
+    return paragraphs(preface, so_far(exchanges, limit), "Now:", prompt)
+
+
+def so_far(exchanges: Sequence[tuple[str, str]], limit: int = MAX_HISTORY_CHARS) -> str:
+    """Word for word if it fits. Otherwise long messages are cut, and the first exchange and the latest are kept."""
+    fits = sum(len(asked) + len(said) + _LABEL_CHARS for asked, said in exchanges) <= limit
+    most = limit if fits else limit // 8
+    first, *later = (f"User: {cut(asked, most)}\n\nYou: {cut(said, most)}" for asked, said in exchanges)
     kept: list[str] = []
     room = limit - len(first)
     while later and (room := room - len(later[-1])) >= 0:
         kept.append(later.pop())
-    return paragraphs(
-        "This conversation began in an earlier session. The files are as you left them. So far:",
-        first,
-        f"[{len(later)} exchanges left out]" if later else "",
-        *reversed(kept),
-        "Now:",
-        prompt,
-    )
+    return paragraphs(first, f"[{len(later)} exchanges left out]" if later else "", *reversed(kept))
 
 
 def system_prompt(name: str, role: str, expertise: str, job: str, workspace: str, output: str | None) -> str:

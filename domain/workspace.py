@@ -1,8 +1,8 @@
 """What a task works on, what it changed there, and which repository addresses are safe to give to git."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -78,6 +78,9 @@ class Change:
     additions: int | None
     deletions: int | None
     old_path: str | None = None
+
+    def redacted(self, redact: Callable[[str], str]) -> "Change":
+        return replace(self, path=redact(self.path), old_path=self.old_path and redact(self.old_path))
 
 
 def repository_names(urls: Sequence[str]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from domain import lifecycle
 from domain.budgets import exhausted
+from domain.keys import task_key
 from domain.lifecycle import Admission, Obstacle
 from domain.limits import MAX_UPDATE_CHARS, cut
 from domain.permissions import why_unenforceable
@@ -74,6 +75,9 @@ def _obstacle(tx: Tx, task: Task, agent: Agent | None, account: Account | None) 
             "It would start from the work of a task that is not shared with its owner. Have that one shared, or "
             "have the owner set depends_on again."
         )
+    if task.forking and task.forking.writer_id:
+        writer = task_key(task.forking.writer_id)
+        return Obstacle(f"Its handoff is being written, as {writer}. Stop that to use the full history instead.")
     if task.status.asking:
         return Obstacle(f"Its agent asks: {cut(task.question or '', MAX_UPDATE_CHARS)} Answer with a follow-up.")
     on_host_unasked = task.sandbox is SandboxKind.HOST and tx.settings.sandbox is not SandboxKind.HOST

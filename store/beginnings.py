@@ -17,6 +17,7 @@ from store import events
 from store.database import Tx
 from store.tables import EventRow, Result, Run, Task, Turn
 from store.transitions import set_status
+from store.turns import measure_changes
 
 _EVENTS = SQLModel.metadata.tables[EventRow.__tablename__]
 _EVENTS_AT_ONCE = 200
@@ -35,7 +36,8 @@ def reserve_id(tx: Tx, project_id: str, owner_id: str) -> int:
 
 def give_files(tx: Tx, task: Task, files: Files) -> None:
     """The checkpoint must be in the task's store. Its summary and commit message must be redacted."""
-    task.checkpoint, task.bases, task.changed_files = files.checkpoint, files.bases, len(files.changes)
+    task.checkpoint, task.bases = files.checkpoint, files.bases
+    measure_changes(task, files.changes)
     task.summarised_in = task.run_id if files.summary else None
     tx.merge(Result(task_id=task.id, summary=files.summary, commit_message=files.commit_message, changes=files.changes))
 
@@ -85,6 +87,6 @@ def copy_events(tx: Tx, task: Task, source: Task, turns: Sequence[int]) -> None:
     task.events += tx.connection().execute(insert(_EVENTS).from_select(columns, copies)).rowcount
 
 
-def stage(tx: Tx, task: Task, cause: str) -> None:
+def stage(tx: Tx, task: Task, cause: str | None) -> None:
     """It waits for a person's prompt: autopilot leaves it alone."""
     set_status(tx, task, replace(task.status, column=Column.TODO, phase=State.STAGED, cause=cause))

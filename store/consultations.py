@@ -1,4 +1,4 @@
-"""Puts a question to a lead.
+"""Puts a question to a lead, to a judge, or to the writer of a handoff.
 
 The question is a task of its own, off the board, with a key such as LD-3. So any provider can answer it, and it is as
 crash-proof, visible and stoppable as any other.
@@ -15,12 +15,20 @@ from store.tables import Agent, Consultation, Task
 _OUTPUT_LINES = 5000
 
 
-def ask(tx: Tx, consultation: Consultation, lead: Agent, audience: Audience, title: str, question: str) -> Task:
+def ask(
+    tx: Tx,
+    consultation: Consultation,
+    lead: Agent,
+    audience: Audience,
+    title: str,
+    question: str,
+    kind: TaskKind | None = None,
+) -> Task:
     tx.add(consultation)
     tx.flush()
     task = Task(
         id=-consultation.id,
-        kind=TaskKind.REVIEW if consultation.reviewed_id else TaskKind.PLAN,
+        kind=kind or (TaskKind.REVIEW if consultation.reviewed_id else TaskKind.PLAN),
         project_id=consultation.project_id,
         owner_id=audience.owner.id,
         sharing=audience.sharing,

@@ -37,8 +37,8 @@ def of_task(tx: Tx, person: Person, task: Task) -> Subject:
     return Subject(task, project, agents, files, Keyring(tx, task).redactor, bool(mark and mark.pinned))
 
 
-def of_objective(tx: Tx, project_id: str, objective_id: str) -> Subject:
-    if (objective := objectives.get(tx, objective_id)).project_id != project_id:
+def of_objective(tx: Tx, person: Person, project_id: str, objective_id: str) -> Subject:
+    if (objective := objectives.get(tx, person, objective_id)).project_id != project_id:
         raise NotFound("The project has no such objective.")
     project, agents = tx.get_one(Project, objective.project_id), [tx.get_one(Agent, id) for id in objective.agent_ids]
     return Subject(objective, project, agents, objectives.files_of(tx, objective), Keyring(tx, project).redactor)

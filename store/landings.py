@@ -21,6 +21,7 @@ from domain.landing import (
     resolution_prompt,
 )
 from domain.status import Column
+from domain.variants import Pick
 from domain.workspace import Change, Layer
 from store import access, events, follow_ups
 from store.database import Tx
@@ -68,7 +69,9 @@ def has_work(task: Task, result: Result | None) -> bool:
 
 
 def request_if_wanted(tx: Tx, task: Task) -> None:
-    """The lead has approved the task."""
+    """The lead has approved the task. Of several variants, only the one that a person has picked may land."""
+    if task.group_id and task.pick is not Pick.WINNER:
+        return
     if tx.get_one(Project, task.project_id).settings.land_approved and task.checkpoint != task.landed_checkpoint:
         with suppress(Conflict):
             request(tx, task, access.person(tx, task.owner_id, "the lead's approval"), None)

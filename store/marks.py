@@ -1,7 +1,7 @@
 """Pins, read state and snoozes. Each is its user's own, so none leaves an event on the task."""
 
 import secrets
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -12,7 +12,7 @@ from domain.access import Person
 from domain.commands import Errand, Wakeup
 from domain.errors import Conflict
 from domain.snooze import MAX_UNTIL_DONE, is_under_way, return_time
-from store import access, family, upkeep
+from store import access, family, groups, judgments, upkeep
 from store.database import Tx
 from store.tables import Descent, FollowUp, Mark, Project, Task
 
@@ -51,14 +51,21 @@ def set_unread(tx: Tx, mark: Mark, unread: bool) -> Mark:
 def snooze(
     tx: Tx, mark: Mark, until: datetime | None, *, until_done: bool, longest: timedelta = MAX_UNTIL_DONE
 ) -> Mark:
-    """It pins the task too, so that it has a place to return to."""
-    mark.snoozed_until = return_time(until, tx.now, longest if until_done else None)
+    """It pins the task too, so that it has a place to return to. The variants of a group are snoozed as one."""
+    when = return_time(until, tx.now, longest if until_done else None)
     if until_done and (refusal := until_done_refusal(tx, mark)):
         raise Conflict(refusal)
-    mark.snooze_id = mark.snooze_id or f"snz_{secrets.token_hex(8)}"
-    mark.until_done, mark.returned = until_done, None
-    tx.notices.append(Wakeup(Errand.SNOOZE, mark.snooze_id, mark.task_id))
-    return set_pinned(tx, mark, True)
+    for each in _with_variants(tx, mark):
+        _snooze_one(tx, each, when, until_done=until_done)
+    return mark
+
+
+def join_snoozes(tx: Tx, variant: Task, newcomers: Sequence[Task]) -> None:
+    """Whoever has snoozed a group has snoozed its new variants too."""
+    for mark in tx.exec(select(Mark).where(Mark.task_id == variant.id, col(Mark.snooze_id).is_not(None))).all():
+        for each in _with_variants(tx, mark):
+            if each.task_id in (task.id for task in newcomers):
+                _snooze_one(tx, each, mark.snoozed_until, until_done=mark.until_done)
 
 
 def until_done_refusal(tx: Tx, mark: Mark) -> str | None:
@@ -72,9 +79,10 @@ def until_done_refusal(tx: Tx, mark: Mark) -> str | None:
 
 
 def unsnooze(tx: Tx, mark: Mark) -> Mark:
-    if mark.snooze_id:
-        tx.notices.append(Wakeup(Errand.SNOOZE, mark.snooze_id, mark.task_id))
-        _clear(mark)
+    for each in _with_variants(tx, mark) if mark.snooze_id else ():
+        if each.snooze_id:
+            tx.notices.append(Wakeup(Errand.SNOOZE, each.snooze_id, each.task_id))
+            _clear(each)
     return mark
 
 
@@ -85,6 +93,13 @@ def return_if_due(tx: Tx, snooze_id: str) -> float | None:
         return None
     if (why := _why_over(tx, mark, tx.now)) is None:
         return (mark.snoozed_until - tx.now).total_seconds()
+    if not tx.get_one(Task, mark.task_id).deleted_at:
+        # A group returns as one item of the inbox.
+        for other in _with_variants(tx, mark)[1:]:
+            if other.snooze_id:
+                tx.notices.append(Wakeup(Errand.SNOOZE, other.snooze_id, other.task_id))
+                _clear(other)
+                other.unread = True
     _clear(mark)
     mark.unread, mark.returned = True, why
     return None
@@ -116,15 +131,31 @@ def _family_is_under_way(tx: Tx, mark: Mark, task: Task) -> bool:
     """A child that the user cannot open is not waited for."""
     person = replace(access.person(tx, mark.user_id), on_board=True)
     project = tx.get_one(Project, task.project_id)
+    roots = groups.variants(tx, task.group_id) if task.group_id else [task]
+    everyone = (each for root in roots for each in (root, *family.descendants(tx, root.id)))
+    members = [each for each in everyone if access.permissions_on(tx, person, each)]
+    autopilot = project.autopilot and not project.archived
     return any(
-        is_under_way(
-            each.status,
-            scheduled=bool(tx.all(_SCHEDULED, task=each.id)),
-            autopilot=project.autopilot and not project.archived,
-        )
-        for each in (task, *family.descendants(tx, task.id))
-        if access.permissions_on(tx, person, each)
-    )
+        is_under_way(each.status, scheduled=bool(tx.all(_SCHEDULED, task=each.id)), autopilot=autopilot)
+        for each in members
+    ) or any(judgments.any_under_way(tx, group_id) for group_id in {each.group_id for each in members} if group_id)
+
+
+def _with_variants(tx: Tx, mark: Mark) -> list[Mark]:
+    """The mark, and then its user's marks of the other variants that they can open."""
+    task = tx.get_one(Task, mark.task_id)
+    if not task.group_id:
+        return [mark]
+    person = replace(access.person(tx, mark.user_id), on_board=True)
+    others = (each for each in groups.variants(tx, task.group_id) if each.id != task.id)
+    return [mark, *(of(tx, person, each) for each in others if access.permissions_on(tx, person, each))]
+
+
+def _snooze_one(tx: Tx, mark: Mark, until: datetime | None, *, until_done: bool) -> None:
+    mark.snooze_id = mark.snooze_id or f"snz_{secrets.token_hex(8)}"
+    mark.snoozed_until, mark.until_done, mark.returned = until, until_done, None
+    tx.notices.append(Wakeup(Errand.SNOOZE, mark.snooze_id, mark.task_id))
+    set_pinned(tx, mark, True)
 
 
 def _clear(mark: Mark) -> None:

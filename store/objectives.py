@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlmodel import col, select
+from sqlmodel import col, func, null, select
 
-from domain.access import Person
-from domain.errors import Invalid
-from store import attachments, projects, slots
+from domain.access import Permission, Person, Sharing, refuse, why_not
+from domain.errors import Conflict, Invalid, NotFound
+from store import access, attachments, projects, slots
 from store.database import Tx
 from store.rows import Page, Window, check_version, find, page_by_offset, revise
-from store.tables import Agent, Attachment, Membership, Objective, Project, Task
+from store.tables import Agent, Attachment, Objective, Project, Task
 
 # What an objective takes from a task, and gives to each that it launches.
 SETUP = (
@@ -27,8 +27,18 @@ SETUP = (
 )
 
 
-def get(tx: Tx, objective_id: str) -> Objective:
-    return find(tx, Objective, objective_id)
+def get(tx: Tx, person: Person, objective_id: str, permission: Permission = Permission.VIEW) -> Objective:
+    objective = tx.get(Objective, objective_id)
+    if objective is None or why_not_for(tx, person, objective, Permission.VIEW):
+        raise NotFound("There is no such objective in your projects. `stoker objective list` shows those that exist.")
+    refuse(why_not_for(tx, person, objective, permission))
+    return objective
+
+
+def why_not_for(tx: Tx, person: Person, objective: Objective, permission: Permission) -> str | None:
+    """It is treated as a shared task."""
+    held = access.permissions_as_if(tx, person, objective.project_id, objective.owner_id, Sharing.SHARED)
+    return why_not(held, permission)
 
 
 def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Sequence[str] = ()) -> Objective:
@@ -43,9 +53,14 @@ def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Se
 
 def save(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any]) -> Objective:
     """It takes the task's set-up and the files that were attached to its instructions, but none of its results."""
-    agent = tx.get(Agent, task.agent_id)
-    agent_ids = [agent.id] if agent and tx.get(Membership, (task.project_id, agent.id)) else []
-    objective = create(tx, person, {name: getattr(task, name) for name in SETUP} | {"agent_ids": agent_ids, **changes})
+    if not task.is_work:
+        raise Conflict(f"{task.key} is a single question, and goes by itself once it is answered. Save a task.")
+    agent_ids = [agent.id for agent in slots.candidates(tx, task.project_id, None) if agent.id == task.agent_id]
+    fields = {name: getattr(task, name) for name in SETUP} | {"agent_ids": agent_ids}
+    first = tx.get(Agent, next(iter(changes.get("agent_ids", ())), None))
+    if first and task.agent_id and first.provider is not tx.get_one(Agent, task.agent_id).provider:
+        fields["model"] = None
+    objective = create(tx, person, fields | dict(changes))
     for file in attachments.of_task(tx, task.id):
         if not file.follow_up_id:
             tx.add(attachments.copy_of(file, objective_id=objective.id))
@@ -72,16 +87,30 @@ def delete(tx: Tx, objective: Objective, version: int | None) -> None:
     tx.delete(objective)
 
 
-def of_project(tx: Tx, project_id: str, window: Window) -> Page[Objective]:
+def page(tx: Tx, person: Person, project_id: str | None, window: Window) -> Page[Objective]:
     """The newest first."""
-    query = select(Objective).where(Objective.project_id == project_id)
+    query = select(Objective).where(access.seen_by_audience(tx, person, col(Objective.project_id), null()))
+    query = query.where(Objective.project_id == project_id) if project_id else query
     query = query.order_by(col(Objective.created_at).desc(), col(Objective.id))
     return page_by_offset(lambda offset, limit: tx.exec(query.offset(offset).limit(limit)).all(), window)
+
+
+def tasks_of(tx: Tx, person: Person, objective: Objective, window: Window) -> Page[Task]:
+    query = select(Task).where(*_launched(tx, person, objective)).order_by(col(Task.id).desc())
+    return page_by_offset(lambda offset, limit: tx.exec(query.offset(offset).limit(limit)).all(), window)
+
+
+def count_tasks(tx: Tx, person: Person, objective: Objective) -> int:
+    return tx.exec(select(func.count()).select_from(Task).where(*_launched(tx, person, objective))).one()
 
 
 def files_of(tx: Tx, objective: Objective) -> Sequence[Attachment]:
     query = select(Attachment).where(Attachment.objective_id == objective.id)
     return tx.exec(query.order_by(col(Attachment.created_at))).all()
+
+
+def _launched(tx: Tx, person: Person, objective: Objective) -> tuple[Any, ...]:
+    return Task.objective_id == objective.id, col(Task.deleted_at).is_(None), access.seen(tx, person)
 
 
 def _check(tx: Tx, objective: Objective, agent_ids: Sequence[str]) -> None:

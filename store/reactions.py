@@ -3,24 +3,38 @@
 from domain.commands import CommandKind, Errand, Notice, Wakeup
 from domain.memory import MemoryKind
 from domain.projects import TaskKind
+from domain.rewinds import is_at_rest
 from domain.snooze import is_working
 from domain.status import Column, State, Status
-from store import chat, dependencies, family, marks, memory, turns
+from store import chat, dependencies, family, groups, handoffs, judgments, marks, memory, turns
 from store.database import Tx
 from store.tables import Agent, Project, Task
 
 
 def react(tx: Tx) -> None:
+    for notice in [each for each in tx.notices if isinstance(each, Notice) and each.kind is CommandKind.DELETE]:
+        _to_deletion(tx, tx.get_one(Task, notice.task_id))
     moved: dict[int, Task] = {}
     while tx.moves:
         task, before, after = tx.moves.pop(0)
         if task.is_work:
             moved[task.id] = task
             _to_work(tx, task, before, after)
+        elif task.kind is TaskKind.HANDOFF:
+            handoffs.wake_for(tx, task)
+        elif task.kind is TaskKind.JUDGE:
+            judgments.wake_for(tx, task)
         elif not after.in_progress and not after.turn_open:
             subject = str(-task.id) if task.kind is TaskKind.PLAN else task.project_id
             tx.notices.append(Wakeup(Errand(task.kind.value), subject))
     _to_rest(tx, moved)
+
+
+def _to_deletion(tx: Tx, task: Task) -> None:
+    if task.group_id:
+        groups.after_a_change(tx, task.group_id)
+    if task.forking and task.forking.writer_id:
+        tx.notices.append(handoffs.wakeup(task.id))
 
 
 def _to_rest(tx: Tx, moved: dict[int, Task]) -> None:
@@ -33,7 +47,7 @@ def _to_rest(tx: Tx, moved: dict[int, Task]) -> None:
 
 def _may_end_work(notice: Notice | Wakeup) -> bool:
     if isinstance(notice, Wakeup):
-        return notice.errand is Errand.FOLLOW_UP and not notice.delay
+        return notice.errand in (Errand.FOLLOW_UP, Errand.JUDGE) and not notice.delay
     return notice.kind in (CommandKind.QUEUE_CHANGED, CommandKind.DELETE)
 
 
@@ -46,6 +60,8 @@ def _to_work(tx: Tx, task: Task, before: Status, after: Status) -> None:
         _to_review(tx, task, before)
     if task.deleted_at:
         return
+    if task.group_id and is_at_rest(after):
+        judgments.wake(tx, task.group_id)
     if after.state is State.COMPLETED and before.in_progress:
         _to_finish(tx, task)
     elif after.hold and not before.hold:

@@ -160,7 +160,9 @@ def runs(tx: Tx, task: Task, window: Window) -> Page[Run]:
 
 def _refuse_if_consultation(task: Task) -> None:
     if not task.is_work:
-        raise Conflict(f"{task.key} is a question to a lead, and goes by itself once it is answered or stopped.")
+        raise Conflict(
+            f"{task.key} is a single question to an agent, and goes by itself once it is answered or stopped."
+        )
 
 
 def _switch(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -169,6 +171,10 @@ def _switch(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any]) -> d
         access.require(tx, person, Permission.EXECUTE, task)
     lifecycle.check_switch(task.status)
     old, new = (tx.get(Agent, agent_id) for agent_id in (task.agent_id, changes.get("agent_id", task.agent_id)))
+    if task.turns and task.group_id and old and new and old.provider is not new.provider:
+        raise Conflict(
+            "A variant keeps its provider, so that it can be compared. Fork it, or take it out of its group."
+        )
     status = replace(task.status, backoffs=0, retry_at=None)
     if Pauser.ACCOUNT in status.pausers:
         status = lifecycle.resume(status, frozenset({Pauser.ACCOUNT}))

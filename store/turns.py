@@ -1,18 +1,20 @@
 """Opening a turn, recording its progress, and closing it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlmodel import col, select
+from sqlmodel import col, or_, select
 
 from domain import headway, lifecycle
 from domain.accounts import AccountNews
 from domain.checks import CheckResult, request_to_mend
 from domain.events import UPDATES, Event, EventType, fit_to_store
+from domain.forks import handed_over
 from domain.limits import MAX_UPDATE_CHARS, cut
 from domain.outcomes import Ending, Outcome, Usage
 from domain.projects import SandboxKind
+from domain.prompts import with_attachments
 from domain.providers import TRAITS
 from domain.redaction import Redactor
 from domain.status import Halt, State, Status
@@ -60,7 +62,7 @@ def latest(tx: Tx, task: Task) -> Turn | None:
 
 def head(tx: Tx, task: Task) -> Turn | None:
     """The turn that the conversation goes on from."""
-    return latest(tx, task) if task.head is None else tx.get(Turn, (task.id, task.head))
+    return tx.get(Turn, (task.id, task.last_turn)) if task.turns else None
 
 
 def begin(tx: Tx, task: Task, agent: Agent, account: Account | None, taken: Sequence[FollowUp], status: Status) -> None:
@@ -173,14 +175,25 @@ def stays_warm(agent: Agent, outcome: Outcome) -> bool:
     return outcome.ending is Ending.COMPLETED and TRAITS[agent.provider].converses
 
 
-def exchanges(tx: Tx, task_id: int, before: int) -> list[tuple[str, str]]:
-    """What was asked and answered in the earlier turns."""
-    query = select(Turn.prompt, col(Turn.outcome)).where(Turn.task_id == task_id, Turn.number < before, Turn.delivered)
-    query = query.where(~col(Turn.rewound))
-    return [
-        (prompt, outcome.text if outcome and outcome.ending is Ending.COMPLETED else "[This turn was cut short.]")
-        for prompt, outcome in tx.exec(query.order_by(col(Turn.number)))
-    ]
+def exchanges(
+    tx: Tx, task_id: int, before: int, files: Mapping[int, Sequence[str]] | None = None
+) -> list[tuple[str, str]]:
+    """What was asked and answered in the conversation's earlier turns. `files` are the paths attached to each."""
+    query = select(Turn.number, Turn.prompt, col(Turn.outcome), col(Turn.handoff))
+    query = query.where(Turn.task_id == task_id, Turn.number < before, ~col(Turn.rewound))
+    found: list[tuple[str, str]] = []
+    paths: list[str] = []
+    for number, prompt, outcome, handoff in tx.exec(
+        query.where(or_(col(Turn.delivered), col(Turn.handoff).is_not(None))).order_by(col(Turn.number))
+    ):
+        attached = (files or {}).get(number, ())
+        paths += attached
+        if handoff:
+            found = [handed_over(with_attachments(handoff, paths))]
+        else:
+            said = outcome.text if outcome and outcome.ending is Ending.COMPLETED else "[This turn was cut short.]"
+            found.append((with_attachments(prompt, attached), said))
+    return found
 
 
 def messages(tx: Tx, task_id: int, first: int) -> list[str]:

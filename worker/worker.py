@@ -18,6 +18,8 @@ from worker.schedules import Schedules
 from workflows.autopilot import AutopilotWorkflow
 from workflows.firing import FiringWorkflow
 from workflows.follow_up import FollowUpWorkflow
+from workflows.handoff import HandoffWorkflow
+from workflows.judge import JudgeWorkflow
 from workflows.land import LandWorkflow
 from workflows.plan import PlanWorkflow
 from workflows.review import ReviewWorkflow
@@ -33,6 +35,8 @@ WORKFLOWS = (
     ReviewWorkflow,
     SnoozeWorkflow,
     FiringWorkflow,
+    HandoffWorkflow,
+    JudgeWorkflow,
 )
 # Slots in SQL limit the turns. With this many of Temporal's own, a stop never waits behind them.
 _ACTIVITY_SLOTS = 100_000

@@ -1,6 +1,6 @@
 """The `demo` provider: a scripted model on the real tool loop. It needs no key, and really edits files."""
 
-from activities.agents import demo_lead
+from activities.agents import demo_judge, demo_lead
 from activities.agents.demo_script import Script, call, report, say
 from activities.agents.demo_till import work_on_the_till
 from activities.agents.model import Reply, Request, Stop
@@ -8,7 +8,12 @@ from activities.live_turn import LiveTurn
 from domain.limits import MAX_UPDATE_CHARS, cut
 from domain.projects import TaskKind
 
-_AS_A_LEAD = {TaskKind.PLAN: demo_lead.plan, TaskKind.REVIEW: demo_lead.review}
+_AS_A_LEAD = {
+    TaskKind.PLAN: demo_lead.plan,
+    TaskKind.REVIEW: demo_lead.review,
+    TaskKind.JUDGE: demo_judge.judge,
+    TaskKind.HANDOFF: demo_judge.hand_off,
+}
 
 
 class DemoModel:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from activities.agents.dialect import Dialect, Launch, Mishap, Verdict
 from activities.following import End, Fate, follow
+from activities.guidance import guidance
 from activities.live_turn import Halted, LiveTurn
 from activities.preparation import prepare
 from activities.sandbox.journal import Journal
@@ -18,7 +19,6 @@ from domain.events import EventType
 from domain.limits import MAX_HISTORY_CHARS
 from domain.outcomes import Ending, Outcome
 from domain.providers import TRAITS, Provider
-from store import turns
 
 _MARK = "process"
 # How much history a new conversation is told, by how many were too long before it in this turn.
@@ -157,7 +157,8 @@ class ProcessDriver:
         prompt = prompts.paragraphs(prompts.RECOVERY if mark.resumed else "", await turn.prompt(with_history=False))
         if not self._dialect.needs_history or not turn.number:
             return prompt
-        exchanges = await turn.database.read(turns.exchanges, turn.task_id, turn.number)
+        exchanges = await turn.exchanges()
+        prompt = prompts.paragraphs(prompt, "" if turn.brief.turn.briefing else guidance(turn))
         told = prompts.with_history(prompt, exchanges, _HISTORY_CHARS[mark.too_long])
         # A turn that says only "carry on" has its request in the history.
         request = next((asked for asked, _ in reversed(exchanges) if asked != prompts.CONTINUE), "")

@@ -10,6 +10,11 @@ from activities.agents.binaries import Tool
 from activities.sandbox.listener import agent_listener
 
 Announce = Callable[[str], Awaitable[None]]
+_REBUILDING = "rebuilding"
+
+
+def holds_workspace(folder: Path) -> bool:
+    return os.path.lexists(Places.under(folder).workspace) and not (folder / _REBUILDING).exists()
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class Sandbox(ABC):
         self.inbox = Path(self.outside.inbox)
         self.outbox = Path(self.outside.outbox)
         # While this file exists, the workspace is half made.
-        self.rebuilding = folder / "rebuilding"
+        self.rebuilding = folder / _REBUILDING
 
     @property
     def mcp_url(self) -> str | None:
@@ -64,7 +69,7 @@ class Sandbox(ABC):
             Path(place).mkdir(parents=True, exist_ok=True)
 
     def has_workspace(self) -> bool:
-        return os.path.lexists(self.outside.workspace) and not self.rebuilding.exists()
+        return holds_workspace(self.folder)
 
     @abstractmethod
     async def can_start(self, image: str) -> bool:

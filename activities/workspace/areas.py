@@ -9,8 +9,7 @@ from activities.workspace.git import EMPTY_TREE, Git, isolated, lay_out, nul_joi
 from domain.errors import Invalid
 from domain.workspace import Base
 
-WORKSPACE = "workspace"
-MOUNTS = (WORKSPACE, "task-output", "transcript")
+MOUNTS = WORKSPACE, OUTPUT, TRANSCRIPT = "workspace", "task-output", "transcript"
 SUBMODULE, LINK, EXECUTABLE, PLAIN = "160000", "120000", "100755", "100644"
 LFS_FILTER = Path(__file__).with_name("lfs_filter.sh")
 _LFS_SETTINGS = {

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from activities.workspace import clones, diffs, filling, submodules
-from activities.workspace.areas import WORKSPACE, make_tree, read_entries, repository_area
+from activities.workspace.areas import WORKSPACE, read_entries, repository_area
+from activities.workspace.copies import with_subtrees
 from activities.workspace.files import scratch
 from activities.workspace.landing import Target
 from activities.workspace.merges import Merged, apply_change
@@ -46,8 +47,8 @@ def merge(
                 moved[name], merged = _move(target, store.subtree(checkpoint, repository_area(base).path))
                 trees[name] = merged.tree
                 conflicts += (f"{name}/{path}" for path in merged.conflicts)
-        workspace = _with_subtrees(store, store.subtree(checkpoint, WORKSPACE), trees)
-        new = store.commit(_with_subtrees(store, checkpoint, {WORKSPACE: workspace}), checkpoint)
+        workspace = with_subtrees(store, store.subtree(checkpoint, WORKSPACE), trees)
+        new = store.commit(with_subtrees(store, checkpoint, {WORKSPACE: workspace}), checkpoint)
     bases = [moved.get(base.repository, base) for base in bases]
     return CaughtUp(bases, new, diffs.list_changes(store, new, bases), conflicts)
 
@@ -84,8 +85,3 @@ def _move(target: Target, tree: str) -> tuple[Base, Merged]:
         # The conflict is in a prerequisite's work, which the agent can resolve only as part of its own.
         base, since = stack.build((), target.snapshot), store.tree_of(target.base.origin)
     return base, apply_change(store, since, tree, store.tree_of(base.commit))
-
-
-def _with_subtrees(store: TaskStore, tree: str, subtrees: dict[str, str]) -> str:
-    records = store.git.records("ls-tree", "-z", tree)
-    return make_tree(store.git, subtrees, [each for each in records if each.partition("\t")[2] not in subtrees])

@@ -29,7 +29,7 @@ _CONFIG = """\
 
 def clone(store: TaskStore, url: str, base: Base, target: Path, tree: str | None = None) -> None:
     """A repository whose HEAD is `base`. If `tree` is given, its files are there as uncommitted work."""
-    git = _make_git_dir(store, url, base, target / ".git").in_work_tree(target)
+    git = make_git_dir(store, url, base, target / ".git").in_work_tree(target)
     try:
         if tree:
             check_out(git.with_environment(GIT_OBJECT_DIRECTORY=store.objects), tree, target)
@@ -52,7 +52,7 @@ def check_out(git: Git, tree: str, target: Path) -> None:
     git.in_work_tree(target).with_settings({"checkout.workers": workers}).run("read-tree", "--reset", "-u", tree)
 
 
-def _make_git_dir(store: TaskStore, url: str, base: Base, git_dir: Path) -> Git:
+def make_git_dir(store: TaskStore, url: str, base: Base, git_dir: Path) -> Git:
     snapshot = store.snapshot_of(base)
     refs = {
         "refs/remotes/origin/" + name.removeprefix("refs/heads/") if name.startswith("refs/heads/") else name: oid
@@ -62,14 +62,16 @@ def _make_git_dir(store: TaskStore, url: str, base: Base, git_dir: Path) -> Git:
     if base.branch and base.commit:
         refs[f"refs/heads/{base.branch}"] = base.commit
     lay_out(git_dir, refs, snapshot.shallow)
-    (git_dir / "HEAD").write_bytes(
-        os.fsencode(f"ref: refs/heads/{base.branch}\n" if base.branch else f"{base.commit}\n")
-    )
+    (git_dir / "HEAD").write_bytes(head_of(base))
     quoted = url.replace("\\", "\\\\").replace('"', '\\"')
     (git_dir / "config").write_bytes(_CONFIG.format(author=AUTHOR, email=AUTHOR_EMAIL, url=quoted).encode())
     for name in snapshot.packs:
         shutil.copyfile(store.packs / name, git_dir / "objects/pack" / name)
     return isolated(git_dir)
+
+
+def head_of(base: Base) -> bytes:
+    return os.fsencode(f"ref: refs/heads/{base.branch}\n" if base.branch else f"{base.commit}\n")
 
 
 def hand_over(built: Path, mount: Path) -> None:

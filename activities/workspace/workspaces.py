@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from activities.packages import original
-from activities.workspace import clones, diffs, filling, submodules
+from activities.workspace import clones, diffs, filling, submodules, switch
 from activities.workspace.areas import (
     MOUNTS,
     WORKSPACE,
@@ -86,11 +86,20 @@ class Workspaces:
         sources = [(each, self.store(each.task)) for each in prerequisites]
         return await in_thread(lambda: self._create(self.store(task), folder.absolute(), repositories, tokens, sources))
 
-    async def checkpoint(self, task: str, folder: Path, bases: Sequence[Base], previous: str | None) -> Checkpoint:
+    async def checkpoint(
+        self, task: str, folder: Path, bases: Sequence[Base], previous: str | None, *, listed: bool = True
+    ) -> Checkpoint:
+        """`previous` is the one that the task's record names. Unless `listed`, its changes are not worked out."""
         began_empty = not bases and previous is None and not self.store(task).inherited()
         if began_empty and all(_is_empty(folder / mount) for mount in MOUNTS):
             return Checkpoint(None, [], [])
-        return await in_thread(lambda: _checkpoint(self.store(task), folder, bases, previous))
+        await self.finish_switch(task, folder, previous)
+        return await in_thread(lambda: _checkpoint(self.store(task), folder, bases, previous, listed))
+
+    async def finish_switch(self, task: str, folder: Path, checkpoint: str | None) -> None:
+        """If a rewind has made this the task's checkpoint, and the folder does not hold it yet."""
+        if checkpoint and switch.is_pending(folder, checkpoint):
+            await in_thread(lambda: switch.finish(self.store(task), folder.absolute(), checkpoint))
 
     async def diff(
         self,
@@ -182,7 +191,9 @@ def _is_empty(folder: Path) -> bool:
         return False
 
 
-def _checkpoint(store: TaskStore, folder: Path, bases: Sequence[Base], previous: str | None) -> Checkpoint:
+def _checkpoint(
+    store: TaskStore, folder: Path, bases: Sequence[Base], previous: str | None, listed: bool
+) -> Checkpoint:
     store.require_bases(bases)
     with store.writing() as work:
         captures = {
@@ -198,7 +209,7 @@ def _checkpoint(store: TaskStore, folder: Path, bases: Sequence[Base], previous:
             capture.remember()
         warnings = [warning for capture in captures.values() for warning in capture.warnings()]
         warnings += submodules.warn_of_edits(store, folder, list(captures.values()), work)
-    return Checkpoint(commit, diffs.list_changes(store, commit, bases), warnings)
+    return Checkpoint(commit, diffs.list_changes(store, commit, bases) if listed else [], warnings)
 
 
 def _restore(
@@ -227,4 +238,5 @@ def _restore(
             clones.remember(store, area, entries, work / area.path)
         for mount in MOUNTS:
             clones.replace_contents(folder / mount, work / mount, work)
+        switch.forget(folder, checkpoint)
     return warnings

@@ -1,6 +1,5 @@
 """What a task changed, read from its latest checkpoint."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -37,12 +36,7 @@ class DiffResponse(StreamingResponse):
 @router.get("/changes", summary="List the files that a task changed")
 async def list_changes(call: MayView, key: str, window: Paging) -> Items[Change]:
     _, changes, redactor = await call.read(lambda tx: _result(tx, key))
-
-    def redacted(change: Change) -> Change:
-        old_path = change.old_path and redactor.redact(change.old_path)
-        return replace(change, path=redactor.redact(change.path), old_path=old_path)
-
-    return Items[Change].of(page_of_list(changes, window).map(redacted))
+    return Items[Change].of(page_of_list(changes, window).map(lambda change: change.redacted(redactor.redact)))
 
 
 @router.get("/diff", summary="Read a task's changes as a patch", response_class=DiffResponse)

@@ -72,7 +72,7 @@ async def export_task(call: MayView, key: str, workspace: Workspace = None) -> P
 async def export_objective(
     call: MayView, project_id: str, objective_id: str, workspace: Workspace = None
 ) -> PackageResponse:
-    subject = await call.read(lambda tx: exports.of_objective(tx, project_id, objective_id))
+    subject = await call.read(lambda tx: exports.of_objective(tx, call.person, project_id, objective_id))
     return await _export(call, subject, str(subject.row.id), workspace)
 
 

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Response
 from api.calls import Call, IfMatch, MayChange, MayDelete, MayView, Paging, SignedIn, plain_page, tagged
 from api.cards import listed_cards, veil
 from api.schemas.common import Id, Items
+from api.schemas.lineage import lineage_fields
 from api.schemas.personal import ListedCard
 from api.schemas.tasks import NewTask, RunView, TaskEdit, TaskView, as_columns, card_fields
 from domain import actions
@@ -35,11 +36,14 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
     ui = call.backend.temporal_ui
     workflow = f"{ui}/namespaces/{tx.settings.temporal_namespace}/workflows/{quote(task_workflow_id(task.id), safe='')}"
     held = access.permissions_on(tx, call.person, task)
-    refusals = actions.refusals(task.status, task.landing, changed=landings.has_work(task, result))
+    refusals = actions.refusals(
+        task.status, task.landing, changed=landings.has_work(task, result), has_run=task.turns > 0
+    )
     parent = access.among(tx, call.person, [task.parent_id] if task.parent_id else [])
     return TaskView.of(
         task,
         **veil(tx, call.person, [card_fields(task)])[0],
+        **lineage_fields(tx, call.person, task),
         allowed=in_order(held),
         movable_to=movable_to(held, task.column),
         actions=actions.for_caller(refusals, held),
@@ -141,7 +145,7 @@ async def delete_task(
     version: IfMatch,
     force: Annotated[bool, Query(description="Delete it although it has work that is not landed.")] = False,
 ) -> None:
-    unsaved = 0 if force else await _changed_in_open_turn(call, await call.read(lambda tx: tasks.get(tx, key)))
+    unsaved = 0 if force else await changed_in_open_turn(call, await call.read(lambda tx: tasks.get(tx, key)))
     await call.write(lambda tx: tasks.delete(tx, call.person, tasks.get(tx, key), version, unsaved, force=force))
 
 
@@ -159,7 +163,7 @@ async def verify_branches(call: Call, project_id: str, branches: Mapping[str, st
             await call.backend.workspaces.verify(repository)
 
 
-async def _changed_in_open_turn(call: Call, task: Task) -> int:
+async def changed_in_open_turn(call: Call, task: Task) -> int:
     """The stored changes are from the turn before, so the workspace itself is asked."""
     if not task.status.turn_open or task.bases is None:
         return 0

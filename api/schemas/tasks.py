@@ -21,6 +21,7 @@ from api.schemas.common import (
     View,
     optional,
 )
+from api.schemas.lineage import Lineage
 from domain.access import Permission, Sharing
 from domain.actions import TaskAction
 from domain.checks import CheckResult
@@ -177,7 +178,7 @@ def card_fields(task: Task | CardRow) -> dict[str, Any]:
     }
 
 
-class TaskView(Card):
+class TaskView(Lineage, Card):
     actions: dict[TaskAction, str | None] = Field(description="Null for an action that is allowed now, or why not.")
     description: str
     acceptance_criteria: list[str]

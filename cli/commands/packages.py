@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, Annotated
 import typer
 
 from cli import options, transfers, wording
-from cli.client import Client, CutOff, Json
+from cli.client import Client, CutOff, Json, segment
 from cli.names import id_of, task_path
 from cli.repository import project_path
 from cli.sandboxes import size
@@ -150,8 +150,5 @@ def _default_project(client: Client, source: Path) -> str | None:
 
 
 def _objective_path(client: Client, objective_id: str) -> str:
-    for project in client.items("/projects"):
-        listed = f"/projects/{project['id']}/objectives"
-        if any(each["id"] == objective_id for each in client.items(listed)):
-            return f"{listed}/{objective_id}"
-    raise NotFound(f"There is no objective {objective_id}. `stoker objective list` shows those that exist.")
+    objective = client.get(f"/objectives/{segment(objective_id)}")
+    return f"/projects/{objective['project_id']}/objectives/{objective['id']}"

@@ -145,6 +145,10 @@ class Task(SQLModel, table=True):
         return task_key(self.id)
 
     @property
+    def last_turn(self) -> int:
+        return self.turns - 1 if self.head is None else self.head
+
+    @property
     def is_work(self) -> bool:
         return self.kind is TaskKind.WORK
 

@@ -1,0 +1,64 @@
+"""The files' side of a rewind."""
+
+from pathlib import Path
+
+import structlog
+
+from activities.beginnings import describe
+from activities.sandbox.base import holds_workspace
+from activities.workspace import switch
+from activities.workspace.areas import TRANSCRIPT
+from activities.workspace.copies import with_subtrees
+from activities.workspace.git import EMPTY_TREE
+from activities.workspace.jobs import in_thread
+from activities.workspace.store import TaskStore
+from activities.workspace.workspaces import Workspaces
+from domain.errors import Conflict, StokerError
+from store.rewinds import Plan, Swap
+from store.tables import Task
+
+log = structlog.get_logger()
+
+
+async def present_files(workspaces: Workspaces, folder: Path, task: Task, advice: str) -> str | None:
+    """A checkpoint of the workspace if it is still there, since a person may have edited it. Otherwise the last one."""
+    if task.bases is None or not holds_workspace(folder):
+        return task.checkpoint
+    try:
+        return (await workspaces.checkpoint(task.key, folder, task.bases, task.checkpoint, listed=False)).id
+    except (StokerError, OSError) as error:
+        raise Conflict(f"The present files of {task.key} cannot be saved ({error}). {advice}") from None
+
+
+async def prepare_swap(workspaces: Workspaces, folder: Path, plan: Plan) -> Swap | None:
+    """Changes nothing that shows, until the task's record names the new checkpoint."""
+    if plan.target.bases is None:
+        return None
+    old = await present_files(workspaces, folder, plan.task, "Mend that, or rewind without files.")
+    return await in_thread(lambda: _prepare(workspaces.store(plan.task.key), folder, plan, old))
+
+
+def _prepare(store: TaskStore, folder: Path, plan: Plan, old: str | None) -> Swap:
+    task, wanted, bases = plan.task, plan.target.checkpoint, plan.target.bases or []
+    if wanted:
+        store.require(wanted)
+    store.require_bases(bases)
+    with store.writing():
+        # The provider's transcript stays, so that after an undo its own conversation goes on.
+        tree = with_subtrees(store, wanted or EMPTY_TREE, {TRANSCRIPT: store.tree_of(old, TRANSCRIPT)})
+        # An undo gives back the very checkpoint, by which Stoker knows whether it has landed.
+        same = plan.undoes and wanted != task.checkpoint and tree == store.tree_of(wanted)
+        new = wanted if wanted and same else store.commit(tree, old)
+        if new != old and folder.exists():
+            urls = {repository.name: repository.url for repository in plan.project.repositories}
+            switch.intend(folder, new, switch.Switch(old, task.bases or [], bases, urls))
+    return Swap(old, describe(store, new, bases, plan.redactor))
+
+
+async def finish_swap(workspaces: Workspaces, folder: Path, task: str, swap: Swap) -> None:
+    """The rewind stands even if this fails: whoever next uses the folder finishes it, or says why they cannot."""
+    try:
+        if holds_workspace(folder):
+            await workspaces.finish_switch(task, folder, swap.new.checkpoint)
+    except (StokerError, OSError) as error:
+        log.warning("the rewound files are not in place yet", task=task, cause=str(error))

@@ -1,0 +1,53 @@
+from datetime import datetime
+from typing import Any
+
+from pydantic import ConfigDict, Field
+
+from api.schemas.common import AttachmentIds, Body, Name, Prose, Variables, View, optional
+from api.schemas.reshaping import AgentIds
+from api.schemas.tasks import AttachmentView, BaseBranches, Criteria, Effort, Links, Metadata, Title
+
+
+class ObjectiveFields(Body):
+    title: Title = optional()
+    description: Prose = optional()
+    acceptance_criteria: Criteria = optional()
+    agent_ids: AgentIds = optional()
+    base_branches: BaseBranches = optional()
+    variables: Variables = optional()
+    model: Name | None = Field(None, description="For the agents that have the first one's provider.")
+    effort: Effort | None = None
+    metadata: Metadata = optional()
+    links: Links = optional()
+
+
+class ObjectiveEdit(ObjectiveFields):
+    attachment_ids: AttachmentIds = optional()
+
+
+class NewObjective(ObjectiveEdit):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"title": "Update the dependencies"}]})
+
+    title: Title
+
+
+class ObjectiveView(View):
+    id: str
+    project_id: str
+    owner_id: str
+    title: str
+    description: str
+    acceptance_criteria: list[str]
+    agent_ids: list[str]
+    base_branches: dict[str, str]
+    variables: dict[str, str]
+    model: str | None
+    effort: str | None
+    metadata: dict[str, Any]
+    links: list[str]
+    attachments: list[AttachmentView]
+    starting_files: int = Field(description="How many changed files its tasks begin with, if it came from an import.")
+    launches: int = Field(description="How many of its tasks you may see.")
+    refusal: str | None = Field(description="Why you may not change it.")
+    version: int
+    created_at: datetime
