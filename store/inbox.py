@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import JSON, and_, func, literal, not_, or_, text, tuple_, type_coerce
+from sqlalchemy import and_, func, literal, not_, or_, text, tuple_
 from sqlmodel import col, select
 
 from domain.access import Permission, Permitted, Person, permitted_in_project
@@ -14,6 +14,7 @@ from domain.memory import DecisionState
 from domain.status import Column, Pauser, State
 from store import access, leads, memory
 from store.database import Tx
+from store.engines.portable import AsJson
 from store.rows import Page, Window, page_of, whole_number
 from store.tables import FollowUp, Landing, Mark, Memory, PauseAll, Project, Result, Task, personal
 
@@ -52,7 +53,7 @@ def _refusal(task: Task) -> str | None:
     return task.landing.reason if task.landing else None
 
 
-_STATUS = type_coerce(Task.status, JSON)
+_STATUS = AsJson(Task.status)
 _ASKING = _STATUS["asking"].as_boolean()
 _IN_PROGRESS = col(Task.column) == Column.IN_PROGRESS
 _ON_AUTOPILOT = col(Task.project_id).in_(select(Project.id).where(Project.autopilot))
@@ -66,7 +67,7 @@ _IN_A_REPOSITORY = (
     .where(Result.task_id == Task.id, func.replace(Result.changes, '"repository":""', "").contains('"repository":"'))
     .exists()
 )
-_LANDING = type_coerce(Task.landing, JSON)
+_LANDING = AsJson(Task.landing)
 _CONFLICTED = and_(_LANDING["conflicts"].as_string() != "[]", _LANDING["follow_up_id"].as_string().is_(None))
 _QUEUED = select(FollowUp.task_id).where(_indexed(personal.QUEUED), not_(col(FollowUp.immediate)))
 _CONDITIONS: dict[Kind, Sequence[Any]] = {

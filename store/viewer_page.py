@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import JSON, and_, bindparam, func, select, type_coerce
+from sqlalchemy import and_, bindparam, func, select
 from sqlmodel import col
 
 from domain import prompts
@@ -26,10 +26,11 @@ from domain.viewer_page import (
 from domain.workspace import Change
 from store import sharing
 from store.database import Tx
+from store.engines.portable import AsJson
 from store.secrets import Keyring
 from store.tables import Agent, EventRow, FollowUp, Result, Task, Turn, User
 
-_OUTCOME = type_coerce(Turn.outcome, JSON)
+_OUTCOME = AsJson(Turn.outcome)
 _REPLIED = and_(_OUTCOME["ending"].as_string() == Ending.COMPLETED, _OUTCOME["text"].as_string() != "")
 _ABOUT_A_TURN = ("number", "briefing", "continuing", "delivered", "rewound", "started_at", "ended_at")
 _TURNS = (

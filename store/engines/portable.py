@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from sqlalchemy import ColumnElement, FunctionElement, Table, column, func, literal_column, table
+from sqlalchemy import JSON, ColumnElement, FunctionElement, Table, column, func, literal_column, table
 from sqlalchemy.dialects.sqlite.dml import Insert
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -24,6 +24,19 @@ def upsert_into(table: Table, postgres: bool) -> Insert:
     """The two have the same methods. PostgreSQL's is imported only where it is used."""
     insert: Insert = import_module(f"sqlalchemy.dialects.{'postgresql' if postgres else 'sqlite'}").insert(table)
     return insert
+
+
+class AsJson(FunctionElement[Any]):
+    """A column that keeps a value as JSON text, for a query that looks inside it."""
+
+    type = JSON()
+    inherit_cache = True
+
+
+@compiles(AsJson)
+def _as_json(element: AsJson, compiler: SQLCompiler, **options: Any) -> str:
+    text = compiler.process(element.clauses, **options)
+    return f"CAST({text} AS json)" if compiler.dialect.name == "postgresql" else text
 
 
 class NumbersIn(FunctionElement[Any]):

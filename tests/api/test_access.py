@@ -50,7 +50,8 @@ def test_no_route_but_the_health_check_and_the_ways_in_answers_without_a_token(s
 
 
 def test_the_token_file_is_private(shared_service):
-    assert {(shared_service.home / name).stat().st_mode & 0o077 for name in ("token", "secret.key", "stoker.db")} == {0}
+    private = ["token", "secret.key", *([] if shared_service.settings.database_url else ["stoker.db"])]
+    assert {(shared_service.home / name).stat().st_mode & 0o077 for name in private} == {0}
 
 
 def test_a_form_posted_from_another_origin_makes_no_task(shared_service):

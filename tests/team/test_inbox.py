@@ -15,10 +15,12 @@ from store.rows import Window
 from store.tables import Task
 from tests.support.model_server import Text
 from tests.support.repositories import commit, git, make_repository
+from tests.support.service import Service
 from tests.support.stage import release, run_command, until
+from tests.support.users import new_user
 from tests.support.waiting import eventually
 from tests.team.crew import Crew
-from tests.team.personal import colleague, in_store
+from tests.team.personal import in_store
 
 
 def waiting(client, project, **query):
@@ -82,7 +84,7 @@ def test_a_task_is_in_the_inbox_at_each_step_that_needs_a_person(shared_service,
 
 
 def test_what_has_stopped_is_listed_in_pages_for_its_owner_unless_snoozed(shared_service):
-    service, project, other = shared_service, shared_service.project(), colleague(shared_service)
+    service, project, other = shared_service, shared_service.project(), new_user(shared_service, administrator=True)
     failed, stopped, interrupted = (
         run_command(service, each, project) for each in ("exit 1", *["echo on; sleep 99"] * 2)
     )
@@ -144,7 +146,7 @@ def test_every_action_names_a_command_that_exists():
     assert named - _entries().keys() == set()
 
 
-def test_no_query_of_the_inbox_reads_every_task(shared_service):
+def test_no_query_of_the_inbox_reads_every_task(tmp_path):
     def plans(tx):
         asked, connection = [], tx.connection()
 
@@ -159,7 +161,7 @@ def test_no_query_of_the_inbox_reads_every_task(shared_service):
             for row in connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values)
         ]
 
-    steps = in_store(shared_service, plans)
+    steps = in_store(Service(tmp_path), plans)
 
     scans = {step.split()[-1] for step in steps if step.startswith(("SCAN task", "SCAN followup"))}
     assert scans == {"ix_task_held", "ix_task_halted", "ix_task_refused", "ix_task_unlanded", "ix_followup_queued"}

@@ -15,8 +15,9 @@ from temporalio.service import RPCError
 from domain.cron import Cron
 from store.tables import Recurring
 from tests.support.stage import release, until
+from tests.support.users import new_user
 from tests.support.waiting import eventually
-from tests.team.personal import colleague, in_store
+from tests.team.personal import in_store
 
 
 class Rota:
@@ -93,7 +94,7 @@ def test_the_schedule_follows_edits_and_has_the_times_of_a_crontab(shared_servic
     edited = service.call("PATCH", rota.path, json={"cron": "@yearly", "time_zone": "UTC"})
     eventually(lambda: datetime.fromisoformat(edited["next_times"][0]) == rota.schedule().info.next_action_times[0])
 
-    other = colleague(service)
+    other = new_user(service, administrator=True)
     assert other.http.patch(rota.path, json={"description": "Print your keys."}).status_code == 403
     assert other.call("PATCH", rota.path, json={"paused": True})["next_times"] == []
     eventually(lambda: rota.schedule().schedule.state.paused)

@@ -11,8 +11,9 @@ from domain.snooze import SnoozePreset, preset_time
 from store import marks
 from store.tables import Mark, Task
 from tests.support.stage import release, run_command, until
+from tests.support.users import new_user
 from tests.support.waiting import eventually
-from tests.team.personal import colleague, in_store
+from tests.team.personal import in_store
 
 GATED = f"cat; {until('go')}"
 
@@ -54,7 +55,7 @@ def finish(service, key):
 
 
 def test_a_snooze_hides_a_task_from_its_user_alone_and_returns_it_unread(shared_service):
-    service, other = shared_service, colleague(shared_service)
+    service, other = shared_service, new_user(shared_service, administrator=True)
     project = service.project()
     pinned, snoozed, plain = (service.task(project)["key"] for _ in range(3))
 
