@@ -2,7 +2,20 @@
 
 from collections.abc import Callable, Iterator
 
-from bench import autopilot, board, floors, load, output, packages, reshaping, schedules, service, turns, workspaces
+from bench import (
+    autopilot,
+    board,
+    floors,
+    load,
+    output,
+    packages,
+    reshaping,
+    schedules,
+    service,
+    setups,
+    turns,
+    workspaces,
+)
 from bench.figures import Figure
 from bench.rig import Rig
 
@@ -29,6 +42,8 @@ ROWS: dict[str, Row] = {
         load.held,
         schedules.scheduled,
         workspaces.workspace,
+        setups.reused_setup,
+        setups.large_repository,
         reshaping.reshaping,
         packages.package,
         packages.package_memory,

@@ -92,4 +92,4 @@ def test_it_holds_through_crashes_and_a_containers_restart_and_loss(contained, p
     contained.post(f"/tasks/{key}/follow-ups", text="In a new container")
 
     contained.wait_for(key, state="completed", turns=3)
-    assert probes(contained, key) == ["online", "offline", "offline", "online", "offline"]
+    assert probes(contained, key) == ["online", "offline", "offline", "offline"]

@@ -29,7 +29,7 @@ mkdir '/data'; chdir '/data' or die;
 my $server = IO::Socket::INET->new(LocalPort => 5432, Listen => 5, ReuseAddr => 1) or die "db: $!\n";
 while (my $client = $server->accept) {
     my ($key, $value) = split ' ', <$client>;
-    if (defined $value) { open my $file, '>', $key; print $file "$value\n" }
+    if (length $value) { open my $file, '>', $key; print $file "$value\n" }
     elsif (open my $file, '<', $key) { print {$client} readline $file }
 }
 """
