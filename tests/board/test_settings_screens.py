@@ -18,7 +18,10 @@ def press(page, name):
 
 
 def follow(page, name):
-    page.get_by_role("main").get_by_role("link", name=name, exact=True).first.click()
+    link = page.get_by_role("main").get_by_role("link", name=name, exact=True).first
+    link.click()
+    # Until the next page is drawn, a label would find the fields of the last.
+    expect(link.and_(page.locator(":not([aria-current])"))).to_have_count(0)
 
 
 def choose(page, label, option):
