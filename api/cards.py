@@ -7,12 +7,12 @@ from typing import Any
 from api.schemas.common import UsageView
 from api.schemas.personal import ListedCard, MarkView
 from api.schemas.tasks import card_fields
-from domain.access import Permission, Permitted, Person, in_order
+from domain.access import Permission, Permitted, Person, Sharing, in_order
 from domain.keys import numbers_in, task_number, without_keys
 from domain.outcomes import Usage
 from domain.projects import Priority
 from domain.sharing import movable_to
-from domain.status import Column
+from domain.status import Column, State
 from store import access
 from store.board import CardRow
 from store.database import Tx
@@ -23,6 +23,7 @@ _MARK_FIELDS = tuple(MarkView.model_fields)
 _ON_A_TILE = ("key", "project_id", "position", "column", "state", "sharing", "created_at", "last_activity_at")
 # As JSON, an enum costs a hundred times what a string does.
 _ENUMS = ("priority", "sharing", "column", "state")
+_PLAIN = {member: member.value for kind in (Priority, Sharing, Column, State) for member in kind}
 _BLANKS: dict[object, object] = {int: 0, bool: False, list[str]: [], Priority: Priority.NORMAL}
 _BLANK_TILE = {name: _BLANKS.get(field.annotation) for name, field in ListedCard.model_fields.items()} | {
     "usage": UsageView.of(Usage()).model_dump()
@@ -41,7 +42,7 @@ def listed_cards(tx: Tx, person: Person, rows: Sequence[CardRow]) -> list[dict[s
             card = _BLANK_TILE | {name: card[name] for name in _ON_A_TILE} | shown
         card["allowed"], card["movable_to"] = _rights(held, card["column"])
         for name in _ENUMS:
-            card[name] = str(card[name])
+            card[name] = _PLAIN[card[name]]
         card["mark"] = None if row.pinned is None else {name: getattr(row, name) for name in _MARK_FIELDS}
         cards.append(card)
     return veil(tx, person, cards)

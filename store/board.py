@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Select, and_, bindparam, or_, select, union_all
+from sqlalchemy import GenerativeSelect, Select, and_, bindparam, literal_column, or_, select, union_all
 from sqlmodel import SQLModel
 
 from domain.access import Permission, Person, Sharing
@@ -21,6 +21,8 @@ from store import access
 from store.database import Tx
 from store.rows import Page, Window, page_of, whole_number
 from store.tables import Mark, Task
+
+Ordered = TypeVar("Ordered", bound=GenerativeSelect)
 
 
 class CardRow(NamedTuple):
@@ -100,6 +102,8 @@ class _Part(NamedTuple):
     sharing: Sharing | None = None
     # They get only the viewer's tile.
     tiles: bool = False
+    # In one project its index is read only as far as the page needs.
+    one_project: bool = False
 
 
 class _Shape(NamedTuple):
@@ -122,14 +126,15 @@ def cards(
     if parts == {}:
         return Page([], None)
     shape = _Shape(tuple(filters), bool(search), order, after is not None, view, tuple(parts) if parts else None)
-    values = {
+    values: dict[str, object] = {
         "reader": person.id,
         "after": after,
         "limit": window.limit + 1,
         "words": re.sub(r"[%_/]", r"/\g<0>", search.casefold()),
         "number": number_in(search),
-        **{f"projects{index}": ids for index, ids in enumerate((parts or {}).values())},
     }
+    for index, (part, ids) in enumerate((parts or {}).items()):
+        values[f"projects{index}"] = ids[0] if part.one_project else ids
     rows = [*map(CardRow._make, tx.connection().execute(_statement(shape), filters | values).all())]
     return page_of(rows, window, lambda row: row.position if order is Order.BOARD else row.id)
 
@@ -144,32 +149,36 @@ def _parts(tx: Tx, person: Person, project_id: str | None, filters: Collection[s
         if _ON_A_TILE.issuperset(filters):
             found[_Part(sharing=sharing, tiles=True)] = set(tiles.by_sharing[sharing]) - set(whole.by_sharing[sharing])
     kept = {part: [each for each in ids if project_id in (None, each)] for part, ids in found.items()}
-    return {part: ids for part, ids in kept.items() if ids}
+    return {part._replace(one_project=len(ids) == 1): ids for part, ids in kept.items() if ids}
 
 
 @lru_cache(maxsize=256)
 def _statement(shape: _Shape) -> Select[*tuple[Any, ...]]:
     """Building a statement takes longer than running it.
 
-    A member's page is the first of the first pages of its parts. One scan in board order would have to pass over
-    every task that they may not see.
+    A member's page is merged from its parts. One scan in board order would pass over every task that they may not see.
     """
+    key = _TASK.position if shape.order is Order.BOARD else _TASK.id
     if shape.parts is None:
-        return _first_page(_VIEWS[shape.view], shape, _Part())
-    firsts = []
+        return _first(_narrowed(_VIEWS[shape.view], shape, _Part()), key, shape)
+    parts = []
     for index, part in enumerate(shape.parts):
-        query = _VIEWS[shape.view].with_only_columns(_TASK.id)
-        query = query.where(_TASK.project_id.in_(bindparam(f"projects{index}", expanding=True)))
+        projects: Any = bindparam(f"projects{index}", expanding=not part.one_project)
+        query = _narrowed(_VIEWS[shape.view].with_only_columns(key.label("place"), _TASK.id), shape, part)
+        query = query.where(_TASK.project_id == projects if part.one_project else _TASK.project_id.in_(projects))
         query = query.where(_TASK.owner_id == bindparam("reader")) if part.own else query
         query = query.where(_TASK.sharing == part.sharing) if part.sharing else query
-        firsts.append(select(_first_page(query, shape, part).correlate(None).subquery()))
-    return _in_order(_CARDS.where(_TASK.id.in_(union_all(*firsts))), shape)
+        # So that no task is in two parts.
+        query = query.where(_TASK.owner_id != bindparam("reader")) if part.sharing else query
+        parts.append(query if part.one_project else select(_first(query, key, shape).subquery()))
+    page = _first(union_all(*parts), literal_column("place"), shape).subquery()
+    return _first(_CARDS.join(page, page.c.id == _TASK.id), page.c.place, shape)
 
 
-def _first_page(query: Select[*tuple[Any, ...]], shape: _Shape, part: _Part) -> Select[*tuple[Any, ...]]:
+def _narrowed(query: Select[*tuple[Any, ...]], shape: _Shape, part: _Part) -> Select[*tuple[Any, ...]]:
     for name in shape.filters:
         # As an expression, so that a filter's index does not take the place of the part's narrower one.
-        broad = part != _Part() and name != "parent_id"
+        broad = (part.own or part.sharing) and name != "parent_id"
         query = query.where((_TASK[name].concat("") if broad else _TASK[name]) == bindparam(name))
     if shape.searching:
         title = _TASK.folded_shown_title if part.tiles else _TASK.folded_title
@@ -177,8 +186,8 @@ def _first_page(query: Select[*tuple[Any, ...]], shape: _Shape, part: _Part) -> 
     if shape.continued:
         after: Any = bindparam("after")
         query = query.where(_TASK.position > after if shape.order is Order.BOARD else _TASK.id < after)
-    return _in_order(query, shape)
+    return query
 
 
-def _in_order(query: Select[*tuple[Any, ...]], shape: _Shape) -> Select[*tuple[Any, ...]]:
-    return query.order_by(_TASK.position if shape.order is Order.BOARD else _TASK.id.desc()).limit(bindparam("limit"))
+def _first(query: Ordered, key: Any, shape: _Shape) -> Ordered:
+    return query.order_by(key if shape.order is Order.BOARD else key.desc()).limit(bindparam("limit"))

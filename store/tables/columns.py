@@ -1,6 +1,7 @@
 """Kinds of column that several tables use."""
 
 import secrets
+from collections.abc import Callable
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any
@@ -36,8 +37,10 @@ class Value(TypeDecorator[Any]):
     def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
         return None if value is None else self._adapter.dump_json(value).decode()
 
-    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
-        return None if value is None else self._parse(value)
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[Any], Any]:
+        """`process_result_value` would cost two calls more for each value, which a page of cards shows."""
+        parse = self._parse
+        return lambda value: None if value is None else parse(value)
 
 
 class Choice(TypeDecorator[StrEnum]):
@@ -49,10 +52,11 @@ class Choice(TypeDecorator[StrEnum]):
     def __init__(self, kind: type[StrEnum]) -> None:
         super().__init__()
         self.kind = kind
-        self._members = {member.value: member for member in kind}
+        self._members: dict[str | None, StrEnum | None] = {member.value: member for member in kind}
+        self._members[None] = None
 
-    def process_result_value(self, value: str | None, dialect: Dialect) -> StrEnum | None:
-        return None if value is None else self._members[value]
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[Any], StrEnum | None]:
+        return self._members.__getitem__
 
 
 def value(kind: Any, **field: Any) -> Any:
