@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from api.schemas.personal import MarkView
 from domain.keys import task_number
 from domain.snooze import SnoozePreset, preset_time
 from store import marks
@@ -23,7 +24,8 @@ def ahead(**span):
 
 
 def mark(service, key):
-    return service.call("GET", f"/tasks/{key}/mark")
+    found = service.call("GET", f"/tasks/{key}/mark")
+    return {name: found[name] for name in MarkView.model_fields}
 
 
 def returned(service, key):
