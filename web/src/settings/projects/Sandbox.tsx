@@ -1,4 +1,4 @@
-import { Textarea, TextInput } from "@mantine/core";
+import { Switch, Textarea, TextInput } from "@mantine/core";
 import type { Project } from "@/api/directory";
 import { Fields } from "../parts/Form";
 import { Panel } from "../parts/Page";
@@ -20,12 +20,17 @@ export function Sandbox({ project }: { project: Project }) {
             />
             <Textarea
               label="Set-up command"
-              description="Runs before the agent, in a new sandbox. If it fails, the task is held."
+              description="Runs before a task's first turn. If it fails, the task is held."
               autosize
               minRows={2}
               maxRows={14}
               {...CODE}
               {...form.text("setup_command", null)}
+            />
+            <Switch
+              label="Reuse the set-up"
+              description="A new task takes the result of an earlier set-up that fits, instead of running it."
+              {...form.toggle("settings.reuse_setup")}
             />
           </Fields>
           <Panel title="Variables" hint="Every member of the project can read these. Put keys under Secrets.">
