@@ -25,6 +25,7 @@ T = TypeVar("T")
 RECHECK_SECONDS = 15
 _MAX_KEY_CHARS = 255
 _bearer = HTTPBearer(auto_error=False, description="The first administrator's token is in the home's `token` file.")
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 
 
 @dataclass
@@ -116,11 +117,13 @@ class Needs:
     # With none, any signed-in person may, and the route checks or filters for itself.
     permission: Permission | None
 
-    async def __call__(
-        self, request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-    ) -> Call:
-        token = bearer.credentials if bearer else cookies.session_in(request)
+    async def __call__(self, request: Request, bearer: _Bearer) -> Call:
         backend: Backend = request.app.state.backend
+        token, admit = self._admission(request, bearer)
+        return Call(request, backend, await backend.database.read(admit), token, admit)
+
+    def _admission(self, request: Request, bearer: _Bearer) -> tuple[str, Callable[[Tx], Person]]:
+        token = bearer.credentials if bearer else cookies.session_in(request)
 
         def admit(tx: Tx) -> Person:
             person = as_person(people.authenticate(tx, token))
@@ -129,9 +132,26 @@ class Needs:
                 admission.admit(tx, person, self.permission, request.scope["route"].path, request.path_params)
             return person
 
-        return Call(request, backend, await backend.database.read(admit), token, admit)
+        return token, admit
 
 
+@dataclass(frozen=True)
+class Reader:
+    """In place of a `Call`, for a read whose speed matters: the caller is checked in that same transaction."""
+
+    database: Database
+    admit: Callable[[Tx], Person]
+
+    async def read(self, operation: Callable[[Tx, Person], T]) -> T:
+        return await self.database.read(lambda tx: operation(tx, self.admit(tx)))
+
+
+class _NeedsAsItReads(Needs):
+    async def __call__(self, request: Request, bearer: _Bearer) -> Reader:  # type: ignore[override]
+        return Reader(request.app.state.backend.database, self._admission(request, bearer)[1])
+
+
+SignedInReader = Annotated[Reader, Depends(_NeedsAsItReads(None))]
 SignedIn = Annotated[Call, Depends(Needs(None))]
 MayView = Annotated[Call, Depends(Needs(Permission.VIEW))]
 MayCreate = Annotated[Call, Depends(Needs(Permission.CREATE))]

@@ -5,14 +5,14 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 
-from api.calls import Call, IfMatch, MayChange, MayDelete, MayView, Paging, SignedIn, plain_page, tagged
+from api.calls import Call, IfMatch, MayChange, MayDelete, MayView, Paging, SignedIn, SignedInReader, plain_page, tagged
 from api.cards import listed_cards, veil
 from api.schemas.common import Id, Items
 from api.schemas.lineage import lineage_fields
 from api.schemas.personal import ListedCard
 from api.schemas.tasks import NewTask, RunView, TaskEdit, TaskView, as_columns, card_fields
 from domain import actions
-from domain.access import Permission, in_order
+from domain.access import Permission, Person, in_order
 from domain.errors import Invalid
 from domain.keys import task_key, task_number
 from domain.landing import LandingStatus
@@ -96,7 +96,7 @@ async def create_task(call: SignedIn, body: NewTask) -> TaskView:
 
 @router.get("", summary="List, filter and search tasks", response_model=Items[ListedCard])
 async def list_tasks(
-    call: SignedIn,
+    reader: SignedInReader,
     window: Paging,
     project_id: Id | None = None,
     agent_id: Id | None = None,
@@ -110,13 +110,13 @@ async def list_tasks(
 ) -> Response:
     wanted = board.Filter(project_id, agent_id, column, state, priority, task_number(parent) if parent else None)
 
-    def read(tx: Tx) -> Page[dict[str, Any]]:
-        if wanted.parent_id and access.hidden_among(tx, call.person, [wanted.parent_id]):
+    def read(tx: Tx, person: Person) -> Page[dict[str, Any]]:
+        if wanted.parent_id and access.hidden_among(tx, person, [wanted.parent_id]):
             return Page([], None)
-        page = board.cards(tx, call.person, wanted, q, order, window, view)
-        return Page(listed_cards(tx, call.person, page.items), page.next)
+        page = board.cards(tx, person, wanted, q, order, window, view)
+        return Page(listed_cards(tx, person, page.items), page.next)
 
-    return plain_page(await call.read(read))
+    return plain_page(await reader.read(read))
 
 
 @router.get("/{key}", summary="Read a task")
