@@ -16,6 +16,10 @@ export function openShortcuts() {
     "Pin the card": "P",
     "Snooze the card": "S",
     "Delete the card": "Delete",
+    "In a task: reply": "R",
+    "In a task: redirect the agent": `${MOD} Shift Enter`,
+    "In a task: edit the title": "E",
+    "In a task: change the pane": "1–9",
     ...Object.fromEntries(SCREENS.map(({ label, key }) => [`Go to ${label}`, `G ${key.toUpperCase()}`])),
   };
   modals.open({

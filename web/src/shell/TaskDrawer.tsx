@@ -1,6 +1,7 @@
 import { Drawer } from "@mantine/core";
 import { useModals } from "@mantine/modals";
 import { Suspense } from "react";
+import { useLocation } from "react-router";
 import { useParameter } from "@/ui/address";
 import { Waiting } from "@/ui/Loaded";
 import { later } from "@/ui/later";
@@ -11,7 +12,8 @@ export const TaskView = later(async () => (await import("@/task/TaskView")).Task
 export function TaskDrawer() {
   const [key, setKey] = useParameter("task");
   const close = () => setKey(null);
-  const underDialog = useModals().modals.length > 0;
+  const place = new URLSearchParams(useLocation().hash.slice(1));
+  const underDialog = useModals().modals.length > 0 || place.has("dialog") || place.has("section");
   return (
     <Drawer.Root
       opened={!!key}

@@ -1,14 +1,44 @@
-import { Modal } from "@mantine/core";
+import { Box, Modal } from "@mantine/core";
+import { useModals } from "@mantine/modals";
+import { Suspense } from "react";
+import { Waiting } from "@/ui/Loaded";
 import { usePlace } from "./place";
 import { DIALOGS } from "./slots/dialogs";
+import { SECTIONS } from "./slots/sections";
 import { applying, type OfTask } from "./slots/types";
 
+/** The enlarged section and the dialog that the address names. */
 export function Dialogs({ task }: OfTask) {
-  const [id, setId] = usePlace("dialog");
-  const dialog = applying(DIALOGS, task).find((each) => each.id === id);
+  const [dialogId, setDialog] = usePlace("dialog");
+  const [sectionId, setSection] = usePlace("section");
+  const dialog = applying(DIALOGS, task).find(({ id }) => id === dialogId);
+  const section = SECTIONS.find(({ id }) => id === sectionId);
+  const onTop = useModals().modals.length === 0;
   return (
-    <Modal opened={!!dialog} onClose={() => setId(null)} title={dialog?.title} size="lg" zIndex={190}>
-      {dialog && <dialog.Body task={task} />}
-    </Modal>
+    <>
+      <Modal
+        opened={!!section}
+        onClose={() => setSection(null, true)}
+        title={section && `${task.key} ${section.title}`}
+        closeOnEscape={onTop && !dialog}
+        fullScreen
+        radius={0}
+        zIndex={180}
+      >
+        <Box maw={820} mx="auto">
+          <Suspense fallback={<Waiting />}>{section && <section.Body task={task} />}</Suspense>
+        </Box>
+      </Modal>
+      <Modal
+        opened={!!dialog}
+        onClose={() => setDialog(null, true)}
+        title={dialog?.title}
+        closeOnEscape={onTop}
+        size="lg"
+        zIndex={190}
+      >
+        <Suspense fallback={<Waiting />}>{dialog && <dialog.Body task={task} />}</Suspense>
+      </Modal>
+    </>
   );
 }

@@ -1,30 +1,48 @@
 import { Tabs } from "@mantine/core";
 import { useMediaQuery } from "@mantine/hooks";
-import { Suspense } from "react";
+import { Suspense, use, useRef } from "react";
+import { useParameter } from "@/ui/address";
 import { Waiting } from "@/ui/Loaded";
 import { Dialogs } from "./Dialogs";
 import { Header } from "./Header";
-import { usePlace } from "./place";
+import { Covered, usePlace } from "./place";
 import { Sections } from "./sections/Sections";
 import { BANDS } from "./slots/header";
 import { PANES } from "./slots/panes";
 import { Slot } from "./slots/Slot";
 import { applying, type OfTask, type Panel } from "./slots/types";
 import classes from "./Task.module.css";
+import { useMark } from "./useMark";
+import { useTaskKeys } from "./useTaskKeys";
 
 const NARROW = "(width < 62em)";
 const SECTIONS_PANE: Panel = { id: "details", title: "Details", Body: Sections };
 
+type Props = OfTask & { onClose?: () => void };
+
+export function TaskFrame(props: Props) {
+  const [inDrawer] = useParameter("task");
+  return (
+    <Covered value={!!inDrawer && !props.onClose}>
+      <Parts {...props} />
+    </Covered>
+  );
+}
+
 /** The header, the panes, and the sections beside them. With no room beside them, the sections are a pane too. */
-export function TaskFrame({ task, onClose }: OfTask & { onClose?: () => void }) {
+function Parts({ task, onClose }: Props) {
+  const frame = useRef<HTMLDivElement>(null);
+  const covered = use(Covered);
+  const mark = useMark(task);
+  useTaskKeys(task, mark, () => (covered ? null : frame.current));
   const narrow = useMediaQuery(NARROW, false, { getInitialValueInEffect: false });
   const [chosen, choose] = usePlace("pane");
   const panes = applying(narrow ? PANES.toSpliced(1, 0, SECTIONS_PANE) : PANES, task);
   const pane = panes.find(({ id }) => id === chosen) ?? (panes[0] as Panel);
   return (
-    <div className={classes.task}>
-      <title>{`${task.key} ${task.title} · Stoker`}</title>
-      <Header task={task} onClose={onClose} />
+    <div className={classes.task} ref={frame}>
+      {!covered && <title>{`${task.key} ${task.title} · Stoker`}</title>}
+      <Header task={task} mark={mark} onClose={onClose} />
       <Slot parts={BANDS} task={task} />
       <div className={classes.body}>
         <Tabs
@@ -34,7 +52,7 @@ export function TaskFrame({ task, onClose }: OfTask & { onClose?: () => void }) 
         >
           <Tabs.List aria-label="Parts of the task">
             {panes.map(({ id, title, note }) => (
-              <Tabs.Tab key={id} value={id}>
+              <Tabs.Tab key={id} value={id} data-pane>
                 {title} <span className={classes.note}>{note?.(task)}</span>
               </Tabs.Tab>
             ))}

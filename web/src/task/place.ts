@@ -1,8 +1,12 @@
 /** Where in a task the reader is. It lives in the address's fragment, which a link to another task leaves behind. */
 
+import { createContext, use } from "react";
 import { useLocation, useNavigate } from "react-router";
 
 type Changes = Record<string, string | null>;
+
+/** True in a task's page that is under the drawer. The place is then the drawer's. */
+export const Covered = createContext(false);
 
 /** Changes some parameters of the place, as one step for Back. */
 export function useGoTo() {
@@ -21,5 +25,8 @@ export function useGoTo() {
 export function usePlace(name: string) {
   const goTo = useGoTo();
   const value = new URLSearchParams(useLocation().hash.slice(1)).get(name);
-  return [value, (next: string | null, replace = false) => goTo({ [name]: next }, replace)] as const;
+  return [
+    use(Covered) ? null : value,
+    (next: string | null, replace = false) => goTo({ [name]: next }, replace),
+  ] as const;
 }

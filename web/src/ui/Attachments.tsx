@@ -8,15 +8,15 @@ import { useDraft } from "./useDraft";
 export type Attached = Pick<Schemas["AttachmentView"], "id" | "name">;
 export type Attachments = ReturnType<typeof useAttachments>;
 
+/** The options of a request whose body is a file. */
+export const asFile = (file: File) => ({
+  headers: { "Content-Type": "application/octet-stream" },
+  body: file as never,
+  bodySerializer: () => file,
+});
+
 const upload = (file: File) =>
-  answer(
-    client.POST("/attachments", {
-      params: { query: { name: file.name } },
-      headers: { "Content-Type": "application/octet-stream" },
-      body: file as never,
-      bodySerializer: () => file,
-    }),
-  );
+  answer(client.POST("/attachments", { params: { query: { name: file.name } }, ...asFile(file) }));
 
 /** The files of a draft. Each is uploaded at once. Spread `dropZone` on whatever takes dropped and pasted files. */
 export function useAttachments(draft: string, initial: Attached[] = []) {

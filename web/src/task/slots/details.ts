@@ -1,7 +1,29 @@
-import { CreatedRow } from "../sections/facts";
+import { AssigneeRow, PriorityRow, StatusRow } from "../sections/choices";
+import {
+  ActivityRow,
+  ChangesRow,
+  CostRow,
+  CreatedRow,
+  FollowUpsRow,
+  LaterRunsRow,
+  LinksRow,
+  ProjectRow,
+  ProviderRow,
+} from "../sections/facts";
 import type { Parts } from "./types";
 
 /** The rows of the Details section. Each renders a `Detail`. */
 export const DETAILS: Parts = {
+  StatusRow,
+  PriorityRow,
+  AssigneeRow,
+  ProjectRow,
+  ProviderRow,
+  ChangesRow,
+  CostRow,
+  FollowUpsRow,
+  LaterRunsRow,
+  LinksRow,
+  ActivityRow,
   CreatedRow,
 };

@@ -1,7 +1,11 @@
 import { ControlItems } from "@/tasks/controls";
+import { DeleteItem, DialogItems, WorkflowItem } from "../menuItems";
 import type { Parts } from "./types";
 
 /** The items of "More actions". Each renders a `Menu.Item`. */
 export const MORE_ACTIONS: Parts = {
   ControlItems,
+  DialogItems,
+  WorkflowItem,
+  DeleteItem,
 };
