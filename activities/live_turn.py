@@ -126,11 +126,13 @@ class LiveTurn:
     @property
     def environment(self) -> dict[str, str]:
         inside = self.sandbox.inside
+        personal = self.brief.task.is_work and not self.brief.project.demo
         return {
             "LANG": "C.UTF-8",
             **self.recipe.variables,
             **self.brief.project.variables,
             **self.brief.keyring.values(SecretUse.VARIABLE),
+            **(self.brief.keyring.values(SecretUse.PERSONAL) if personal else {}),
             **self.brief.task.variables,
             "HOME": str(inside.home),
             "STOKER_TASK": self.brief.task.key,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from sqlalchemy import bindparam
+from sqlalchemy import bindparam, column, exists, table
 from sqlmodel import col, or_, select
 
 from domain.copied_files import secrets_in
@@ -14,35 +14,49 @@ from store.people import agent_token
 from store.tables import Project, Secret, Task
 from store.tables.projects import SecretUse
 
-_EVER_GIVEN = select(Secret).where(or_(Secret.project_id == bindparam("project_id"), col(Secret.project_id).is_(None)))
+# Not the mapped table, so that reading secrets never flushes a task.
+_TASKS = table("task", column("project_id"), column("owner_id"))
+_EVER_GIVEN = select(Secret).where(
+    or_(Secret.project_id == bindparam("project_id"), col(Secret.project_id).is_(None)),
+    # A fork or a review carries a personal secret from its owner's task to someone else's.
+    or_(
+        col(Secret.owner_id).is_(None),
+        Secret.owner_id == bindparam("owner_id"),
+        exists().where(_TASKS.c.project_id == bindparam("project_id"), _TASKS.c.owner_id == Secret.owner_id),
+    ),
+)
 _JSON_TOKEN = re.compile(r'"[^"]*(?:token|key|secret|password)"\s*:\s*"([^"\\]{16,})"', re.IGNORECASE)
 
 
-def put(tx: Tx, project_id: str | None, use: SecretUse, name: str, value: str) -> Secret:
-    retire(tx, project_id, use, name)
-    secret = Secret(project_id=project_id, use=use, name=name, sealed=tx.vault.seal(value), created_at=tx.now)
+def put(tx: Tx, project_id: str | None, use: SecretUse, name: str, value: str, owner_id: str | None = None) -> Secret:
+    retire(tx, project_id, use, name, owner_id)
+    secret = Secret(
+        project_id=project_id, owner_id=owner_id, use=use, name=name, sealed=tx.vault.seal(value), created_at=tx.now
+    )
     tx.add(secret)
     tx.flush()
     return secret
 
 
-def retire(tx: Tx, project_id: str | None, use: SecretUse, name: str) -> bool:
-    found = [secret for secret in current(tx, project_id, use) if secret.name == name]
+def retire(tx: Tx, project_id: str | None, use: SecretUse, name: str, owner_id: str | None = None) -> bool:
+    found = [secret for secret in current(tx, project_id, use, owner_id) if secret.name == name]
     for secret in found:
         secret.retired_at = tx.now
     return bool(found)
 
 
-def current(tx: Tx, project_id: str | None, use: SecretUse) -> Sequence[Secret]:
+def current(tx: Tx, project_id: str | None, use: SecretUse, owner_id: str | None = None) -> Sequence[Secret]:
     query = select(Secret).where(Secret.project_id == project_id, Secret.use == use, col(Secret.retired_at).is_(None))
-    return tx.exec(query.order_by(Secret.name)).all()
+    return tx.exec(query.where(Secret.owner_id == owner_id).order_by(Secret.name)).all()
 
 
 class Keyring:
     """Every secret that a task may ever have been given."""
 
     def __init__(self, tx: Tx, holder: Task | Project) -> None:
-        found = tx.all(_EVER_GIVEN, project_id=holder.project_id if isinstance(holder, Task) else holder.id)
+        self._owner_id = holder.owner_id if isinstance(holder, Task) else None
+        project_id = holder.project_id if isinstance(holder, Task) else holder.id
+        found = tx.all(_EVER_GIVEN, project_id=project_id, owner_id=self._owner_id)
         self._opened = [(secret, tx.vault.unseal(secret.sealed)) for secret in found]
         self._hidden = [
             (secret, part)
@@ -53,12 +67,21 @@ class Keyring:
         self.redactor = _for_task(_redactor(tuple(value for _, value in self._hidden)), self.agent_token)
 
     def values(self, use: SecretUse) -> dict[str, str]:
-        return {secret.name: value for secret, value in self._opened if secret.use is use and not secret.retired_at}
+        return {
+            secret.name: value
+            for secret, value in self._opened
+            if secret.use is use and not secret.retired_at and self._is_own(secret)
+        }
 
     def too_short(self) -> list[str]:
         """The names of the variables, and the kinds of the rest, that have or had a value too short to redact."""
-        short = (secret for secret, value in self._hidden if value and is_too_short(value.strip()))
+        short = (
+            secret for secret, value in self._hidden if self._is_own(secret) and value and is_too_short(value.strip())
+        )
         return sorted({each.name if each.use is SecretUse.VARIABLE else f"a {each.use} credential" for each in short})
+
+    def _is_own(self, secret: Secret) -> bool:
+        return secret.owner_id in (None, self._owner_id)
 
 
 @lru_cache(maxsize=256)

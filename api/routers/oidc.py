@@ -37,7 +37,7 @@ class Flow(BaseModel):
 
 @public.get("/start", status_code=303, summary="Send the browser to the OpenID Connect provider")
 async def start_single_sign_on(
-    visit: Anyone, then: Annotated[str, Query(description="The page of the board to end on.")] = "/"
+    visit: Anyone, then: Annotated[str, Query(alias="next", description="The page of the board to end on.")] = "/"
 ) -> RedirectResponse:
     provider = await _provider(visit)
     try:

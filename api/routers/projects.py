@@ -18,7 +18,6 @@ from api.schemas.projects import (
 from domain.access import in_order
 from domain.errors import about
 from domain.projects import ProjectSettings
-from domain.redaction import MIN_SECRET_LENGTH
 from domain.workspace import Repository
 from store import access, projects
 from store.database import Tx
@@ -83,9 +82,7 @@ async def delete_project(call: MayAdminister, project_id: str) -> None:
 async def put_secret(call: MayAdminister, project_id: str, name: str, body: SecretValue) -> SecretView:
     with about("name"):
         secret = await call.write(lambda tx: projects.put_secret(tx, project_id, name, body.value))
-    short = len(body.value.strip()) < MIN_SECRET_LENGTH
-    warning = f"A value of fewer than {MIN_SECRET_LENGTH} characters is not redacted from output." if short else None
-    return SecretView.of(secret, warning=warning)
+    return SecretView.of(secret, warning=body.warning)
 
 
 @router.get("/{project_id}/secrets", summary="List the names of a project's secrets")

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Response
 
 from api import cookies
 from api.calls import Call, IfMatch, MayAdminister, Paging, tagged
-from api.routers import audit, profile
+from api.routers import audit, personal_secrets, profile
 from api.schemas.common import Items
 from api.schemas.users import InvitedUser, LinkView, NewUser, UserEdit, UserView, user_view
 from store import users
@@ -57,3 +57,4 @@ def _invitation(tx: Tx, call: Call, user: User) -> LinkView:
 
 router.include_router(profile.router)
 router.include_router(audit.router)
+router.include_router(personal_secrets.router)

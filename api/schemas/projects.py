@@ -14,6 +14,7 @@ from domain.checks import Check
 from domain.errors import Invalid
 from domain.limits import MAX_REPOSITORIES
 from domain.projects import LandingMode, McpServer, ProjectSettings
+from domain.redaction import MIN_SECRET_LENGTH
 from domain.workspace import Repository, check_url, repository_names
 
 
@@ -157,6 +158,11 @@ class SecretValue(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"value": "s3cr3t-t0ken"}]})
 
     value: Value
+
+    @property
+    def warning(self) -> str | None:
+        short = len(self.value.strip()) < MIN_SECRET_LENGTH
+        return f"A value of fewer than {MIN_SECRET_LENGTH} characters is not redacted from output." if short else None
 
 
 class SecretView(View):

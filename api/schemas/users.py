@@ -85,7 +85,7 @@ class TokenByPassword(NewToken):
 
 class SingleSignOn(View):
     name: str
-    url: str = Field(description="Where to send the browser. `?then=/path` names the page to end on.")
+    url: str = Field(description="Where to send the browser. `?next=/path` names the page to end on.")
 
 
 class SignInMethods(View):

@@ -1,7 +1,8 @@
 import { createBrowserRouter, Navigate, useParams } from "react-router";
 import { SIGN_IN } from "./api/queries";
 import { SCREENS } from "./screens";
-import { SignIn } from "./screens/SignIn";
+import { Invitation } from "./screens/entrance/Invitation";
+import { SignIn } from "./screens/entrance/SignIn";
 import { Crash, NotFound } from "./shell/Failures";
 import { Shell } from "./shell/Shell";
 import { TaskView } from "./shell/TaskDrawer";
@@ -13,6 +14,7 @@ function TaskPage() {
 
 export const router = createBrowserRouter([
   { path: SIGN_IN, Component: SignIn, ErrorBoundary: Crash },
+  { path: "/invitation", Component: Invitation, ErrorBoundary: Crash },
   {
     Component: Shell,
     ErrorBoundary: Crash,

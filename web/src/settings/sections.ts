@@ -1,4 +1,16 @@
-import { Bot, Folder, KeyRound, type LucideIcon, Repeat, ShieldCheck, Stethoscope, Wallet } from "lucide-react";
+import {
+  Bot,
+  Folder,
+  KeyRound,
+  type LucideIcon,
+  Repeat,
+  ScrollText,
+  ShieldCheck,
+  Stethoscope,
+  UserRound,
+  UsersRound,
+  Wallet,
+} from "lucide-react";
 import type { ComponentType } from "react";
 import { Accounts } from "./accounts/Accounts";
 import { Agents } from "./agents/Agents";
@@ -7,6 +19,9 @@ import { Budgets } from "./budgets/Budgets";
 import { Doctor } from "./Doctor";
 import { Projects } from "./projects/Projects";
 import { RecurringTasks } from "./recurring/RecurringTasks";
+import { AuditLog } from "./users/AuditLog";
+import { Profile } from "./users/Profile";
+import { Users } from "./users/Users";
 
 export interface Section {
   /** Below /settings/. It also gets every path below its own. */
@@ -25,5 +40,8 @@ export const SECTIONS: Section[] = [
   { path: "accounts", label: "Accounts", icon: KeyRound, group: "Workspace", Component: Accounts },
   { path: "budgets", label: "Budgets", icon: Wallet, group: "Workspace", Component: Budgets },
   { path: "recurring", label: "Recurring tasks", icon: Repeat, group: "Workspace", Component: RecurringTasks },
+  { path: "profile", label: "Profile", icon: UserRound, group: "Personal", Component: Profile },
+  { path: "users", label: "Users", icon: UsersRound, group: "Administration", Component: Users },
+  { path: "audit-log", label: "Audit log", icon: ScrollText, group: "Administration", Component: AuditLog },
   { path: "doctor", label: "Doctor", icon: Stethoscope, group: "Administration", Component: Doctor },
 ];
