@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import GenerativeSelect, Select, and_, bindparam, literal_column, or_, select, union_all
+from sqlalchemy import GenerativeSelect, Select, and_, bindparam, literal_column, or_, select, type_coerce, union_all
 from sqlmodel import SQLModel
 
 from domain.access import Permission, Person, Sharing
@@ -21,6 +21,7 @@ from store import access
 from store.database import Tx
 from store.rows import Page, Window, page_of, whole_number
 from store.tables import Mark, Task
+from store.tables.columns import Instant
 
 Ordered = TypeVar("Ordered", bound=GenerativeSelect)
 
@@ -65,8 +66,9 @@ class View(StrEnum):
 _TASKS, _MARKS = (SQLModel.metadata.tables[table.__name__.lower()] for table in (Task, Mark))
 _TASK, _MARK = _TASKS.c, _MARKS.c
 _READERS = _MARK.user_id == bindparam("reader")
+_COLUMNS = [_TASK[name] if name in _TASK else _MARK[name] for name in CardRow._fields]
 _CARDS = (
-    select(*(_TASK[name] if name in _TASK else _MARK[name] for name in CardRow._fields))
+    select(*(type_coerce(each, Instant) if each.name.endswith("_at") else each for each in _COLUMNS))
     .outerjoin_from(_TASKS, _MARKS, and_(_MARK.task_id == _TASK.id, _READERS))
     .where(_TASK.deleted_at.is_(None), _TASK.kind == TaskKind.WORK)
 )

@@ -2,12 +2,13 @@
 
 import secrets
 from collections.abc import Callable
+from datetime import UTC, datetime
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Dialect, Index, String, Text, TypeDecorator, text
+from sqlalchemy import DateTime, Dialect, Index, String, Text, TypeDecorator, text
 from sqlmodel import Field, SQLModel
 
 from domain.status import Status
@@ -57,6 +58,18 @@ class Choice(TypeDecorator[StrEnum]):
 
     def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[Any], StrEnum | None]:
         return self._members.__getitem__
+
+
+class Instant(TypeDecorator[datetime]):
+    """For reading many times at once. SQLite keeps them as text in UTC, and this parses that in one step."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[Any], datetime | None]:
+        if dialect.name == "sqlite":
+            return lambda text: text and datetime.fromisoformat(f"{text}Z")
+        return lambda time: time and time.astimezone(UTC)
 
 
 def value(kind: Any, **field: Any) -> Any:
