@@ -11,10 +11,10 @@ _POLL_SECONDS = 0.1
 
 def size(count: int) -> str:
     amount = float(count)
-    for unit in ("B", "KB", "MB", "GB"):
-        if amount < 1024 or unit == "GB":
+    for unit in ("B", "kB", "MB", "GB"):
+        if amount < 1000 or unit == "GB":
             break
-        amount /= 1024
+        amount /= 1000
     return f"{amount:.{1 if amount < 100 and unit != 'B' else 0}f} {unit}"
 
 

@@ -36,8 +36,8 @@ class Provenance:
     source: str
     workspace: WorkspaceMode
     # How the project's repositories differ from those that it was exported from.
-    differences: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
+    differences: tuple[str, ...]
+    warnings: tuple[str, ...]
 
 
 def why_too_large(files: int, size: int) -> str | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from domain.status import State, Status
 
@@ -46,6 +46,8 @@ class SandboxLife:
     stops_at: datetime | None = None
     removes_at: datetime | None = None
     note: str | None = None
+    # What may be asked of it now.
+    actions: tuple[Literal["start", "stop", "remove"], ...] = ()
 
 
 SCHEDULED = "A follow-up is scheduled, so its sandbox stays."

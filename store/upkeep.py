@@ -31,13 +31,24 @@ def of(task: Task) -> Upkeep:
 def life(tx: Tx, task: Task) -> SandboxLife:
     upkeep = of(task)
     state = state_of(task.status, upkeep, exists=task.sandbox is not None, has_workspace=task.bases is not None)
-    if state is SandboxState.RUNNING and not task.status.turn_open:
-        return SandboxLife(state, stops_at=stops_at(tx, task))
-    if state is SandboxState.STOPPED and not task.status.in_progress:
-        if has_scheduled(tx, task):
-            return SandboxLife(state, note=upkeep.trouble or SCHEDULED)
-        return SandboxLife(state, removes_at=removes_at(tx, task), note=upkeep.trouble)
-    return SandboxLife(state, note=upkeep.trouble)
+    plain = SandboxLife(state, note=upkeep.trouble)
+    match state if is_resting(task.status) else None:
+        case SandboxState.STARTING:
+            return replace(plain, actions=("stop",))
+        case SandboxState.RUNNING if is_started(task):
+            return replace(plain, stops_at=stops_at(tx, task), actions=("stop", "remove"))
+        case SandboxState.RUNNING:
+            return replace(plain, stops_at=stops_at(tx, task), actions=("start", "stop", "remove"))
+        case SandboxState.STOPPED if has_scheduled(tx, task):
+            return replace(plain, note=upkeep.trouble or SCHEDULED, actions=("start",))
+        case SandboxState.STOPPED:
+            when = None if task.status.in_progress else removes_at(tx, task)
+            return replace(plain, removes_at=when, actions=("start", "remove"))
+        case SandboxState.KEPT:
+            return replace(plain, actions=("start", "remove"))
+        case SandboxState.REMOVED:
+            return replace(plain, actions=("start",))
+    return plain
 
 
 def is_started(task: Task) -> bool:

@@ -52,6 +52,7 @@ class Archive:
             raise Invalid(NOT_OURS)
         root = top.removesuffix(MANIFEST)
         self.members = {name.removeprefix(root): info for name, info in named.items() if name.startswith(root)}
+        self.packed_bytes = sum(info.compress_size for info in named.values())
         self.unpacked_bytes = sum(info.file_size for name, info in named.items() if name != top)
 
     @contextmanager

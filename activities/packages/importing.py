@@ -15,6 +15,7 @@ from activities.beginnings import describe
 from activities.packages import history, matching, merging, original
 from activities.packages.manifest import ATTACHMENTS, WORKSPACE
 from activities.packages.merging import DoesNotApply
+from activities.packages.objects import SMALL_WINDOWS
 from activities.packages.original import Original
 from activities.packages.reader import Package, reading
 from activities.packages.writer import CHUNK_BYTES, as_text
@@ -92,7 +93,7 @@ async def prepare(
     uploads = await in_thread(lambda: _attachments(package, received.path.parent))
     fit = partial(fit_to_show, redactor=redactor, limit=MAX_UPDATE_CHARS)
     source = one_line(package.manifest.task.key or _SOURCES[package.manifest.kind])
-    provenance = Provenance(source[:100], record.mode, warnings=tuple(map(fit, _warnings(package))))
+    provenance = Provenance(source[:100], record.mode, (), tuple(map(fit, _warnings(package))))
     pairs, folder = matching.pair(record.repositories, repositories), received.path.with_name("clones")
     arrival = Arrival(provenance, turns, history.past_events(package, redactor), uploads)
     if record.mode is WorkspaceMode.NONE and not turns and all(item.area == ATTACHMENTS for item in package.items):
@@ -119,6 +120,7 @@ async def prepare(
     await in_thread(partial(sync, received.path))
     kept = Original(mode=record.mode, checkpoint=checkpoint, moves=moves)
     await in_thread(lambda: original.keep(store, received.path, kept))
+    store.git = store.git.with_settings(SMALL_WINDOWS)
     files = await in_thread(lambda: describe(store, checkpoint, bases, redactor))
     return replace(arrival, files=files, base_branches=branches)
 

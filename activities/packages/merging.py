@@ -89,7 +89,7 @@ def _stored(store: TaskStore, work: Path, package: Package) -> Entries:
         target = os.fsencode(item.target)
         return (item.size, package.chunks(item.member)) if item.has_content else (len(target), [target])
 
-    blobs = write_blobs(store, work, map(content, kept)) if kept else []
+    blobs = write_blobs(store, work, map(content, kept), compress=package.compresses) if kept else []
     return pointers | {item.path: f"{MODES[item.kind]} {blob}" for item, blob in zip(kept, blobs, strict=True)}
 
 

@@ -20,14 +20,8 @@ KINDS = {PLAIN: Kind.FILE, EXECUTABLE: Kind.EXECUTABLE, LINK: Kind.LINK, SUBMODU
 MODES = {kind: mode for mode, kind in KINDS.items()}
 
 # Git would otherwise map whole packs, and hold whole files.
-_FRUGAL = {
-    "core.packedGitWindowSize": "4m",
-    "core.packedGitLimit": "16m",
-    "core.deltaBaseCacheLimit": "16m",
-    "core.bigFileThreshold": "1m",
-    "fastimport.unpackLimit": "0",
-    "pack.compression": "1",
-}
+SMALL_WINDOWS = {"core.packedGitWindowSize": "4m", "core.packedGitLimit": "16m", "core.deltaBaseCacheLimit": "16m"}
+_FRUGAL = SMALL_WINDOWS | {"core.bigFileThreshold": "1m", "fastimport.unpackLimit": "0"}
 
 
 def entries_at(store: TaskStore, commit: str | None, inside: str = "", under: str = "") -> Entries:
@@ -74,10 +68,12 @@ def blobs_of(store: TaskStore) -> Iterator[Blobs]:
         yield Blobs(child)
 
 
-def write_blobs(store: TaskStore, work: Path, contents: Iterable[tuple[int, Iterable[bytes]]]) -> Sequence[str]:
+def write_blobs(
+    store: TaskStore, work: Path, contents: Iterable[tuple[int, Iterable[bytes]]], *, compress: bool = True
+) -> Sequence[str]:
     """Each is a size and its bytes. They go into one pack, durably. Returns their ids, in order."""
     marks = work / "marks"
-    git = store.git.with_settings(_FRUGAL)
+    git = store.git.with_settings(_FRUGAL | {"pack.compression": "1" if compress else "0"})
     # If git has ended, its own words say why.
     with (
         git.piped("fast-import", "--quiet", "--depth=0", f"--export-marks={marks}") as child,

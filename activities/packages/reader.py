@@ -58,6 +58,8 @@ class Package:
                 f"The package unpacks to {source.unpacked_bytes // MIB:,} MB, and {most_bytes // MIB:,} MB is the "
                 "most. Export a delta, or have an administrator raise STOKER_IMPORT_LIMIT_MB."
             )
+        # If it did not shrink in the ZIP, it will not in git.
+        self.compresses = source.packed_bytes < 0.9 * source.unpacked_bytes
         self.items = self._read_items()
         _check_together(self.items, self.manifest.workspace.mode)
 

@@ -126,7 +126,7 @@ def test_gc_shows_the_disk_use_and_frees_only_what_is_idle_or_belongs_to_nothing
     os.utime(orphan, (0, 0))
 
     shown = service.cli("gc", "--dry-run").stdout
-    assert f"{busy} is running" in shown and "would free up to 2.9 MB" in shown
+    assert f"{busy} is running" in shown and "would free up to 3." in shown
     assert service.post("/storage/gc", idle_seconds=3600)["removing"] == []
     done = json.loads(service.cli("gc", "--json").stdout)
 

@@ -3,6 +3,7 @@ import { Plus } from "lucide-react";
 import { Link, useLocation } from "react-router";
 import { useProjects } from "@/api/directory";
 import { useCards } from "@/api/tasks";
+import { ImportButton } from "@/packages/dialogs";
 import { useMayCreate } from "@/tasks/allowed";
 import { openNewTask } from "@/tasks/NewTask";
 import { later } from "@/ui/later";
@@ -42,6 +43,7 @@ export function Board() {
         ))}
       </Group>
       <Filters />
+      <ImportButton />
       {mayCreate && (
         <Button leftSection={<Plus />} onClick={openNewTask}>
           New task

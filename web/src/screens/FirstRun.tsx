@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { api } from "@/api/client";
 import { type Agent, useAgents, useProjects } from "@/api/directory";
+import { ImportButton } from "@/packages/dialogs";
 import { NewProjectForm } from "@/settings/projects/NewProject";
 import { openNewTask } from "@/tasks/NewTask";
 import { useProjectId } from "@/ui/address";
@@ -19,7 +20,7 @@ import { TaskStep } from "./firstRun/TaskStep";
 export function FirstRun() {
   const [me, agents] = [api.useQuery("get", "/me"), useAgents()];
   return (
-    <Screen title="Board">
+    <Screen title="Board" tools={<ImportButton />}>
       <Loaded query={me}>
         {({ administrator }) =>
           administrator ? <Loaded query={agents}>{(all) => <Steps agents={all} />}</Loaded> : <ForMember />

@@ -1,9 +1,10 @@
 import { useMantineColorScheme } from "@mantine/core";
-import { Folder, Keyboard, type LucideIcon, Pause, Play, SquarePen, SunMoon } from "lucide-react";
+import { Folder, Keyboard, type LucideIcon, Pause, Play, SquarePen, SunMoon, Upload } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api } from "@/api/client";
 import { useProjects } from "@/api/directory";
 import { VIEWS } from "@/board/views";
+import { openImport } from "@/packages/dialogs";
 import { SCREENS } from "@/screens";
 import { useAdministrator } from "@/settings/parts/administrator";
 import { useMayCreate } from "@/tasks/allowed";
@@ -29,6 +30,7 @@ export function useCommands(): Command[] {
   const projects = useProjects().data?.filter((project) => !project.archived) ?? [];
   return [
     ...(mayCreate ? [{ label: "New task", icon: SquarePen, run: openNewTask, keys: "c" }] : []),
+    ...(mayCreate ? [{ label: "Import a task…", icon: Upload, run: openImport }] : []),
     ...SCREENS.map(({ path, label, icon, key }) => ({
       label: `Go to ${label}`,
       icon,
