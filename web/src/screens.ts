@@ -1,5 +1,6 @@
 import {
   BookOpen,
+  Bot,
   ChartColumn,
   Columns3,
   Inbox as InboxIcon,
@@ -14,6 +15,7 @@ import { later } from "./ui/later";
 
 const Inbox = later(async () => (await import("./screens/inbox/Inbox")).Inbox);
 const Chat = later(async () => (await import("./screens/chat/Chat")).Chat);
+const Team = later(async () => (await import("./screens/team/Team")).Team);
 const Memory = later(async () => (await import("./screens/memory/Memory")).Memory);
 const Usage = later(async () => (await import("./screens/usage/Usage")).Usage);
 const Settings = later(async () => (await import("./settings/Settings")).Settings);
@@ -35,6 +37,7 @@ export const SCREENS: ScreenEntry[] = [
   { path: "/board", label: "Board", icon: Columns3, key: "b", Component: Board },
   { path: "/inbox", label: "Inbox", icon: InboxIcon, key: "i", Component: Inbox, Count: InboxCount },
   { path: "/chat", label: "Chat", icon: MessagesSquare, key: "c", Component: Chat },
+  { path: "/team", label: "Team", icon: Bot, key: "t", Component: Team },
   { path: "/memory", label: "Memory", icon: BookOpen, key: "m", Component: Memory },
   { path: "/usage", label: "Usage", icon: ChartColumn, key: "u", Component: Usage },
   { path: "/settings", label: "Settings", icon: Settings2, key: ",", Component: Settings },
