@@ -4,7 +4,6 @@ from fastapi import APIRouter, Response
 
 from api import cookies
 from api.calls import Call, IfMatch, MayAdminister, Paging, tagged
-from api.routers import audit, personal_secrets, profile
 from api.schemas.common import Items
 from api.schemas.users import InvitedUser, LinkView, NewUser, UserEdit, UserView, user_view
 from store import users
@@ -53,8 +52,3 @@ async def reset_password(call: MayAdminister, user_id: str) -> LinkView:
 def _invitation(tx: Tx, call: Call, user: User) -> LinkView:
     link, code = users.invite(tx, user)
     return LinkView.of(link, url=cookies.link_to(call.request, link.purpose.path(code)))
-
-
-router.include_router(profile.router)
-router.include_router(audit.router)
-router.include_router(personal_secrets.router)
