@@ -87,9 +87,9 @@ class Call:
 
         return await self._write(once)
 
-    async def answer_if_repeated(self) -> None:
+    async def answer_if_repeated(self, content: bytes | None = None) -> None:
         """For a route that checks or prepares before it writes, and would refuse what it has already done."""
-        if repeatable := await self._key_and_request(None):
+        if repeatable := await self._key_and_request(content):
             key, asked = repeatable
             if answer := await self.read(lambda tx: receipts.earlier_answer(tx, self.person.id, key, asked)):
                 raise Answered(answer)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlmodel import col, select
 
 from domain.access import Person
-from domain.errors import Conflict, NotFound
+from domain.errors import Conflict
 from domain.redaction import Redactor
 from store import attachments, events, objectives
 from store.database import Tx
@@ -37,9 +37,7 @@ def of_task(tx: Tx, person: Person, task: Task) -> Subject:
     return Subject(task, project, agents, files, Keyring(tx, task).redactor, bool(mark and mark.pinned))
 
 
-def of_objective(tx: Tx, person: Person, project_id: str, objective_id: str) -> Subject:
-    if (objective := objectives.get(tx, person, objective_id)).project_id != project_id:
-        raise NotFound("The project has no such objective.")
+def of_objective(tx: Tx, objective: Objective) -> Subject:
     project, agents = tx.get_one(Project, objective.project_id), [tx.get_one(Agent, id) for id in objective.agent_ids]
     return Subject(objective, project, agents, objectives.files_of(tx, objective), Keyring(tx, project).redactor)
 

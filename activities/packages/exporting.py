@@ -14,6 +14,7 @@ from activities.packages.contents import Contents, Holdings
 from activities.packages.manifest import ATTACHMENTS, EVENTS, TURNS, Kind, Manifest
 from activities.packages.packer import Packer
 from activities.packages.writer import Writer, chunks_of, writing
+from activities.sandbox.base import has_workspace
 from activities.workspace.jobs import in_thread
 from activities.workspace.unsaved import fresh_checkpoint
 from activities.workspace.workspaces import Workspaces
@@ -92,7 +93,3 @@ async def _write_pages(writer: Writer, name: str, pages: Pages) -> None:
         while page:
             await in_thread(partial(write, page))
             page, after = await pages(after)
-
-
-def has_workspace(folder: Path) -> bool:
-    return os.path.lexists(folder / "workspace") and not (folder / "rebuilding").exists()

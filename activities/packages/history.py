@@ -33,6 +33,11 @@ class _Standing(BaseModel):
     waiting_until: None = None
 
 
+class _Stage(BaseModel):
+    stage: str
+    state: str
+
+
 class _Check(BaseModel):
     name: str
     passed: bool
@@ -46,6 +51,7 @@ class _Review(_Deed):
 _SHAPES: dict[EventType, type[BaseModel]] = {
     **dict.fromkeys((EventType.CONTROL, EventType.NOTE, EventType.COMMENT), _Deed),
     EventType.STATUS: _Standing,
+    EventType.STAGE: _Stage,
     EventType.CHECK: _Check,
     EventType.REVIEW: _Review,
 }

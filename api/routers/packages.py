@@ -19,15 +19,17 @@ from activities.packages.manifest import MANIFEST, Manifest, TaskRecord
 from activities.packages.reader import damaged
 from activities.packages.writer import CHUNK_BYTES
 from api.calls import Call, MayView, SignedIn
+from api.routers.objectives import objective_view
 from api.routers.tasks import task_view
-from api.schemas.common import Id, View
+from api.schemas.common import Id
+from api.schemas.objectives import ObjectiveView
 from api.schemas.tasks import NewTask, TaskView, as_columns
 from domain.access import Permission
 from domain.errors import Invalid
 from domain.keys import task_key
 from domain.limits import cut
 from domain.packages import ImportMode, Provenance, WorkspaceMode, check_size
-from store import access, exports, imports, tasks
+from store import access, exports, imports, objectives, tasks
 from store.database import Tx
 from store.exports import Subject
 from store.imports import Described, Destination
@@ -50,29 +52,22 @@ class PackageResponse(StreamingResponse):
     media_type = "application/zip"
 
 
-class ImportedObjective(View):
-    id: str
-    project_id: str
-    title: str
+class ImportedObjective(ObjectiveView):
     imported: Provenance
 
 
 @router.get("/tasks/{key}/export", summary="Download a task as a package", response_class=PackageResponse)
 async def export_task(call: MayView, key: str, workspace: Workspace = None) -> PackageResponse:
     """`Stoker-Workspace` names the mode that it has, and `Stoker-Notes` is a JSON list of what was left out and why."""
-    task = await call.read(lambda tx: tasks.get(tx, key))
-    return await _export(call, await call.read(lambda tx: exports.of_task(tx, call.person, task)), task.key, workspace)
+    subject = await call.read(lambda tx: exports.of_task(tx, call.person, tasks.get(tx, key)))
+    return await _export(call, subject, task_key(int(subject.row.id)), workspace)
 
 
 @router.get(
-    "/projects/{project_id}/objectives/{objective_id}/export",
-    summary="Download an objective as a package",
-    response_class=PackageResponse,
+    "/objectives/{objective_id}/export", summary="Download an objective as a package", response_class=PackageResponse
 )
-async def export_objective(
-    call: MayView, project_id: str, objective_id: str, workspace: Workspace = None
-) -> PackageResponse:
-    subject = await call.read(lambda tx: exports.of_objective(tx, call.person, project_id, objective_id))
+async def export_objective(call: SignedIn, objective_id: str, workspace: Workspace = None) -> PackageResponse:
+    subject = await call.read(lambda tx: exports.of_objective(tx, objectives.get(tx, call.person, objective_id)))
     return await _export(call, subject, str(subject.row.id), workspace)
 
 
@@ -103,6 +98,7 @@ async def import_package(
     await check_import(call, int(call.request.headers.get("content-length", 0)), project_id, mode)
     try:
         async with importing.receive(call.backend.database, call.request.stream()) as received:
+            await call.answer_if_repeated(received.digest)
             manifest = received.package.manifest
             told = _described(manifest.task)
             destination = await _destination(call, mode, project_id, manifest.task.project, default_project_id)
@@ -139,7 +135,7 @@ async def _as_objective(
 
         def create(tx: Tx) -> ImportedObjective:
             objective = imports.create_objective(tx, database.home, call.person, place, told, arrival)
-            return ImportedObjective.of(objective, imported=arrival.provenance)
+            return ImportedObjective(**dict(objective_view(call, tx, objective)), imported=arrival.provenance)
 
         return await call.write(create, received.digest)
     finally:

@@ -39,7 +39,7 @@ def export(
 ) -> None:
     """Save a task as a ZIP, for an archive or another Stoker."""
     client = Client()
-    path = _objective_path(client, key) if key.startswith("obj_") else task_path(key)
+    path = f"/objectives/{segment(key)}" if key.startswith("obj_") else task_path(key)
     name = f"{client.get(path).get('key', key)}.zip"
     target = output / name if output and output.is_dir() else output or Path(name)
     if target == STANDARD_STREAM:
@@ -147,8 +147,3 @@ def _default_project(client: Client, source: Path) -> str | None:
     with suppress(Invalid, NotFound):
         return project_path(client, str(source) if source.is_dir() else None, None).removeprefix("/projects/")
     return None
-
-
-def _objective_path(client: Client, objective_id: str) -> str:
-    objective = client.get(f"/objectives/{segment(objective_id)}")
-    return f"/projects/{objective['project_id']}/objectives/{objective['id']}"

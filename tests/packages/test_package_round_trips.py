@@ -151,10 +151,11 @@ def test_a_task_caught_in_mid_turn_is_staged_and_the_other_modes_do_as_they_say(
     service.post(f"/tasks/{staged['key']}/follow-ups", text="Go on")
     service.wait_for(staged["key"], state="completed", turns=2)
     assert [event["text"] for event in service.events(staged["key"], "log")].count("set up") == 2
-    path = f"/projects/{project['id']}/objectives"
-    again = bring_in(service, service.http.get(f"{path}/{objective['id']}/export").content)
+    again = bring_in(service, service.http.get(f"/objectives/{objective['id']}/export").content)
     assert ("key" in again, again["title"]) == (False, "Do the work")
-    assert list(listed(service.http.get(f"{path}/{again['id']}/export").content)) == ["workspace/half"]
+    (launched,) = service.post(f"/objectives/{again['id']}/launch")["tasks"]
+    service.wait_for(launched["key"], state="completed")
+    assert changes(service, launched["key"]) == {"half": "added"}
 
 
 def test_a_plain_folder_is_packaged_and_sorted_by_its_ignore_rules(shared_service, tmp_path):
