@@ -43,6 +43,8 @@ def project_for(client: Client, url: str | None, name: str | None) -> Json:
         name = unused_name(client, "project", repository_names([url])[0])
         project = client.post("/projects", {"name": name, "repositories": [{"url": url}]})
     say(f"Made the project {name} for {url}.")
+    if url.startswith("/") and not Path(url, "stoker.toml").exists():
+        say("It has no stoker.toml, so nothing is installed for the agent. `stoker init` proposes one.")
     return project
 
 

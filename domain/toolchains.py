@@ -11,6 +11,7 @@ from typing import Any
 _INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
 _REQUIREMENTS = r"(requirements([-_/](base|common|dev|tests?|testing))?|(dev|tests?)[-_]requirements)\.txt"
 _TEST_EXTRAS = ["test", "tests", "testing", "dev"]
+_COVERAGE = {"coverage/": r"\b(c8|nyc|coverage)\b", ".nyc_output/": r"\bnyc\b"}
 _PIP = ".venv/bin/pip install --disable-pip-version-check"
 
 
@@ -90,7 +91,8 @@ def _node(files: Files) -> Toolchain | None:
     pinned = re.match(r"v?(\d\d)\b", files.text(".nvmrc") or files.text(".node-version"))
     image = f"node:{pinned[1] if pinned else 22}-bookworm"
     inputs = [each for each in inputs if each != "package.json"]
-    return Toolchain("node", lock, image, [f"{program} {install}"], inputs, checks, ["node_modules/"])
+    products = ["node_modules/", *(each for each, sign in _COVERAGE.items() if re.search(sign, str(scripts)))]
+    return Toolchain("node", lock, image, [f"{program} {install}"], inputs, checks, products)
 
 
 def _python(files: Files) -> Toolchain | None:
@@ -115,6 +117,7 @@ def _python(files: Files) -> Toolchain | None:
     if "manage.py" in files.paths and "pytest" not in declared:
         checks = {"test": ".venv/bin/python manage.py test"}
     products = [".venv/", "__pycache__/", *(["*.egg-info/"] if is_package else [])]
+    products += [".coverage"] if "--cov" in declared else []
     return Toolchain("python", found_in, _python_image(files, project), setup, inputs, checks, products)
 
 

@@ -18,7 +18,7 @@ from activities.readiness.notes import Notes
 from activities.readiness.reading import digest_of_inputs, matching
 from activities.readiness.setup_keys import SetupKeys, environment_for
 from activities.readiness.shelf import Kept
-from activities.readiness.stages import run_command, wire
+from activities.readiness.stages import Stage, run_command, wire
 from activities.workspace import clones, filling
 from activities.workspace.areas import WORKSPACE, read_entries, repository_area
 from activities.workspace.files import discard, scratch
@@ -90,7 +90,8 @@ class _Setup:
             # What it has left running could go on writing, and the tasks that reuse it would not have that.
             await turn.empty_sandbox()
             try:
-                self._shelf.restock(await self._keep(keys.of_branch, keys, folder, json.loads(before)))
+                async with Stage(turn, "keeping", "Keeping the result for the next tasks."):
+                    self._shelf.restock(await self._keep(keys.of_branch, keys, folder, json.loads(before)))
             except Unavailable as cause:
                 turn.emit(EventType.WARNING, f"The result of set-up is not kept for other tasks. {cause}")
         await self._start_again()

@@ -17,10 +17,16 @@ from domain.errors import SetupFailed
 from domain.events import EventType
 from domain.limits import cut
 
-Step = Literal["image", "setup", "services", "seed"]
+Step = Literal["image", "setup", "keeping", "services", "seed"]
 
 _LOG_LINES_IN_CAUSE, _LOG_LINE_CHARS = 10, 150
-_DONE = {"image": "The image is ready", "setup": "Set up", "services": "The services are ready", "seed": "Seeded"}
+_DONE = {
+    "image": "The image is ready",
+    "setup": "Set up",
+    "keeping": "Kept",
+    "services": "The services are ready",
+    "seed": "Seeded",
+}
 
 
 class Stage:

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 from fastapi import APIRouter, Response
 
+from activities.readiness import caches
 from api.calls import Call, IfMatch, MayAdminister, MayView, Paging, SignedIn, tagged
 from api.schemas.common import Items
 from api.schemas.projects import (
@@ -76,6 +77,7 @@ async def edit_project(
 @router.delete("/{project_id}", status_code=204, summary="Delete a project that has no tasks")
 async def delete_project(call: MayAdminister, project_id: str) -> None:
     await call.write(lambda tx: projects.remove(tx, project_id))
+    await caches.forget_deleted_projects(call.backend.database)
 
 
 @router.put("/{project_id}/secrets/{name}", summary="Store a secret, which reaches the sandbox as $NAME")

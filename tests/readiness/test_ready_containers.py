@@ -81,7 +81,7 @@ def test_set_up_never_runs_on_what_an_agent_without_network_wrote(service, docke
     service.containers(key)[0].remove(force=True)
     service.post(f"/tasks/{key}/follow-ups", text="In a new container")
     service.wait_for(key, state="completed", turns=2)
-    assert stages(service, key) == ["setup begun", "setup done"]
+    assert stages(service, key) == ["setup begun", "setup done", "keeping begun", "keeping done"]
     remove_sandbox(service, key)
     service.call("DELETE", f"/projects/{project['id']}/setups")
     service.post(f"/tasks/{key}/follow-ups", text="In a rebuilt workspace, with nothing to reuse")

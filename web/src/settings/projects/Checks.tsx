@@ -10,7 +10,10 @@ export function Checks({ project }: { project: Project }) {
     <ProjectForm project={project} part="checks">
       {(form) => (
         <>
-          <Panel title="Checks" hint="Commands that run in the sandbox after each turn that completes.">
+          <Panel
+            title="Checks"
+            hint="Commands that run in the sandbox after each turn that completes, beside those in stoker.toml."
+          >
             <Rows form={form} path="checks" noun="check" none="No checks." blank={{ name: "", command: "" }}>
               {(cell) => (
                 <>

@@ -6,6 +6,7 @@ import { McpServers } from "./McpServers";
 import { Members } from "./Members";
 import { ProjectSecrets } from "./ProjectSecrets";
 import { Repositories } from "./Repositories";
+import { CopiedFiles } from "./ready/CopiedFiles";
 import { Sandbox } from "./Sandbox";
 import { Workflow } from "./Workflow";
 
@@ -23,6 +24,7 @@ export const PROJECT_TABS: ProjectTab[] = [
   { path: "repositories", label: "Repositories", Component: Repositories },
   { path: "sandbox", label: "Sandbox", Component: Sandbox },
   { path: "secrets", label: "Secrets", administrators: true, Component: ProjectSecrets },
+  { path: "files", label: "Files", administrators: true, Component: CopiedFiles },
   { path: "workflow", label: "Workflow", Component: Workflow },
   { path: "checks", label: "Checks", Component: Checks },
   { path: "mcp", label: "MCP servers", Component: McpServers },

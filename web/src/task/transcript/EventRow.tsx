@@ -1,5 +1,21 @@
 import { Badge, Group, Text } from "@mantine/core";
-import { CircleAlert, CircleCheck, CircleX, Dot, GitMerge, type LucideIcon, TriangleAlert } from "lucide-react";
+import {
+  Archive,
+  Check,
+  CircleAlert,
+  CircleCheck,
+  CircleX,
+  Container,
+  Database,
+  Dot,
+  GitMerge,
+  Hourglass,
+  type LucideIcon,
+  PackageOpen,
+  Sprout,
+  TriangleAlert,
+  Zap,
+} from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Face } from "@/ui/Face";
 import { fullTime, nearTime, spoken } from "@/ui/format";
@@ -42,6 +58,12 @@ function Content({ event, result }: Row) {
         <Fold id={id} summary={<Step name="Result" subject={text} failed={data.failed} />}>
           <Printed id={id} text={text} />
         </Fold>
+      );
+    case "stage":
+      return (
+        <Aside event={event} icon={STAGE_ICONS[`${data.state === "begun" ? data.stage : data.state}`]}>
+          {text}
+        </Aside>
       );
     case "check":
       return <CheckFold id={id} name={`${data.name}`} passed={!!data.passed} output={text} />;
@@ -139,8 +161,19 @@ const ICONS: Partial<Record<TaskEvent["type"], LucideIcon>> = {
   landing: GitMerge,
 };
 
-function Aside({ event, children }: { event: TaskEvent; children: ReactNode }) {
-  const Icon = ICONS[event.type] ?? Dot;
+const STAGE_ICONS: Record<string, LucideIcon> = {
+  image: Container,
+  setup: PackageOpen,
+  keeping: Archive,
+  services: Database,
+  seed: Sprout,
+  waiting: Hourglass,
+  done: Check,
+  reused: Zap,
+};
+
+function Aside({ event, icon, children }: { event: TaskEvent; icon?: LucideIcon; children: ReactNode }) {
+  const Icon = icon ?? ICONS[event.type] ?? Dot;
   return (
     <div className={classes.aside}>
       <Icon />
