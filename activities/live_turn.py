@@ -25,8 +25,8 @@ from store.turns import Progress
 T = TypeVar("T")
 Mark = TypeVar("Mark", bound=BaseModel)
 
-# A longer tick means that this process was frozen or its machine asleep, which is not the agent's time.
-_LONGEST_TICK_SECONDS = 5.0
+# Ticks come each second. In the rest of a longer one this process was frozen, which is not the agent's time.
+_LONGEST_TICK_SECONDS = 1.25
 
 
 class Halted(Exception):
@@ -107,8 +107,10 @@ class LiveTurn:
 
     def tick(self) -> None:
         now = time.monotonic()
-        if self._timed and not self.status.pausers and now - self._ticked_at < _LONGEST_TICK_SECONDS:
-            self.active_seconds += now - self._ticked_at
+        passed = now - self._ticked_at
+        if self._timed and not self.status.pausers:
+            self.active_seconds += min(passed, _LONGEST_TICK_SECONDS)
+            self.heard_at = min(now, self.heard_at + max(0, passed - _LONGEST_TICK_SECONDS))
         else:
             self.heard_at = now
         self._ticked_at = now

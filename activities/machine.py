@@ -11,6 +11,7 @@ from activities.sandbox.docker import DockerSandbox
 from activities.sandbox.engine import Engine
 from activities.sandbox.host import HostSandbox
 from activities.sandbox.notifications import Notifications
+from activities.wakefulness import Wakefulness
 from activities.workspace.files import discard
 from activities.workspace.workspaces import Workspaces
 from domain.keys import sandbox_name, task_key, task_queue
@@ -33,6 +34,7 @@ class Machine:
         # The projects whose last task needed another container than the usual one.
         self.own_containers: set[str] = set()
         self.notifications = Notifications()
+        self.wakefulness = Wakefulness()
         self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     def sandbox(self, task_id: int, kind: SandboxKind) -> Sandbox:

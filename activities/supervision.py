@@ -6,7 +6,7 @@ import structlog
 
 from activities.live_turn import LiveTurn
 from domain.errors import Unavailable
-from domain.status import Hold
+from domain.status import Hold, State
 from store import briefs
 from store.doorbell import rung
 from store.transitions import control_topic
@@ -21,7 +21,7 @@ async def supervise(turn: LiveTurn) -> None:
     with turn.database.doorbell.listen(control_topic(turn.task_id)) as bell:
         # A control stored before this began to listen shows in the status that each commit returns.
         stale = False
-        looked_at = time.monotonic()
+        began = looked_at = time.monotonic()
         # The turn's time at which it is next counted against the budgets.
         clock_in_at = turn.active_seconds + (_CLOCK_IN_SECONDS if turn.brief.allowance.seconds is None else 0)
         while True:
@@ -41,6 +41,8 @@ async def supervise(turn: LiveTurn) -> None:
                 log.warning("cannot apply a control yet", cause=str(error))
             stale |= await rung(bell, _TICK_SECONDS)
             turn.tick()
+            if turn.status.state is not State.PAUSED and time.monotonic() - began > _TICK_SECONDS:
+                turn.machine.wakefulness.stir()
 
 
 def time_limit_cause(turn: LiveTurn) -> str:
@@ -50,6 +52,7 @@ def time_limit_cause(turn: LiveTurn) -> str:
 def _limit_met(turn: LiveTurn) -> tuple[Hold, str] | None:
     if turn.status.halt or not turn.timed:
         return None
+    turn.tick()
     if turn.seconds_left <= 0:
         return Hold.TIME_LIMIT, time_limit_cause(turn)
     if time.monotonic() - turn.heard_at > (limit := turn.brief.agent.stall_limit_seconds):

@@ -17,7 +17,8 @@ from activities.supervision import supervise
 from activities.wrap_up import wrap_up
 from domain.errors import SetupFailed, Unavailable
 from domain.events import fit_to_show
-from domain.limits import MAX_EVENT_CHARS, MAX_UPDATE_CHARS
+from domain.limits import MAX_EVENT_CHARS, MAX_UPDATE_CHARS, cut
+from domain.network import Offline
 from domain.outcomes import Ending, Outcome
 from domain.steps import TurnRef
 from store import briefs
@@ -46,12 +47,12 @@ async def run_turn(machine: Machine, ref: TurnRef, brief: Brief | None = None) -
             return False
         except Exception as error:
             cause = _trouble(machine, error)
-            log.warning("the turn waits", cause=cause, exc_info=not isinstance(error, Unavailable | OSError))
+            log.warning("the turn waits", cause=cause, exc_info=not isinstance(error, Unavailable | Offline | OSError))
             with machine.database.doorbell.listen(control_topic(ref.task_id)) as bell:
                 # A full disk has no room for the cause either.
                 with suppress(Unavailable):
                     await machine.database.write(briefs.report_trouble, ref.task_id, cause)
-                await rung(bell, _RETRY_SECONDS)
+                await rung(bell, machine.settings.backoff_seconds if isinstance(error, Offline) else _RETRY_SECONDS)
             brief = None
     return True
 
@@ -88,6 +89,8 @@ async def _play(work: Awaitable[T]) -> T | Outcome:
         return Outcome(Ending.HALTED)
     except Lost as error:
         return Outcome(Ending.LOST, str(error))
+    except Offline:
+        raise
     except SetupFailed as error:
         return Outcome(Ending.SETUP_FAILED, str(error))
     except (Superseded, Unavailable):
@@ -106,6 +109,8 @@ _PASSING = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN
 def _trouble(machine: Machine, error: Exception) -> str:
     if isinstance(error, OSError):
         return f"The machine refused a file or process under {machine.home.root}: {error.strerror}. Free what it lacks."
+    if isinstance(error, Offline):
+        return f"The network seems to be down. {cut(str(error), MAX_UPDATE_CHARS)}"
     if isinstance(error, Unavailable):
         return str(error)
     return f"Stoker could not finish the turn ({type(error).__name__}). The service's log has more."

@@ -12,6 +12,7 @@ from filelock import AsyncFileLock
 from uv import find_uv_bin
 
 from domain.errors import SetupFailed
+from domain.network import failure
 
 ARCHITECTURES = ("x86_64", "aarch64")
 
@@ -106,7 +107,7 @@ async def _download(tool: Tool, staging: Path, platform: str | None) -> Path:
             process.kill()
             await process.wait()
     if process.returncode != 0:
-        raise SetupFailed(
+        raise failure(
             f"Cannot fetch {tool.distribution} {tool.version}:\n{output.decode(errors='replace').strip()}\n"
             "Check the network. UV_DEFAULT_INDEX names a package mirror, and SSL_CERT_FILE a proxy's certificate."
         )

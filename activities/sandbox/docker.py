@@ -72,10 +72,10 @@ class DockerSandbox(Sandbox):
         await self._engine.ensure_network()
         if bridge := await self._engine.bridge():
             agent_listener.join_bridge(*bridge)
-        cpus = min(self._settings.sandbox_cpus, (await self._engine.facts())["NCPU"])
+        facts = await self._engine.facts()
         try:
             if not container:
-                await self._engine.call(lambda api: self._create(api, image, cpus, aliases), ignoring=(CONFLICT,))
+                await self._engine.call(lambda api: self._create(api, image, facts, aliases), ignoring=(CONFLICT,))
             await self._engine.call(lambda api: api.start(self.name))
         except EngineRefused as refusal:
             await self.remove()
@@ -188,7 +188,7 @@ class DockerSandbox(Sandbox):
             self._engine.programs[key] = found if found.startswith("/") else ""
         return self._engine.programs[key]
 
-    def _create(self, api: "APIClient", image: str, cpus: float, aliases: Sequence[str]) -> None:
+    def _create(self, api: "APIClient", image: str, facts: Mapping[str, Any], aliases: Sequence[str]) -> None:
         from docker.types import LogConfig, Mount
 
         mounts = [
@@ -200,7 +200,8 @@ class DockerSandbox(Sandbox):
             image,
             name=self.name,
             entrypoint=["sh", "-c", "while sleep 86400 || sleep 1; do :; done"],
-            user="{}:{}".format(*self._user),
+            # In a rootless engine, the service's own user is the container's root.
+            user="0:0" if "name=rootless" in (facts["SecurityOptions"] or ()) else "{}:{}".format(*self._user),
             working_dir="/",
             labels={
                 INSTALLATION_LABEL: self._engine.installation,
@@ -215,7 +216,7 @@ class DockerSandbox(Sandbox):
                 security_opt=["no-new-privileges"],
                 mem_limit=memory,
                 memswap_limit=memory,
-                nano_cpus=int(cpus * 1e9),
+                nano_cpus=int(min(self._settings.sandbox_cpus, facts["NCPU"]) * 1e9),
                 pids_limit=self._settings.sandbox_processes,
                 network_mode=self._engine.network,
                 extra_hosts={CONTAINER_HOST: "host-gateway"} | dict.fromkeys(aliases, LOOPBACK),

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from ipaddress import ip_network
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from domain.errors import SetupFailed, Unavailable
+from domain.errors import Unavailable
+from domain.network import failure
 
 if TYPE_CHECKING:
     from docker import APIClient
@@ -46,7 +47,7 @@ class Engine:
 
     async def pull(self, image: str) -> None:
         if problem := await self.call(lambda api: _pull(api, image)):
-            raise SetupFailed(
+            raise failure(
                 f"Cannot pull the image {image}: {problem}. Check its name, the network and `docker login`, "
                 "or give the project another image."
             )
@@ -92,6 +93,8 @@ class Engine:
                 return None
             raise EngineRefused(f"Docker answered: {error.explanation}.", error.status_code) from None
         except (DockerException, RequestException):
+            # The context is read again, since starting an engine may have changed it.
+            self._api, self._facts = None, {}
             raise Unavailable(NO_ENGINE) from None
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from activities.workspace.jobs import in_thread, kill, supervised
 from domain.errors import SetupFailed, Unavailable
 
+_STALL_STEPS = 10
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 NO_OBJECT = "0" * 40
 AUTHOR, AUTHOR_EMAIL = "Stoker", "stoker@localhost"
@@ -131,13 +132,16 @@ class Git:
             raise SetupFailed("git is not on the service's PATH. Install git 2.39 or newer.") from None
 
     def _finish(self, child: subprocess.Popen[bytes], command: str, stdin: bytes | None) -> tuple[bytes, bytes]:
-        heard = 0
+        # Silence is counted in steps, so that time spent frozen is one step at most.
+        heard = silent_steps = 0
+        step = self.stall_seconds and self.stall_seconds / _STALL_STEPS
         while True:
             try:
-                return child.communicate(stdin, timeout=self.stall_seconds)
+                return child.communicate(stdin, timeout=step)
             except subprocess.TimeoutExpired as so_far:
                 before, heard, stdin = heard, len(so_far.stdout or b"") + len(so_far.stderr or b""), None
-                if heard == before:
+                silent_steps = silent_steps + 1 if heard == before else 0
+                if silent_steps == _STALL_STEPS:
                     raise GitFailed(command, f"nothing happened for {self.stall_seconds:g} seconds") from None
 
 

@@ -14,6 +14,8 @@ from pathlib import Path
 from activities.workspace.files import locked, scratch, sync, write_atomically
 from activities.workspace.git import Git, GitFailed, isolated, lay_out
 from activities.workspace.remotes import Listing, as_user, list_refs, unreachable
+from domain import network
+from domain.errors import SetupFailed
 from domain.workspace import Repository
 
 MOST_PACKS = 24
@@ -63,7 +65,10 @@ class Mirror:
             if latest == too_early or self._mark("ended") != f"{latest} {self._credential}":
                 latest = uuid.uuid4().hex
                 write_atomically(self.folder / "begun", latest, durable=False)
-                snapshot = self._refresh(snapshot)
+                try:
+                    snapshot = self._refresh(snapshot)
+                except SetupFailed as error:
+                    raise network.failure(str(error), reached_before=bool(snapshot.refs)) from None
                 write_atomically(self.folder / "ended", f"{latest} {self._credential}", durable=False)
             for name in snapshot.packs:
                 if not (packs / name).exists():

@@ -42,15 +42,19 @@ def ensure_running(locator: Locator, port: int | None = None, sandbox: str | Non
         raise Conflict(f"Stoker is already running, with --sandbox {running}. Run `stoker down`, then this again.")
 
 
+def command_line(home: Path, options: Mapping[str, object]) -> list[str]:
+    flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
+    # -P keeps a folder named cli or api, wherever this runs, from being imported in place of Stoker's.
+    return [sys.executable, "-P", "-m", "cli", "up", f"--home={home}", *flags]
+
+
 def start(home: Path, options: Mapping[str, object], environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
     """Returns once it answers."""
-    flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
     log_file(home).touch(mode=0o600)
     with log_file(home).open("ab") as log, log_file(home).open(errors="replace") as written:
         written.seek(0, os.SEEK_END)
-        # -P keeps a folder named cli or api, wherever this runs, from being imported in place of Stoker's.
         service = subprocess.Popen(
-            [sys.executable, "-P", "-m", "cli", "up", f"--home={home}", *flags],
+            command_line(home, options),
             cwd=home,
             env=environment,
             stdin=subprocess.DEVNULL,

@@ -11,8 +11,8 @@ TOKEN = "made-up-token-0123"
 class HttpRemote(ThreadingHTTPServer):
     """Serves the repositories under `root` with git http-backend, to whoever has the token."""
 
-    def __init__(self, root):
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, root, port=0):
+        super().__init__(("127.0.0.1", port), Handler)
         self.root, self.url = root, f"http://127.0.0.1:{self.server_port}"
         self.listings = 0
         self.holding, self.released = threading.Event(), threading.Event()
