@@ -1,7 +1,6 @@
 import { Button, Group } from "@mantine/core";
 import { Link } from "react-router";
 import { useLinkHere, useParameter } from "@/ui/address";
-import classes from "./parts.module.css";
 
 interface Props {
   label: string;
@@ -14,13 +13,12 @@ interface Props {
 export function Views({ label, parameter, choices }: Props) {
   const [[chosen = ""], linkHere] = [useParameter(parameter), useLinkHere()];
   return (
-    <Group component="nav" aria-label={label} gap={2} wrap="nowrap" className={classes.views}>
+    <Group component="nav" aria-label={label} gap={2}>
       {choices.map(([value, name]) => (
         <Button
           key={value}
           component={Link}
           to={linkHere({ [parameter]: value })}
-          flex="none"
           size="compact-sm"
           color="gray"
           variant={value === chosen ? "light" : "subtle"}
