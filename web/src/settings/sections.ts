@@ -1,6 +1,7 @@
 import {
   Bot,
   Folder,
+  HardDrive,
   KeyRound,
   type LucideIcon,
   Repeat,
@@ -12,6 +13,7 @@ import {
   Wallet,
 } from "lucide-react";
 import type { ComponentType } from "react";
+import { Storage } from "@/sandboxes/Storage";
 import { Accounts } from "./accounts/Accounts";
 import { Agents } from "./agents/Agents";
 import { Permissions } from "./agents/Permissions";
@@ -43,5 +45,6 @@ export const SECTIONS: Section[] = [
   { path: "profile", label: "Profile", icon: UserRound, group: "Personal", Component: Profile },
   { path: "users", label: "Users", icon: UsersRound, group: "Administration", Component: Users },
   { path: "audit-log", label: "Audit log", icon: ScrollText, group: "Administration", Component: AuditLog },
+  { path: "storage", label: "Storage", icon: HardDrive, group: "Administration", Component: Storage },
   { path: "doctor", label: "Doctor", icon: Stethoscope, group: "Administration", Component: Doctor },
 ];

@@ -1,3 +1,5 @@
+import { ImportedRow } from "@/packages/ImportedRow";
+import { SandboxRow } from "@/sandboxes/SandboxRow";
 import { AssigneeRow, PriorityRow, StatusRow } from "../sections/choices";
 import {
   ActivityRow,
@@ -26,4 +28,6 @@ export const DETAILS: Parts = {
   LinksRow,
   ActivityRow,
   CreatedRow,
+  SandboxRow,
+  ImportedRow,
 };

@@ -1,3 +1,4 @@
+import { ExportItem } from "@/packages/dialogs";
 import { ControlItems } from "@/tasks/controls";
 import { DeleteItem, DialogItems, WorkflowItem } from "../menuItems";
 import type { Parts } from "./types";
@@ -8,4 +9,5 @@ export const MORE_ACTIONS: Parts = {
   DialogItems,
   WorkflowItem,
   DeleteItem,
+  ExportItem,
 };
