@@ -20,7 +20,10 @@ class Offline(SetupFailed):
     """A turn waits this out."""
 
 
-def failure(message: str, *, reached_before: bool = False) -> SetupFailed:
+def is_offline(message: str, *, reached_before: bool = False) -> bool:
     """A host that does not answer may be misspelt, unless it has answered before."""
-    offline = _NO_NETWORK.search(message) or (reached_before and _NO_ANSWER.search(message))
-    return Offline(message) if offline else SetupFailed(message)
+    return bool(_NO_NETWORK.search(message) or (reached_before and _NO_ANSWER.search(message)))
+
+
+def failure(message: str, *, reached_before: bool = False) -> SetupFailed:
+    return Offline(message) if is_offline(message, reached_before=reached_before) else SetupFailed(message)

@@ -16,6 +16,7 @@ from activities.sandbox.lines import text_of
 from domain.errors import SetupFailed
 from domain.events import EventType
 from domain.limits import cut
+from domain.network import Offline, is_offline
 
 Step = Literal["image", "setup", "keeping", "services", "seed"]
 
@@ -72,6 +73,8 @@ class LogTail:
 class CommandMark(BaseModel):
     launch: str
     cursor: int = 0
+    # Each time that it has found no network, it runs afresh.
+    times_offline: int = 0
 
 
 async def run_command(
@@ -83,7 +86,7 @@ async def run_command(
     if mark is None or mark.launch != launch:
         mark, text = CommandMark(launch=launch), f"Running the project's {title} command."
         turn.set_mark(step, mark)
-    journal, log = Journal(sandbox, launch), LogTail(turn)
+    journal, log = Journal(sandbox, f"{launch}-{mark.times_offline}" if mark.times_offline else launch), LogTail(turn)
     async with Stage(turn, step, text):
         if not mark.cursor and not await journal.was_launched():
             directory = sandbox.inside.workspace / turn.directory.relative_to(turn.sandbox.inside.workspace)
@@ -99,6 +102,10 @@ async def run_command(
                 if batch.end is None:
                     await turn.commit()
                 elif batch.end != 0:
+                    if is_offline(log.ending) and isinstance(batch.end, int):
+                        turn.set_mark(step, CommandMark(launch=launch, times_offline=mark.times_offline + 1))
+                        await turn.commit()
+                        raise Offline(f"The project's {title} command could not reach it. {log.ending}")
                     raise _failure(turn, title, batch.end, log)
 
 

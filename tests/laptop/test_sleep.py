@@ -109,6 +109,19 @@ def test_a_lost_network_is_told_from_a_mistake(message, at_first, later):
     assert verdicts == [at_first, later]
 
 
+def test_a_set_up_that_finds_no_network_is_run_again(long_lived_provider_service, tmp_path):
+    service = long_lived_provider_service
+    project = service.project(
+        setup_command=f"test -e {tmp_path}/online || {{ echo npm error code EAI_AGAIN; exit 1; }}"
+    )
+    key = service.task(project, service.agent(project, "true"))["key"]
+    assert "The network seems to be down" in service.wait_for(key, state=("waiting", "failed"))["reason"]
+
+    (tmp_path / "online").touch()
+    task = service.wait_for(key, column=("in_review", "todo"))
+    assert (task["state"], task["turns"]) == ("completed", 1)
+
+
 def test_a_task_waits_for_a_repository_that_has_answered_before(long_lived_provider_service, tmp_path):
     service = long_lived_provider_service
     make_repository(tmp_path / "shop")
