@@ -18,6 +18,7 @@ _LINES_TRIED = 40
 _POSITION = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)")
 _HINTS = (
     (r"^(<{7}|={7}|>{7})", "It is a merge conflict's marker. Resolve the conflict."),
+    (r"^\s*```", "It is a Markdown fence, copied with the text. Remove it."),
     (r"[\u2018\u2019\u201c\u201d]", 'Replace its curly quotes with straight ones (").'),
     (r"[\xa0\u2000-\u200b\u202f\ufeff]", "It holds a non-breaking or invisible space. Type the line again."),
     (r"^\s*(//|;|--)", "A comment starts with #."),

@@ -40,11 +40,6 @@ function OwnSettings({ project }: { project: Project }) {
                 {...form.text("setup_command", null)}
               />
               <Switch
-                label="Reuse the set-up"
-                description="A new task takes the result of an earlier set-up that fits, instead of running it."
-                {...form.toggle("settings.reuse_setup")}
-              />
-              <Switch
                 label="Reuse set-up"
                 description="Each task gets its own copy of an earlier result with the same inputs."
                 {...form.toggle("settings.reuse_setup")}
