@@ -1,3 +1,5 @@
+import { CloseButton } from "@mantine/core";
+import { ApiError } from "@/api/client";
 import { useTask } from "@/api/tasks";
 import { Loaded } from "@/ui/Loaded";
 import { TaskFrame } from "./TaskFrame";
@@ -9,5 +11,13 @@ interface Props {
 }
 
 export function TaskView({ taskKey, onClose }: Props) {
-  return <Loaded query={useTask(taskKey)}>{(task) => <TaskFrame task={task} onClose={onClose} />}</Loaded>;
+  const query = useTask(taskKey);
+  const framed =
+    query.data && !(query.error instanceof ApiError && query.error.status >= 400 && query.error.status < 500);
+  return (
+    <>
+      {onClose && !framed && <CloseButton onClick={onClose} m="xs" ml="auto" />}
+      <Loaded query={query}>{(task) => <TaskFrame task={task} onClose={onClose} />}</Loaded>
+    </>
+  );
 }

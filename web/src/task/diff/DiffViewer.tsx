@@ -54,6 +54,8 @@ export function DiffViewer({ files, tools, chosen, onChoose, ...source }: Props)
           leftSection={<Search />}
           value={filter}
           onChange={(event) => setFilter(event.target.value)}
+          // It may be inside a form of comments, which Enter would send.
+          onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
         />
         {tools}
       </Group>

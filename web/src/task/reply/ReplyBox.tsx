@@ -37,7 +37,12 @@ export function ReplyBox({ task, initialMode = "follow_up" }: OfTask & { initial
   const mode = directs ? chosenMode : "comment";
   const toAgent = mode === "follow_up";
   const redirectable = toAgent && !task.actions.redirect;
-  const approvable = toAgent && agent?.require_approval && !task.approve_later_runs && may(task, "tasks:approve");
+  const approvable =
+    toAgent &&
+    task.state !== "awaiting_approval" &&
+    agent?.require_approval &&
+    !task.approve_later_runs &&
+    may(task, "tasks:approve");
 
   const sending = useMutation({
     meta: { quiet: true },
