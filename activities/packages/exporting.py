@@ -14,7 +14,7 @@ from activities.packages.contents import Contents, Holdings
 from activities.packages.manifest import ATTACHMENTS, EVENTS, TURNS, Kind, Manifest
 from activities.packages.packer import Packer
 from activities.packages.writer import Writer, chunks_of, writing
-from activities.sandbox.base import has_workspace
+from activities.sandbox.base import holds_workspace
 from activities.workspace.jobs import in_thread
 from activities.workspace.unsaved import fresh_checkpoint
 from activities.workspace.workspaces import Workspaces
@@ -72,10 +72,10 @@ async def _holdings(workspaces: Workspaces, subject: Subject, sandboxes: Path) -
         return Holdings(store, absence="It has no workspace yet.")
     stored = Holdings(store, checkpoint, bases, urls)
     try:
-        if has_workspace(folder):
+        if holds_workspace(folder):
             saved = await fresh_checkpoint(workspaces, store.task, folder, bases, checkpoint)
             # It may have been removed meanwhile.
-            if has_workspace(folder):
+            if holds_workspace(folder):
                 return replace(stored, checkpoint=saved.id, folder=folder, missed=saved.warnings)
         store.require_bases(bases)
         if checkpoint:

@@ -17,13 +17,6 @@ def holds_workspace(folder: Path) -> bool:
     return os.path.lexists(Places.under(folder).workspace) and not (folder / _REBUILDING).exists()
 
 
-_REBUILDING = "rebuilding"
-
-
-def has_workspace(folder: Path) -> bool:
-    return os.path.lexists(folder / "workspace") and not (folder / _REBUILDING).exists()
-
-
 @dataclass(frozen=True)
 class Places:
     """A sandbox's folders, as one side of its boundary names them."""
