@@ -25,6 +25,11 @@ _CONTROLS = {
     "stop_sandbox": "sandbox stopped by {by}",
     "remove_sandbox": "removal of the sandbox asked for by {by}",
     "import": "imported by {by}",
+    "rewind": "rewound to turn {turn} by {by}",
+    "undo_rewind": "rewind undone by {by}, back to turn {turn}",
+    "fork": "forked at turn {turn} by {by}",
+    "handoff": "handoff written by {by}",
+    "pick": "mark in its group changed by {by}",
     "switch": "agent or account switched by {by}",
     "suspend": "turn ended by {by}, to be taken up again once the budget or account allows",
     "approve_later_runs": "all later runs approved by {by}",
@@ -113,7 +118,7 @@ def _deed(data: Json) -> str:
     if control not in _CONTROLS:
         return f"{wording.words(control)} by {by}"
     time = f"{datetime.fromisoformat(data['send_at']).astimezone():%Y-%m-%d %H:%M}" if "send_at" in data else ""
-    return _CONTROLS[control].format(by=by, id=f" {follow_up}" if follow_up else "", time=time)
+    return _CONTROLS[control].format(by=by, id=f" {follow_up}" if follow_up else "", time=time, turn=data.get("turn"))
 
 
 def _subject(arguments: object) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlmodel import col, func, null, select
 
-from domain.access import Permission, Person, Sharing, refuse, why_not
+from domain.access import Permission, Permitted, Person, Sharing, refuse, why_not
 from domain.errors import Conflict, Invalid, NotFound
 from store import access, attachments, projects, slots
 from store.database import Tx
@@ -29,16 +29,15 @@ SETUP = (
 
 def get(tx: Tx, person: Person, objective_id: str, permission: Permission = Permission.VIEW) -> Objective:
     objective = tx.get(Objective, objective_id)
-    if objective is None or why_not_for(tx, person, objective, Permission.VIEW):
+    if objective is None or Permission.VIEW not in (held := permissions_on(tx, person, objective)):
         raise NotFound("There is no such objective in your projects. `stoker objective list` shows those that exist.")
-    refuse(why_not_for(tx, person, objective, permission))
+    refuse(why_not(held, permission))
     return objective
 
 
-def why_not_for(tx: Tx, person: Person, objective: Objective, permission: Permission) -> str | None:
+def permissions_on(tx: Tx, person: Person, objective: Objective) -> Permitted:
     """It is treated as a shared task."""
-    held = access.permissions_as_if(tx, person, objective.project_id, objective.owner_id, Sharing.SHARED)
-    return why_not(held, permission)
+    return access.permissions_as_if(tx, person, objective.project_id, objective.owner_id, Sharing.SHARED)
 
 
 def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Sequence[str] = ()) -> Objective:

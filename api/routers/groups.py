@@ -40,7 +40,10 @@ def group_view(call: Call, tx: Tx, group: Group) -> GroupView:
     return GroupView.of(
         group,
         name=group.name or seen[0].title,
-        variants=[Variant.of(card, pick=task.pick) for card, task in zip(cards_of(tx, call, seen), seen, strict=True)],
+        variants=[
+            Variant.of(card, pick=task.pick, checkpoint=task.checkpoint, checks=task.checks)
+            for card, task in zip(cards_of(tx, call, seen), seen, strict=True)
+        ],
         refusal=next(filter(None, refusals), hidden),
     )
 

@@ -10,7 +10,7 @@ from api.schemas.common import Id, Items
 from api.schemas.objectives import NewObjective, ObjectiveEdit, ObjectiveFields, ObjectiveView
 from api.schemas.reshaping import Launch, Launched
 from api.schemas.tasks import AttachmentView, Card, as_columns
-from domain.access import Permission
+from domain.access import Permission, in_order, why_not
 from store import launches, objectives, tasks
 from store.database import Tx
 from store.rows import Page
@@ -20,6 +20,7 @@ router = APIRouter(tags=["objectives"])
 
 
 def objective_view(call: Call, tx: Tx, objective: Objective) -> ObjectiveView:
+    held = objectives.permissions_on(tx, call.person, objective)
     return ObjectiveView.of(
         objective,
         agent_ids=launches.agents_of(tx, objective),
@@ -27,7 +28,8 @@ def objective_view(call: Call, tx: Tx, objective: Objective) -> ObjectiveView:
         attachments=[*map(AttachmentView.of, objectives.files_of(tx, objective))],
         starting_files=len(objective.files.changes) if objective.files else 0,
         launches=objectives.count_tasks(tx, call.person, objective),
-        refusal=objectives.why_not_for(tx, call.person, objective, Permission.CHANGE),
+        allowed=in_order(held),
+        refusal=why_not(held, Permission.CHANGE),
     )
 
 

@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field
 from api.schemas.common import Body, Id, View, optional
 from api.schemas.reshaping import Remark
 from api.schemas.tasks import Card, Title
+from domain.checks import CheckResult
 from domain.variants import MAX_VARIANTS, JudgmentState, Pick
 from domain.workspace import Change
 
@@ -37,6 +38,8 @@ class Picking(Body):
 
 class Variant(Card):
     pick: Pick | None
+    checkpoint: str | None
+    checks: list[CheckResult]
 
 
 class GroupView(View):

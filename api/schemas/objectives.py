@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field
 from api.schemas.common import AttachmentIds, Body, Name, Prose, Variables, View, optional
 from api.schemas.reshaping import AgentIds
 from api.schemas.tasks import AttachmentView, BaseBranches, Criteria, Effort, Links, Metadata, Title
+from domain.access import Permission
 
 
 class ObjectiveFields(Body):
@@ -48,6 +49,7 @@ class ObjectiveView(View):
     attachments: list[AttachmentView]
     starting_files: int = Field(description="How many changed files its tasks begin with, if it came from an import.")
     launches: int = Field(description="How many of its tasks you may see.")
+    allowed: list[Permission]
     refusal: str | None = Field(description="Why you may not change it.")
     version: int
     created_at: datetime

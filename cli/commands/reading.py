@@ -77,6 +77,11 @@ def show(key: options.Key, as_json: options.AsJson = False) -> None:
             "Next": wording.way_on(task) or _way_to_land(task),
             "Queue": wording.queue_on_hold(task) if task["queue_held"] and follow_ups else None,
             "Parent": task["parent"],
+            "Forked from": task["fork"] and _fork(task),
+            "Forks": ", ".join(map(_standing, client.items(f"{path}/forks"))),
+            "Resubmits": task["resubmitted_from"],
+            "Objective": task["objective_id"],
+            "Group": " ".join(filter(None, (task["group_id"], task["pick"] and f"({task['pick']})"))),
             "Depends on": ", ".join(_standing(client.get(task_path(each))) for each in task["depends_on"]),
             "Children": ", ".join(map(_standing, client.items("/tasks", parent=task["key"], view="all"))),
             "Checks": wording.checks(task["checks"]),
@@ -190,6 +195,13 @@ def runs(key: options.Key, as_json: options.AsJson = False) -> None:
 
 def _way_to_land(task: Json) -> str | None:
     return f"It is ready to land: `stoker land {task['key']}`." if task["ready_to_land"] else None
+
+
+def _fork(task: Json) -> str:
+    fork = task["fork"]
+    context = "a compact handoff" if fork["context"] == "compact" else "the full history"
+    why = f" No handoff could be written. {fork['fallback']}" if fork["fallback"] else ""
+    return f"{task['forked_from'] or 'Another task'} at turn {fork['turn']}, with {context}.{why}"
 
 
 def _standing(task: Json) -> str:

@@ -6,6 +6,7 @@ import { SignIn } from "./screens/entrance/SignIn";
 import { Crash, NotFound } from "./shell/Failures";
 import { Shell } from "./shell/Shell";
 import { TaskView } from "./shell/TaskDrawer";
+import { GroupPage } from "./variants/GroupPage";
 
 function TaskPage() {
   const { key = "" } = useParams();
@@ -25,6 +26,7 @@ export const router = createBrowserRouter([
           { index: true, element: <Navigate to="/board" replace /> },
           ...SCREENS.map(({ path, Component }) => ({ path: `${path}/*`, Component })),
           { path: "/tasks/:key", Component: TaskPage },
+          { path: "/groups/:id", Component: GroupPage },
           { path: "*", Component: NotFound },
         ],
       },

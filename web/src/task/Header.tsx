@@ -5,6 +5,7 @@ import { type Control, ControlButtons } from "@/tasks/controls";
 import type { Mark } from "@/tasks/marks";
 import { PinMenu } from "@/tasks/PinMenu";
 import { StateIcon } from "@/tasks/StateIcon";
+import { GroupLinkItem } from "@/variants/GroupMenu";
 import { copy } from "./copy";
 import { EditableText } from "./EditableText";
 import { LandButton } from "./landing/Land";
@@ -56,6 +57,7 @@ export function Header({ task, mark, onClose }: OfTask & { mark: Mark | null; on
             <Menu.Item leftSection={<Link2 />} onClick={() => copy(location.origin + page, "link")}>
               Copy task link
             </Menu.Item>
+            <GroupLinkItem task={task} />
             <Menu.Item leftSection={<Hash />} onClick={() => copy(task.key, "key")}>
               Copy task key
             </Menu.Item>

@@ -49,12 +49,18 @@ export const WorkflowItem = ({ task }: OfTask) =>
     </Menu.Item>
   );
 
-/** Asks, deletes the task, and leaves its page. */
-export function useDeletion(task: Task) {
+/** Leaves the page of a task that is gone. */
+export function useLeaving() {
   const navigate = useNavigate();
   const [inDrawer] = useParameter("task");
   const [here, board] = [useLinkHere()({ task: null }), useLinkTo()("/board")];
-  return () => confirmDeletion([task.key], () => navigate(inDrawer ? here : board, { replace: true }));
+  return () => navigate(inDrawer ? here : board, { replace: true });
+}
+
+/** Asks, deletes the task, and leaves its page. */
+export function useDeletion(task: Task) {
+  const leave = useLeaving();
+  return () => confirmDeletion([task.key], leave);
 }
 
 export function DeleteItem({ task }: OfTask) {

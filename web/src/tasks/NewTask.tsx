@@ -118,7 +118,9 @@ function NewTask() {
             onChange={(priority) => edit({ priority: priority ?? undefined })}
           />
         </SimpleGrid>
-        <Prerequisites
+        <TasksField
+          label="Depends on"
+          placeholder="Tasks that must be Done first"
           projectId={project?.id}
           keys={draft.depends_on ?? []}
           onChange={(depends_on) => edit({ depends_on })}
@@ -150,21 +152,23 @@ function NewTask() {
   );
 }
 
-interface PrerequisitesProps {
+interface TasksFieldProps {
+  label: string;
+  placeholder?: string;
   projectId: string | undefined;
   keys: string[];
   onChange: (keys: string[]) => void;
 }
 
-export function Prerequisites({ projectId, keys, onChange }: PrerequisitesProps) {
+export function TasksField({ label, placeholder, projectId, keys, onChange }: TasksFieldProps) {
   const [search, setSearch] = useState("");
   const [q] = useDebouncedValue(search, 150);
   const { cards } = useCards({ project_id: projectId, q, order: "newest", view: "all", limit: 10 });
   const titles = new Map(cards.filter((card) => !isTile(card)).map((card) => [card.key, card.title]));
   return (
     <MultiSelect
-      label="Depends on"
-      placeholder={keys.length ? undefined : "Tasks that must be Done first"}
+      label={label}
+      placeholder={keys.length ? undefined : placeholder}
       searchable
       searchValue={search}
       onSearchChange={setSearch}

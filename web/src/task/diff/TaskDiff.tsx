@@ -7,11 +7,19 @@ import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import type { OfTask } from "../slots/types";
 import { DiffViewer } from "./DiffViewer";
+import type { Source } from "./FileDiff";
 
 type Props = OfTask & Omit<ComponentProps<typeof DiffViewer>, "files" | "name" | "patchOf">;
 
 export const versionOf = ({ key, checkpoint, bases }: OfTask["task"]) =>
   `${key} ${checkpoint} ${bases?.map((base) => base.commit)}`;
+
+export const patchesOf =
+  (key: string): Source["patchOf"] =>
+  async (file, signal) => {
+    const params = { path: { key }, query: { repository: file.repository, path: file.path } };
+    return (await client.GET("/tasks/{key}/diff", { params, signal, parseAs: "stream" })).response;
+  };
 
 export function TaskDiff({ task, ...viewer }: Props) {
   const [path, name] = [{ key: task.key }, versionOf(task)];
@@ -26,15 +34,7 @@ export function TaskDiff({ task, ...viewer }: Props) {
         files.length === 0 ? (
           <Empty icon={FileDiff} title="No changes" hint="They are recorded at the end of each turn." />
         ) : (
-          <DiffViewer
-            {...viewer}
-            files={files}
-            name={name}
-            patchOf={async (file, signal) => {
-              const params = { path, query: { repository: file.repository, path: file.path } };
-              return (await client.GET("/tasks/{key}/diff", { params, signal, parseAs: "stream" })).response;
-            }}
-          />
+          <DiffViewer {...viewer} files={files} name={name} patchOf={patchesOf(task.key)} />
         )
       }
     </Loaded>

@@ -1,4 +1,5 @@
 import { ImportedRow } from "@/packages/ImportedRow";
+import { LineageRows } from "@/reshaping/Lineage";
 import { SandboxRow } from "@/sandboxes/SandboxRow";
 import { AssigneeRow, PriorityRow, StatusRow } from "../sections/choices";
 import {
@@ -25,6 +26,7 @@ export const DETAILS: Parts = {
   CostRow,
   FollowUpsRow,
   LaterRunsRow,
+  LineageRows,
   LinksRow,
   ActivityRow,
   CreatedRow,

@@ -1,3 +1,4 @@
+import { RESHAPING_DIALOGS } from "@/reshaping/slots";
 import { CommitMessage } from "../dialogs/CommitMessage";
 import { History } from "../dialogs/History";
 import { Switch } from "../dialogs/Switch";
@@ -10,4 +11,5 @@ export const DIALOGS: Panel[] = [
   { id: "commit-message", title: "Commit message", Body: CommitMessage },
   { id: "history", title: "Follow-up history", Body: History },
   { id: "switch", title: "Switch provider or account", Body: Switch },
+  ...RESHAPING_DIALOGS,
 ];

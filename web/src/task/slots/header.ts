@@ -1,4 +1,6 @@
+import { RewoundBand } from "@/reshaping/Rewind";
 import { Badges } from "@/tasks/Badges";
+import { VariantTabs } from "@/variants/VariantTabs";
 import type { Parts } from "./types";
 
 /** Beside the task's key and state. */
@@ -7,4 +9,7 @@ export const HEADER: Parts = {
 };
 
 /** Strips of the full width, under the header. */
-export const BANDS: Parts = {};
+export const BANDS: Parts = {
+  VariantTabs,
+  RewoundBand,
+};

@@ -1,4 +1,5 @@
 import { ExportItem } from "@/packages/dialogs";
+import { ReshapingItems } from "@/reshaping/slots";
 import { ControlItems } from "@/tasks/controls";
 import { DeleteItem, DialogItems, WorkflowItem } from "../menuItems";
 import type { Parts } from "./types";
@@ -7,6 +8,7 @@ import type { Parts } from "./types";
 export const MORE_ACTIONS: Parts = {
   ControlItems,
   DialogItems,
+  ReshapingItems,
   WorkflowItem,
   DeleteItem,
   ExportItem,

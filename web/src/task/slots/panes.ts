@@ -1,3 +1,4 @@
+import { COMPARE_PANE } from "@/reshaping/slots";
 import { short } from "@/ui/format";
 import { later } from "@/ui/later";
 import { Conversation, Logs, Thread } from "../Conversation";
@@ -16,6 +17,7 @@ export const PANES: Panel[] = [
     wide: true,
     note: (task) => task.changed_files > 0 && short(task.changed_files),
   },
+  COMPARE_PANE,
   { id: "thread", title: "Thread", Body: Thread },
   { id: "logs", title: "Logs", Body: Logs },
   { id: "runs", title: "Runs", Body: Runs },

@@ -28,9 +28,19 @@ import { deedOf, spelledOut, subjectOf, VERDICTS } from "./wording";
 
 const PREVIEW_CHARS = 300;
 
-export const EventRow = memo(function EventRow(row: Row) {
+export const EventRow = memo(function EventRow({ rewound, ...row }: Row & { rewound?: boolean }) {
   return (
-    <div className={classes.row} data-type={row.event.type} data-seq={row.event.seq}>
+    <div
+      className={classes.row}
+      data-type={row.event.type}
+      data-seq={row.event.seq}
+      data-rewound={rewound || undefined}
+    >
+      {rewound && row.event.type === "prompt" && (
+        <Badge color="gray" mb={4}>
+          Rewound: no longer in the conversation
+        </Badge>
+      )}
       <Content {...row} />
     </div>
   );

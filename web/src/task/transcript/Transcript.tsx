@@ -4,6 +4,7 @@ import { ArrowDown, ArrowUpToLine, MessagesSquare } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";
 import { useTask } from "@/api/tasks";
+import { useRewoundTurns } from "@/reshaping/queries";
 import { Empty } from "@/ui/Empty";
 import { Refusal, Waiting } from "@/ui/Loaded";
 import { EventRow } from "./EventRow";
@@ -41,6 +42,7 @@ function Rows({ taskKey, view, live, empty }: { taskKey: string; view: View; liv
   const list = useRef<VListHandle>(null);
   const before = useRef({ offset: 0, size: 0 });
   const { ref: frame, height, width } = useElementSize();
+  const rewound = useRewoundTurns(taskKey);
   const latest = useTask(taskKey).data?.latest_update;
 
   function follow(following: boolean) {
@@ -118,7 +120,7 @@ function Rows({ taskKey, view, live, empty }: { taskKey: string; view: View; liv
             onWheel={({ deltaY }) => deltaY < 0 && !!list.current?.scrollOffset && follow(false)}
             onKeyDown={onKeyDown}
           >
-            {(row) => <EventRow key={row.event.seq} {...row} />}
+            {(row) => <EventRow key={row.event.seq} {...row} rewound={rewound.includes(row.event.turn ?? -1)} />}
           </VList>
         </Unfolded>
       )}

@@ -1,3 +1,4 @@
+import { turnName } from "@/reshaping/queries";
 import { nearTime, spoken } from "@/ui/format";
 import type { TaskEvent } from "./EventWindow";
 
@@ -18,6 +19,7 @@ const DEEDS: Record<string, string> = {
   remove_follow_up: "removed a follow-up",
   hold_queue: "put the queue on hold",
   send_queue: "sent the queue on",
+  handoff: "wrote the handoff",
   switch: "switched the agent or account",
   suspend: "ended the turn until the budget or account allows more",
   approve_later_runs: "approved all later runs",
@@ -27,6 +29,11 @@ const DEEDS: Record<string, string> = {
 
 export function deedOf({ data }: TaskEvent): string {
   const control = `${data?.control}`;
+  const files = data?.files ? ", with its files" : "";
+  if (control === "rewind") return `${data?.by} rewound to ${turnName(Number(data?.turn))}${files}`;
+  if (control === "undo_rewind") return `${data?.by} undid a rewind, back to ${turnName(Number(data?.turn))}${files}`;
+  if (control === "fork") return `${data?.by} forked it at ${turnName(Number(data?.turn))}`;
+  if (control === "pick") return `${data?.by} ${data?.pick ? `marked it as ${data.pick}` : "took its mark off"}`;
   if (control === "due") return "A scheduled follow-up joined the queue";
   const when = typeof data?.send_at === "string" ? ` for ${nearTime(data.send_at)}` : "";
   return control in DEEDS ? `${data?.by} ${DEEDS[control]}${when}` : `${spoken(control)} by ${data?.by}`;
