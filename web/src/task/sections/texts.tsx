@@ -6,7 +6,7 @@ import { usePlace } from "../place";
 import type { OfTask } from "../slots/types";
 import { CheckFold } from "../transcript/EventRow";
 import { Clipped } from "../transcript/folds";
-import { Speaking, WithOutputLinks } from "../transcript/outputLinks";
+import { AgentMarkdown, Speaking } from "../transcript/outputLinks";
 import { uncoloured } from "../transcript/wording";
 
 export function QuietButton({ onClick, label, children }: { onClick?: () => void; label?: string; children: string }) {
@@ -80,8 +80,8 @@ export function LatestUpdate({ task }: OfTask) {
   const [enlarged] = usePlace("section");
   return (
     <Speaking value={task.key}>
-      <Text lineClamp={enlarged ? undefined : 4} style={{ whiteSpace: "pre-wrap" }}>
-        <WithOutputLinks text={uncoloured(task.latest_update ?? "")} />
+      <Text component="div" lineClamp={enlarged ? undefined : 4}>
+        <AgentMarkdown text={uncoloured(task.latest_update ?? "")} />
       </Text>
       {task.last_activity_at && (
         <Text size="xs" c="dimmed" mt={2}>
