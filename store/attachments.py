@@ -14,14 +14,14 @@ from typing import Any
 from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 
-from domain.access import Permission, Person, refuse, require_administrator, why_not
+from domain.access import Permission, Person, Sharing, refuse, require_administrator, why_not
 from domain.errors import Invalid, TooLarge
 from domain.limits import MAX_ATTACHMENTS
 from store import access
 from store.database import Tx
 from store.home import Home, sync_folder
 from store.rows import find
-from store.tables import Attachment, ChatMessage, FollowUp, Task
+from store.tables import Attachment, ChatMessage, FollowUp, Objective, Task
 
 UNUSED_KEPT_FOR = timedelta(days=1)
 _OF_TASK = select(Attachment).where(Attachment.task_id == bindparam("task")).order_by(col(Attachment.created_at))
@@ -116,6 +116,10 @@ def get(tx: Tx, person: Person, attachment_id: str, permission: Permission) -> A
     elif file.message_id:
         message = tx.get_one(ChatMessage, file.message_id)
         refuse(why_not(access.permissions_by_audience(tx, person, message.project_id, message.private_to), permission))
+    elif file.objective_id:
+        objective = tx.get_one(Objective, file.objective_id)
+        held = access.permissions_as_if(tx, person, objective.project_id, objective.owner_id, Sharing.SHARED)
+        refuse(why_not(held, permission))
     elif file.owner_id != person.id:
         require_administrator(person)
     return file

@@ -61,14 +61,16 @@ def request(
 
 
 def of_group(tx: Tx, person: Person, group: Group) -> list[Judgment]:
-    """The newest first. A judgment speaks of every entrant, so it is for its author and those who see them all."""
+    """The newest first. A judgment speaks of every entrant, so it is for those who see them all."""
     found = tx.exec(select(Judgment).where(Judgment.group_id == group.id).order_by(col(Judgment.created_at).desc()))
     sees_all = access.sees_every_task(tx, person, group.project_id)
-    return [
-        each
-        for each in found.all()
-        if sees_all or each.owner_id == person.id or not access.hidden_among(tx, person, _ids(each))
-    ]
+
+    def is_seen(judgment: Judgment) -> bool:
+        hidden = access.hidden_among(tx, person, _ids(judgment))
+        # Nobody can say any more who might see an erased task, but the judgment's author did.
+        return not hidden or (judgment.owner_id == person.id and not any(tx.get(Task, each) for each in hidden))
+
+    return [each for each in found.all() if sees_all or is_seen(each)]
 
 
 def get(tx: Tx, person: Person, group: Group, judgment_id: str) -> Judgment:
@@ -111,7 +113,12 @@ def advance(tx: Tx, judgment_id: str) -> str:
     if judgment.judge_id:
         _take_answer(tx, judgment, tx.get_one(Task, judgment.judge_id))
     elif len(_living(tx, judgment)) < 2:
-        _end(tx, judgment, JudgmentState.FAILED, "Fewer than two of its variants are left in the group.")
+        _end(
+            tx,
+            judgment,
+            JudgmentState.FAILED,
+            "Fewer than two of its variants are left in the group, and shared with its author.",
+        )
     elif tx.get_one(Agent, judgment.agent_id).deleted_at:
         _end(tx, judgment, JudgmentState.FAILED, "Its judge has been removed. Ask another.")
     return "close" if judgment.ended_at else "ask"
@@ -171,7 +178,8 @@ def _ids(judgment: Judgment) -> list[int]:
 
 
 def _living(tx: Tx, judgment: Judgment) -> list[Task]:
-    found = (tx.get(Task, each) for each in _ids(judgment))
+    """One that has been made private since is not put before the author's judge."""
+    found = (tx.get(Task, each) for each in access.among(tx, access.person(tx, judgment.owner_id), _ids(judgment)))
     return [task for task in found if task and not task.deleted_at and task.group_id == judgment.group_id]
 
 

@@ -25,6 +25,11 @@ _EVER_GIVEN = select(Secret).where(
         exists().where(_TASKS.c.project_id == bindparam("project_id"), _TASKS.c.owner_id == Secret.owner_id),
     ),
 )
+_UNNAMED = {
+    SecretUse.REPOSITORY: "a repository's token",
+    SecretUse.ACCOUNT: "an account's key",
+    SecretUse.PERSONAL: "a personal secret",
+}
 _JSON_TOKEN = re.compile(r'"[^"]*(?:token|key|secret|password)"\s*:\s*"([^"\\]{16,})"', re.IGNORECASE)
 
 
@@ -74,11 +79,11 @@ class Keyring:
         }
 
     def too_short(self) -> list[str]:
-        """The names of the variables, and the kinds of the rest, that have or had a value too short to redact."""
+        """Those that have or had a value too short to redact: the project's by name, and the rest by kind."""
         short = (
             secret for secret, value in self._hidden if self._is_own(secret) and value and is_too_short(value.strip())
         )
-        return sorted({each.name if each.use is SecretUse.VARIABLE else f"a {each.use} credential" for each in short})
+        return sorted({_UNNAMED.get(each.use, each.name) for each in short})
 
     def _is_own(self, secret: Secret) -> bool:
         return secret.owner_id in (None, self._owner_id)

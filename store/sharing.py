@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlmodel import col, select, update
+from sqlmodel import col, or_, select, update
 
 from domain.access import Sharing
 from domain.errors import Conflict, Invalid
@@ -14,7 +14,7 @@ from store import access, events, slots
 from store.database import Tx
 from store.rows import find, revise
 from store.secrets import Keyring
-from store.tables import Consultation, Memory, Project, Task
+from store.tables import Consultation, Judgment, Memory, Project, Task
 
 
 def at_launch(tx: Tx, project_id: str, parent: Task | None, asked: Sharing | None) -> Sharing:
@@ -43,8 +43,8 @@ def change(tx: Tx, actor: str, task: Task, sharing: Sharing, version: int | None
     audience = private_to(task.owner_id, sharing)
     tx.exec(update(Memory).where(col(Memory.task_id) == task.id).values(private_to=audience))
     if sharing is not Sharing.SHARED:
-        for consultation_id in tx.exec(select(Consultation.id).where(Consultation.reviewed_id == task.id)).all():
-            tx.get_one(Task, -consultation_id).sharing = Sharing.PRIVATE
+        for asking_id in _questions_about(tx, task):
+            tx.get_one(Task, asking_id).sharing = Sharing.PRIVATE
     data = {"by": actor, "fields": ["sharing"], "sharing": sharing}
     events.append(tx, task, [Event(EventType.EDITED, None, data)])
     access.announce_change(tx)
@@ -63,3 +63,10 @@ def redacted_title(task: Task, redactor: Redactor) -> str:
     if task.description.strip() and task.title == title_of(task.description):
         return title_of(redactor.redact(task.description))
     return redactor.redact(task.title)
+
+
+def _questions_about(tx: Tx, task: Task) -> list[int]:
+    """Its review, its handoff and its judges, while they are under way."""
+    about = or_(Consultation.reviewed_id == task.id, Consultation.fork_id == task.id)
+    judges = tx.exec(select(Judgment.judge_id).where(Judgment.group_id == task.group_id))
+    return [*filter(None, judges), *(-each for each in tx.exec(select(Consultation.id).where(about)))]

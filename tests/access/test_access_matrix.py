@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from api.app import PREFIX, described_app
+from domain.access import Grant, Permission, Person, Sharing, permitted
+from domain.roles import BUILT_IN
 from store.agent_tools_calls import FOR_PEOPLE
 from tests.access.world import STATES, Line, Wire, World
 from tests.support.service import Service
@@ -17,8 +19,18 @@ def table(name):
     return [line for line in lines if line and not line.startswith("#")]
 
 
+# The columns of standing.txt that a scope is tried on.
+COLUMNS = {"task": STATES, "group": STATES, "author": ("own", "private"), "objective": ("own", "shared")}
 LINES = [*map(Line, table("routes.txt"))]
 STANDING = {role: dict(zip(STATES, letters, strict=True)) for role, *letters in map(str.split, table("standing.txt"))}
+
+# The built-in roles, and as few others as tell every permission from every other.
+ROLES = [
+    *("none", "viewer", "developer", "maintainer", "administrator"),
+    *("create+approve+delete", "change+approve+terminal", "execute+delete+terminal"),
+    *("view_any+create+execute", "change_any+execute_any"),
+]
+LETTERS = dict(zip("vncxadtps", Permission, strict=False))
 
 
 @pytest.fixture(scope="module")
@@ -31,13 +43,25 @@ def test_the_table_has_every_route_and_tool():
     paths = described_app().openapi()["paths"]
     served = {(method.upper(), path.removeprefix(PREFIX)) for path, methods in paths.items() for method in methods}
 
-    assert served | {("MCP", name) for name in FOR_PEOPLE} == {line.route for line in LINES}, "Mend routes.txt."
+    differing = (served | {("MCP", name) for name in FOR_PEOPLE}) ^ {line.route for line in LINES}
+    assert not differing, f"routes.txt lacks these, or has them in vain: {sorted(differing)}"
+
+
+@pytest.mark.parametrize("role", STANDING)
+def test_the_rule_gives_each_role_its_standing(role):
+    person = Person("me", "Me", administrator=role == "administrator", on_board=True)
+    named = () if role in ("none", "administrator") else BUILT_IN.get(role) or [f"tasks:{p}" for p in role.split("+")]
+
+    for state, letters in STANDING[role].items():
+        owner, sharing = ("me", "private") if state == "own" else ("another", state)
+        held = permitted(person, frozenset(map(Grant, named)), owner, Sharing(sharing))
+        assert held - {Permission.ADMINISTER} == {LETTERS[letter] for letter in letters.strip("-")}, state
 
 
 def test_every_role_gets_what_the_tables_say_and_nothing_else(world):
     faults = []
-    for role, standing in STANDING.items():
-        client = world.become(role)
+    for role in ROLES:
+        client, standing = world.become(role), STANDING[role]
         # To the CLI and MCP, a task that gives only its page is private.
         by_token = {state: "" if letters == "p" else letters for state, letters in standing.items()}
         tools = [line for line in LINES if line.method == "MCP"]
@@ -52,12 +76,13 @@ def test_every_role_gets_what_the_tables_say_and_nothing_else(world):
 
 def attempt(world, role, standing, wire, lines):
     for line in lines:
-        for state in STATES if line.scope in ("task", "author") or "{key}" in line.path else ("own",):
+        for state in COLUMNS.get(line.scope) or (STATES if "{key}" in line.path else ["own"]):
             subject = world.subjects[state]
             path, body = line.filled(subject)
             status, text = wire.call_tool(path, body) if line.method == "MCP" else wire.send(line.method, path, body)
             allowed = is_allowed(line, role, standing, state)
-            if status >= 500 or status == 401 or (status != 403) != allowed:
+            unseen = line.scope in ("group", "objective") and "v" not in standing[state]
+            if status >= 500 or status == 401 or (status == 403 or (status == 404 and unseen)) == allowed:
                 yield f"{line.method} {line.path} on {state} (allowed: {allowed}) gave {status}: {text[:200]}"
             if leaks := leaked(world, standing, text.replace(path, "")):
                 yield f"{line.method} {line.path} on {state} gave away {leaks}"
@@ -68,8 +93,9 @@ def attempt(world, role, standing, wire, lines):
 def is_allowed(line, role, standing, state):
     if line.scope in ("anyone", "admin"):
         return line.scope == "anyone" or role == "administrator"
-    column = {"task": state, "project": "own", "author": "own" if state == "own" else "private"}[line.scope]
-    return any(set(letters) <= set(standing[column]) for letters in line.letters.split("|"))
+    return any(
+        set(letters) <= set(standing[state if line.scope in COLUMNS else "own"]) for letters in line.letters.split("|")
+    )
 
 
 def leaked(world, standing, text):

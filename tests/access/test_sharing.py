@@ -192,6 +192,39 @@ def test_the_lead_plans_and_reviews_without_mixing_peoples_private_work(shared_s
     pair.owner.post(f"/tasks/{review}/reject")
 
 
+def test_a_group_with_a_hidden_variant_shows_the_rest_and_cannot_be_changed(pair, tmp_path):
+    gate = tmp_path / "gate"
+    keys = [pair.task(f"until [ -e {gate} ]; do sleep 0.05; done", sharing="shared") for _ in range(2)]
+    group = f"/groups/{pair.owner.post('/groups', tasks=keys)['id']}"
+    pair.other.post(f"{group}/judgments")
+
+    share(pair.owner, keys[1], "view_only")
+    gate.touch()
+
+    assert [each["key"] for each in on_board(pair.other).call("GET", group)["variants"]] == keys[:1]
+    assert pair.other.http.patch(group, json={"name": "Mine"}).status_code == 403
+    assert pair.other.http.post(f"/tasks/{keys[0]}/pick", json={"pick": "winner"}).status_code == 403
+    assert pair.other.items(f"{group}/judgments") == []
+    eventually(lambda: pair.owner.items(f"{group}/judgments")[0]["state"] == "failed")
+    assert "Fewer than two" in pair.owner.items(f"{group}/judgments")[0]["summary"]
+
+
+def test_a_fork_is_no_more_open_than_its_source_and_an_objectives_files_are_everyones(pair):
+    pair.service.call("PATCH", pair.path, json={"settings": {"default_sharing": "shared"}})
+    key = pair.task("true")
+    pair.owner.wait_for(key, state="completed")
+    pair.owner.call("POST", f"/tasks/{key}/attachments?name=plan.txt", content="The plan")
+    open_fork = pair.owner.post(f"/tasks/{key}/fork")
+
+    share(pair.owner, key, "view_only")
+
+    assert (open_fork["sharing"], pair.other.get(open_fork["key"])["forked_from"]) == ("shared", None)
+    assert pair.owner.post(f"/tasks/{key}/fork")["sharing"] == "private"
+    assert pair.owner.post(f"/tasks/{key}/resubmit", start=False)["tasks"][0]["sharing"] == "private"
+    (file,) = pair.owner.post(f"/tasks/{key}/objective")["attachments"]
+    assert pair.other.http.get(f"/attachments/{file['id']}").text == "The plan"
+
+
 def test_actions_say_which_permission_is_missing(pair):
     pair.service.call("PUT", f"{pair.path}/roles/reviewer", json={"permissions": ["tasks:approve_any"]})
     key = pair.task("true")

@@ -30,7 +30,15 @@ class Subject:
         share(self.owner, self.key, "private" if self.state == "own" else self.state)
         self.owner.post(f"/tasks/{self.key}/comments", text=f"page-{self.state} comment")
         self.owner.post(f"/tasks/{self.key}/notes", text=f"withheld-{self.state} note")
-        for name in ("follow_up_id", "attachment_id", "memory_id", "budget_id", "recurring_id"):
+        for name in (
+            "follow_up_id",
+            "attachment_id",
+            "memory_id",
+            "budget_id",
+            "recurring_id",
+            "group_id",
+            "objective_id",
+        ):
             self.id_of(name)
 
     def id_of(self, name):
@@ -50,6 +58,14 @@ class Subject:
     def _new_memory_id(self):
         administrator = Caller(f"{self.world.service.url}/mcp", self.world.service.token)
         return administrator.call("propose_decision", task=self.key, text=f"withheld-{self.state} decision")["id"]
+
+    def _new_group_id(self):
+        other = self.owner.task(self.world.project, title=f"page-{self.state} variant")["key"]
+        share(self.owner, other, self.owner.get(self.key)["sharing"])
+        return self.owner.post("/groups", name=f"withheld-{self.state}", tasks=[self.key, other])["id"]
+
+    def _new_objective_id(self):
+        return self.owner.post(f"/projects/{self.ids['project_id']}/objectives", title="For anyone")["id"]
 
     def _new_budget_id(self):
         return self.world.service.post("/budgets", task=self.key, per="task", max_tokens=10**9)["id"]
