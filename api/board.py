@@ -45,7 +45,12 @@ class Board:
         if (file := _files(self._folder, built_at).get(path)) and file != index:
             # An asset's name holds the hash of its content.
             caching = "public, max-age=31536000, immutable" if top == "assets" else "no-cache"
-            headers = {"Cache-Control": caching, "Vary": "Accept-Encoding"}
+            # A web worker is bound by the policy of its own script.
+            headers = {
+                "Cache-Control": caching,
+                "Vary": "Accept-Encoding",
+                "Content-Security-Policy": "default-src 'self'",
+            }
             if takes_gzip:
                 headers["Content-Encoding"] = "gzip"
             content = _compressed(file, built_at) if takes_gzip else file.read_bytes()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
 from typing import Any
 
 from pydantic_core import to_json
@@ -17,6 +18,12 @@ from store.transaction import Tx
 
 _MAX_DETAIL_CHARS = 1000
 _NOT_NEWS = ("id", "version", "created_at")
+_PLAIN_NAMES = {
+    "password_hash": "password",
+    "secret_id": "secret",
+    "identity": "single_sign_on",
+    "project_ids": "projects",
+}
 _SERVICE = "service"
 _SERVICE_SETTINGS = {
     "allowed_hosts",
@@ -51,7 +58,7 @@ def record(tx: Tx, kind: str, action: str, subject: str, details: dict[str, str]
             kind=kind,
             action=action,
             subject=_fit(subject),
-            details={name: _fit(text) for name, text in details.items()},
+            details={_PLAIN_NAMES.get(name, name): _fit(text) for name, text in details.items()},
         )
     )
 
@@ -143,6 +150,8 @@ def _shown(tx: Tx, name: str, value: Any) -> str:
 
 
 def _text(value: Any) -> str:
+    if isinstance(value, datetime):
+        return f"{value.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
     if isinstance(value, frozenset):
         return ", ".join(sorted(value))
     return "none" if value in (None, []) else value if isinstance(value, str) else to_json(value).decode().strip('"')

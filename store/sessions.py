@@ -38,7 +38,9 @@ def make_link(tx: Tx, user_id: str, purpose: Purpose, limit: datetime | None = N
 def first_link(tx: Tx, on_a_terminal: bool) -> str | None:
     """What a start prints. Once the administrator has another way in, a log gets none."""
     administrator = people.first_administrator(tx)
-    if administrator is None or (not on_a_terminal and (administrator.password_hash or administrator.identity)):
+    if administrator is None:
+        return None
+    if not on_a_terminal and (administrator.password_hash or administrator.identity or tx.settings.admin_token):
         return None
     return Purpose.SIGN_IN.path(make_link(tx, administrator.id, Purpose.SIGN_IN)[1])
 

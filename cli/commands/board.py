@@ -23,5 +23,6 @@ def board(
     link = client.post("/sign-in-links")
     report(link, as_json, link["url"])
     say("The link works once, within 15 minutes.")
-    if interactive() and not (only_print or as_json):
+    # The address comes from the service, which may be another machine's, and this would open a file as readily.
+    if interactive() and not (only_print or as_json) and link["url"].startswith(("http://", "https://")):
         typer.launch(link["url"])

@@ -173,10 +173,10 @@ def test_the_audit_log_tells_who_changed_what_and_holds_no_secret(shared_service
         ("account", "created"),
     ]
     assert [(each["subject"], each["details"]) for each in entries if each["action"] == "changed"] == [
-        (boss.name, {"password_hash": "changed"}),
+        (boss.name, {"password": "changed"}),
         (name, {"lead_review": "false → true", "variables": "changed"}),
         (f"{boss.name}, in {name}", {"role": "viewer → developer"}),
-        ("work", {"secret_id": "changed"}),
+        ("work", {"secret": "changed"}),
         (key, {"sharing": "private → shared"}),
         (boss.name, {"administrator": "true → false"}),
     ]

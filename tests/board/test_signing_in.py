@@ -17,6 +17,10 @@ def test_a_link_signs_in_once_and_leads_to_no_other_site(shared_service, open_bo
     expect(page.get_by_role("button", name="Menu of admin")).to_be_visible()
     assert (page.url, page.evaluate("document.cookie")) == (f"{shared_service.url}/example.com", "")
     page.goto(link)
+    expect(page.get_by_role("button", name="Menu of admin")).to_be_visible()
+    page.context.clear_cookies()
+    page.goto("about:blank")
+    page.goto(link)
     expect(page.get_by_role("alert")).to_contain_text("has been used")
     assert_accessible(page)
 

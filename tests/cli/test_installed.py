@@ -24,6 +24,7 @@ pytestmark = pytest.mark.timeout(600)
 def uv(*arguments):
     environment = {**os.environ, "UV_CACHE_DIR": str(CACHE / "uv"), "UV_PYTHON_DOWNLOADS": "never"}
     environment["NPM_CONFIG_CACHE"] = str(CACHE / "npm")
+    environment.setdefault("NODE_EXTRA_CA_CERTS", environment.get("SSL_CERT_FILE", ""))
     done = subprocess.run([find_uv_bin(), *arguments], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 

@@ -1,7 +1,7 @@
 import { Alert, Code, PasswordInput, Text, TextInput } from "@mantine/core";
 import { useEffect } from "react";
 import { useLocation } from "react-router";
-import { api } from "@/api/client";
+import { api, client } from "@/api/client";
 import { useParameter } from "@/ui/address";
 import { Loaded, Refusal, Waiting } from "@/ui/Loaded";
 import { Entrance, WaysIn } from "./Entrance";
@@ -27,10 +27,15 @@ export function SignIn() {
   const code = useLocation().hash.slice(1);
   const next = onTheBoard(useParameter("next")[0] ?? "/");
   const refusal = REFUSALS.get(useParameter("refusal")[0] ?? "");
+  const enter = () => location.replace(next);
   const methods = api.useQuery("get", "/sign-in-methods");
   const { mutate, error, isPending, isSuccess, variables } = api.useMutation("post", "/sessions", {
     meta: { quiet: true },
-    onSuccess: () => location.replace(next),
+    // A link that is opened a second time finds the browser signed in already.
+    async onError(_, { body }) {
+      if (body.code) await client.GET("/me").then(enter, () => {});
+    },
+    onSuccess: enter,
   });
   useEffect(() => {
     if (code) mutate({ body: { code } });

@@ -44,7 +44,7 @@ export function AuditLog() {
         rowKey={({ id }) => id}
         name={{
           title: "What",
-          cell: (entry) => `${spoken(entry.kind)} ${entry.action}: ${entry.subject}`,
+          cell: headline,
           below: details,
         }}
         columns={[
@@ -64,6 +64,11 @@ export function AuditLog() {
       <More query={log} />
     </Page>
   );
+}
+
+function headline({ kind, action, subject }: Schemas["AuditEntryView"]) {
+  const what = kind !== "session" ? `${kind} ${action}` : action === "refused" ? "sign-in refused" : action;
+  return `${spoken(what)}: ${subject}`;
 }
 
 const details = (entry: Schemas["AuditEntryView"]) =>

@@ -92,7 +92,7 @@ function NewToken() {
   return (
     <Form form={form} submit="Make token">
       <Stack gap="sm">
-        <TextInput label="Name" description="What it is for." data-autofocus {...form.text("name")} />
+        <TextInput label="Name" description="What it is for." data-autofocus required {...form.text("name")} />
         <NativeSelect label="Expires" data={LIVES} {...form.text("days")} />
       </Stack>
     </Form>

@@ -131,7 +131,7 @@ function InviteUser() {
       back={["Users", LIST]}
     >
       <Form form={form} submit="Make invitation">
-        <UserFields form={form} />
+        <UserFields form={form} inviting />
       </Form>
     </Page>
   );
@@ -153,13 +153,14 @@ function EditUser({ user }: { user: User }) {
   );
 }
 
-function UserFields({ form }: { form: Pick<FormState, "text" | "toggle"> }) {
+function UserFields({ form, inviting }: { form: Pick<FormState, "text" | "toggle">; inviting?: boolean }) {
   return (
     <Fields>
       <TextInput
         label="Name"
         description="Shown on their tasks and comments."
         autoComplete="off"
+        required={inviting}
         {...form.text("name")}
       />
       <TextInput
@@ -167,6 +168,7 @@ function UserFields({ form }: { form: Pick<FormState, "text" | "toggle"> }) {
         description="What they sign in with, also through single sign-on."
         inputMode="email"
         autoComplete="off"
+        required={inviting}
         {...form.text("email")}
       />
       <Switch
