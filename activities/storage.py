@@ -15,7 +15,7 @@ from activities.workspace.files import DOOMED, discard
 from activities.workspace.jobs import in_thread, stop_if_cancelled
 from activities.workspace.workspaces import Workspaces
 from domain.keys import number_in
-from store import attachments, projects, storage
+from store import attachments, imports, projects, storage
 from store.database import Database
 from store.home import Home
 
@@ -126,6 +126,8 @@ async def sweep(database: Database, workspaces: Workspaces) -> int:
         return size
 
     await database.write(attachments.collect_garbage, database.home)
+    for task_id in filter(None, (number_in(folder.name) for folder in unused)):
+        await database.write(imports.forget_events, task_id)
     return await in_thread(delete)
 
 

@@ -23,7 +23,7 @@ def described(life: Json) -> str:
         return f"running until {wording.clock(life['stops_at'])}"
     if life["removes_at"]:
         return f"stopped, and kept until {wording.clock(life['removes_at'])}"
-    return str(life["state"])
+    return "none; it is built from the checkpoint when needed" if life["state"] == "removed" else str(life["state"])
 
 
 def summary(life: Json) -> str | None:

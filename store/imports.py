@@ -1,6 +1,6 @@
 """Chooses an import's project, and makes its task or objective in one transaction."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -39,7 +39,8 @@ class Arrival:
 
     provenance: Provenance
     turns: Sequence[PastTurn] = ()
-    events: Iterable[PastEvent] = ()
+    # How many of its past events are stored.
+    events: int = 0
     attachments: Sequence[tuple[str, Upload]] = ()
     files: Files | None = None
     base_branches: Mapping[str, str] = field(default_factory=dict)
@@ -93,18 +94,30 @@ def destination(tx: Tx, person: Person, project: Project, mode: ImportMode) -> D
     return Destination(project, keyring.redactor, tokens)
 
 
+def store_events(tx: Tx, task_id: int, stored: int, past: Sequence[PastEvent]) -> None:
+    """Ahead of their task, where nobody can read them, since one transaction for all would hold up every other."""
+    unborn = Task(id=task_id, events=stored, project_id="", owner_id="", title="", position=0, created_at=tx.now)
+    beginnings.give_events(tx, unborn, past)
+
+
+def forget_events(tx: Tx, task_id: int) -> None:
+    """Those of an import that came to no task."""
+    if tx.get(Task, task_id) is None:
+        events.erase(tx, task_id)
+
+
 def create_task(
     tx: Tx, home: Home, person: Person, place: Mapping[str, Any], told: Described, arrival: Arrival, mode: ImportMode
 ) -> Task:
     """`place` has the new task's id and project."""
     agent_ids, fields = _staffed(tx, place["project_id"], told)
     fields |= {"agent_id": next(iter(agent_ids), None), "base_branches": dict(arrival.base_branches), **place}
+    fields["events"] = arrival.events
     task = tasks.create(tx, person, fields, _attach(tx, home, person, arrival), start=False)
     task.imported = arrival.provenance
     if arrival.files:
         beginnings.give_files(tx, task, arrival.files)
     beginnings.give_turns(tx, task, _ending_in(arrival.turns, arrival.files), "imported")
-    beginnings.give_events(tx, task, arrival.events)
     _record(tx, task, person, arrival)
     if told.pinned:
         marks.set_pinned(tx, marks.of(tx, person, task), True)

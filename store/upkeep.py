@@ -99,7 +99,7 @@ def stop(tx: Tx, task: Task, actor: str) -> None:
 
 def why_it_stays(tx: Tx, task: Task) -> str | None:
     if not is_resting(task.status):
-        return f"{task.key} is {task.state.replace('_', ' ')}. Stop it before you remove its sandbox."
+        return f"{task.key} is {task.state.replace('_', ' ')}, so its sandbox stays. Stop the task first."
     return SCHEDULED if has_scheduled(tx, task) else None
 
 

@@ -17,6 +17,7 @@ from domain.redaction import Redactor
 from domain.status import Column, Hold, State
 
 _MOST_TURNS, _MOST_CHARS = 100_000, 64 * MIB
+_BATCH_EVENTS, _BATCH_CHARS = 1000, 4 * MIB
 _TYPES = {kind.value: kind for kind in EventType if kind is not EventType.DELETED}
 
 
@@ -81,8 +82,9 @@ def past_turns(package: Package, redactor: Redactor) -> list[PastTurn]:
     return turns
 
 
-def past_events(package: Package, redactor: Redactor) -> Iterator[PastEvent]:
-    """One that this Stoker could not show as what it claims to be becomes a line of the log."""
+def past_events(package: Package, redactor: Redactor) -> Iterator[list[PastEvent]]:
+    """In batches. One that this Stoker could not show as what it claims to be becomes a line of the log."""
+    batch, chars = list[PastEvent](), 0
     for record in package.records(EVENTS, EventRecord):
         kind = _TYPES.get(record.type)
         if kind and _has_shape(kind, record.data):
@@ -90,7 +92,12 @@ def past_events(package: Package, redactor: Redactor) -> Iterator[PastEvent]:
         else:
             event = Event(EventType.LOG, f"{record.type}: {record.text or ''}")
         for fit in fit_to_store([event], redactor):
-            yield PastEvent(*fit, record.turn, record.at)
+            batch.append(PastEvent(*fit, record.turn, record.at))
+            chars += len(fit.text or "") + len(str(fit.data))
+            if len(batch) == _BATCH_EVENTS or chars > _BATCH_CHARS:
+                yield batch
+                batch, chars = [], 0
+    yield batch
 
 
 def _has_shape(kind: EventType, data: dict[str, Any] | None) -> bool:

@@ -27,7 +27,9 @@ from domain.events import fit_to_show
 from domain.limits import MAX_UPDATE_CHARS, MIB
 from domain.packages import MOST_TIMES_UNPACKED, Provenance, WorkspaceMode, check_size
 from domain.prompts import one_line
+from domain.redaction import Redactor
 from domain.workspace import Base, some_of
+from store import imports
 from store.attachments import Upload
 from store.database import Database
 from store.imports import Arrival, Destination
@@ -95,7 +97,7 @@ async def prepare(
     source = one_line(package.manifest.task.key or _SOURCES[package.manifest.kind])
     provenance = Provenance(source[:100], record.mode, (), tuple(map(fit, _warnings(package))))
     pairs, folder = matching.pair(record.repositories, repositories), received.path.with_name("clones")
-    arrival = Arrival(provenance, turns, history.past_events(package, redactor), uploads)
+    arrival = Arrival(provenance, turns, attachments=uploads)
     if record.mode is WorkspaceMode.NONE and not turns and all(item.area == ATTACHMENTS for item in package.items):
         chosen = package.manifest.task.base_branches
         return replace(
@@ -123,6 +125,15 @@ async def prepare(
     store.git = store.git.with_settings(SMALL_WINDOWS)
     files = await in_thread(lambda: describe(store, checkpoint, bases, redactor))
     return replace(arrival, files=files, base_branches=branches)
+
+
+async def store_events(database: Database, task_id: int, package: Package, redactor: Redactor) -> int:
+    """Returns how many there are."""
+    batches, stored = history.past_events(package, redactor), 0
+    while batch := await in_thread(lambda: next(batches, None)):
+        await database.write(imports.store_events, task_id, stored, batch)
+        stored += len(batch)
+    return stored
 
 
 async def _clone(

@@ -4,6 +4,7 @@ import asyncio
 import json
 import tempfile
 from collections.abc import AsyncIterator, Coroutine
+from dataclasses import replace
 from secrets import token_hex
 from typing import IO, Annotated, Any
 
@@ -122,7 +123,13 @@ async def _as_task(
         def create(tx: Tx) -> TaskView:
             return task_view(call, tx, imports.create_task(tx, database.home, call.person, place, told, arrival, mode))
 
-        return await call.write(create, received.digest)
+        try:
+            if not arrival.refusal:
+                stored = await importing.store_events(database, task_id, received.package, destination.redactor)
+                arrival = replace(arrival, events=stored)
+            return await call.write(create, received.digest)
+        finally:
+            await database.write(imports.forget_events, task_id)
 
 
 async def _as_objective(

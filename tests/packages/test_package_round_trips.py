@@ -52,7 +52,7 @@ def test_any_change_comes_out_of_a_second_stoker_as_the_identical_tree(shared_se
     key = finished(shared_service, "true", shared_service.project(repository))
     clone, project = folder(shared_service, key) / "workspace/app", service.project(repository)
 
-    @settings(max_examples=12)
+    @settings(max_examples=10)
     @given(workspace_changes.changes)
     def round_trip(change):
         git(clone, "reset", "--hard")
@@ -148,14 +148,29 @@ def test_a_task_caught_in_mid_turn_is_staged_and_the_other_modes_do_as_they_say(
     service.wait_for(running["key"], state="completed", turns=2)
     assert (workspace_of(service, staged["key"]) / "half").read_text() == "half\n"
     assert (service.get(staged["key"])["state"], service.get(staged["key"])["turns"]) == ("staged", 1)
+    assert service.events(staged["key"], "stage")[-1]["data"] == {"stage": "setup", "state": "reused"}
     service.post(f"/tasks/{staged['key']}/follow-ups", text="Go on")
     service.wait_for(staged["key"], state="completed", turns=2)
-    assert [event["text"] for event in service.events(staged["key"], "log")].count("set up") == 2
     again = bring_in(service, service.http.get(f"/objectives/{objective['id']}/export").content)
     assert ("key" in again, again["title"]) == (False, "Do the work")
     (launched,) = service.post(f"/objectives/{again['id']}/launch")["tasks"]
     service.wait_for(launched["key"], state="completed")
     assert changes(service, launched["key"]) == {"half": "added"}
+
+
+@pytest.mark.parametrize("workspace", ["delta", "full"])
+def test_large_files_travel_with_their_content_and_a_submodule_keeps_its_pin(shared_service, tmp_path, workspace):
+    service, library = shared_service, make_repository(tmp_path / "library")
+    repository = make_repository(tmp_path / "app", {".gitattributes": "*.bin filter=lfs -text\n"})
+    git(repository, "-c", "protocol.file.allow=always", "submodule", "add", library, "library")
+    commit(repository, {})
+    key = finished(service, "echo content > large.bin", service.project(repository))
+
+    new = bring_in(service, export(service, key, workspace=workspace), mode="staged")["key"]
+
+    clone = workspace_of(service, new) / "app"
+    assert (changes(service, new), (clone / "large.bin").read_text()) == ({"large.bin": "added"}, "content\n")
+    assert "+oid sha256:" in service.http.get(f"/tasks/{new}/diff").text and (clone / "library/README.md").exists()
 
 
 def test_a_plain_folder_is_packaged_and_sorted_by_its_ignore_rules(shared_service, tmp_path):

@@ -12,7 +12,7 @@ import { type Headway, save } from "./transfer";
 type Mode = Schemas["WorkspaceMode"];
 
 const MODES: Record<Mode, [string, string]> = {
-  delta: ["Changed files", "What the task added, changed or deleted. Up to 256 MB and 20,000 files."],
+  delta: ["Changed files", "What differs from the base, up to 256 MB and 20,000 files."],
   full: ["Whole workspace", "Every file, with dependencies and whatever else git ignores."],
   none: ["No files", "Only the instructions, the conversation and the output."],
 };
@@ -46,7 +46,7 @@ export function ExportDialog({ task }: { task: Schemas["TaskView"] }) {
         The ZIP holds source code and the whole conversation. Look inside before you send it outside your organization.
       </Text>
       {saving.isPending && <Bar headway={headway} />}
-      <Notes title={`Saved ${name}, but note`} notes={saving.data?.notes ?? []} />
+      <Notes title={`Saved ${name}, with something to know`} notes={saving.data?.notes ?? []} />
       <Refusal error={saving.error} />
       <Group justify="flex-end" gap="xs">
         <Button variant="default" onClick={() => modals.close("export")}>

@@ -9,7 +9,7 @@ import { byName, Choice } from "@/settings/parts/Choice";
 import { useProjectsWith } from "@/tasks/allowed";
 import { useLinkTo, useProjectId } from "@/ui/address";
 import { Refusal } from "@/ui/Loaded";
-import { Bar, Choices, Notes, useAbortOnClose } from "./parts";
+import { Bar, Choices, LABELLED, Notes, useAbortOnClose } from "./parts";
 import { type Headway, type Imported, upload } from "./transfer";
 
 type Mode = Schemas["ImportMode"];
@@ -85,6 +85,8 @@ export function ImportDialog() {
         />
         <Choices label="Import as" choices={MODES} value={mode} onChange={setMode} disabled={busy} />
         <Checkbox
+          size="xs"
+          styles={LABELLED}
           label="Require a matching base"
           description="Apply nothing if a repository's commit, branch or remote differs."
           disabled={busy}

@@ -1,6 +1,6 @@
 import { ActionIcon, Menu, Tooltip } from "@mantine/core";
 import { modals } from "@mantine/modals";
-import { Download, Upload } from "lucide-react";
+import { Download, FolderInput } from "lucide-react";
 import { Suspense } from "react";
 import type { OfTask } from "@/task/slots/types";
 import { useMayCreate } from "@/tasks/allowed";
@@ -24,7 +24,7 @@ export function ImportButton() {
   return (
     <Tooltip label="Import a task">
       <ActionIcon variant="default" size={30} aria-label="Import a task" onClick={openImport}>
-        <Upload />
+        <FolderInput />
       </ActionIcon>
     </Tooltip>
   );

@@ -33,6 +33,11 @@ export function Notes({ title, notes }: { title: string; notes: string[] }) {
   );
 }
 
+export const LABELLED = {
+  label: { fontSize: "var(--mantine-font-size-sm)" },
+  description: { fontSize: "var(--mantine-font-size-xs)", marginTop: 2 },
+};
+
 interface ChoicesProps<Value extends string> {
   label: RadioGroupProps["label"];
   /** Each value's label and description. */
@@ -47,7 +52,7 @@ export function Choices<Value extends string>({ choices, onChange, disabled, ...
     <Radio.Group {...group} onChange={(value) => onChange(value as Value)}>
       <Stack gap="xs" mt={6}>
         {Object.entries<[string, string]>(choices).map(([value, [label, description]]) => (
-          <Radio key={value} value={value} label={label} description={description} disabled={disabled} />
+          <Radio size="xs" styles={LABELLED} key={value} value={value} label={label} description={description} disabled={disabled} />
         ))}
       </Stack>
     </Radio.Group>

@@ -13,8 +13,23 @@ import { CONSEQUENCE, confirmRemoval } from "./removal";
 
 type Measured = Schemas["StorageView"];
 
-const COLORS = ["indigo", "teal", "orange", "grape", "cyan", "yellow", "pink", "lime"];
+const KINDS = [
+  ["sandboxes", "Sandboxes", "indigo"],
+  ["setups", "Set-up results", "cyan"],
+  ["images", "Built images", "lime"],
+  ["leftovers", "Leftovers", "red"],
+  ["checkpoints", "Checkpoints", "teal"],
+  ["repositories", "Repositories", "orange"],
+  ["attachments", "Attachments", "pink"],
+  ["database", "Database", "grape"],
+  ["other", "Other", "gray"],
+] as const;
 const LISTED = 100;
+
+function below({ task, stays, life }: Schemas["SandboxUse"]) {
+  const note = stays ?? life.note;
+  return note?.startsWith(task) ? note : [task, note].filter(Boolean).join(" · ");
+}
 
 export function Storage() {
   // Measuring reads every folder, so it follows changes only once something is being removed from here.
@@ -24,7 +39,7 @@ export function Storage() {
   const cleanUp = api.useMutation("post", "/storage/gc", { onMutate: () => setFollowing(true) });
   const { freeable_bytes: freeable = 0, sandboxes } = storage.data ?? {};
   const idle = sandboxes?.filter(({ stays }) => !stays).length ?? 0;
-  const consequence = `Idle sandboxes (${idle}) are checkpointed and removed, and rebuilt when needed. ${CONSEQUENCE}`;
+  const consequence = `Idle sandboxes (${idle}) are checkpointed and removed, and rebuilt when needed. Cached set-ups and images go too. ${CONSEQUENCE}`;
   return (
     <Page
       title="Storage"
@@ -52,7 +67,7 @@ export function Storage() {
           query={{ data: sandboxes?.slice(0, LISTED), error: storage.error }}
           rowKey={({ task }) => task}
           link={({ task }) => `/tasks/${task}`}
-          name={{ title: "Task", cell: ({ title }) => title, below: (row) => row.stays ?? row.life.note ?? row.task }}
+          name={{ title: "Task", cell: ({ title }) => title, below }}
           columns={[
             { title: "State", cell: ({ life }) => spoken(life.state), wide: true },
             {
@@ -86,10 +101,10 @@ export function Storage() {
 }
 
 function Shares({ measured: { use, total_bytes, disk_free_bytes, freeable_bytes } }: { measured: Measured }) {
-  const shares = Object.entries(use).map(([name, size], index) => ({
-    name: spoken(name),
-    size,
-    color: `var(--mantine-color-${name === "other" ? "gray" : COLORS[index % COLORS.length]}-6)`,
+  const shares = KINDS.filter(([kind]) => use[kind] > 0).map(([kind, name, color]) => ({
+    name,
+    size: use[kind],
+    color: `var(--mantine-color-${color}-6)`,
   }));
   return (
     <Stack gap="sm">

@@ -1,5 +1,5 @@
 import { useMantineColorScheme } from "@mantine/core";
-import { Folder, Keyboard, type LucideIcon, Pause, Play, SquarePen, SunMoon, Upload } from "lucide-react";
+import { Folder, Keyboard, type LucideIcon, Pause, Play, SquarePen, SunMoon, FolderInput } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api } from "@/api/client";
 import { useProjects } from "@/api/directory";
@@ -30,7 +30,7 @@ export function useCommands(): Command[] {
   const projects = useProjects().data?.filter((project) => !project.archived) ?? [];
   return [
     ...(mayCreate ? [{ label: "New task", icon: SquarePen, run: openNewTask, keys: "c" }] : []),
-    ...(mayCreate ? [{ label: "Import a task…", icon: Upload, run: openImport }] : []),
+    ...(mayCreate ? [{ label: "Import a task…", icon: FolderInput, run: openImport }] : []),
     ...SCREENS.map(({ path, label, icon, key }) => ({
       label: `Go to ${label}`,
       icon,
