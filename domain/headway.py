@@ -16,6 +16,8 @@ class Headway:
     steps: int
     # The latest, until the agent next speaks.
     doing: str | None
+    # Whether that is a stage of getting its sandbox ready.
+    getting_ready: bool = False
 
 
 def advance(headway: Headway, events: Sequence[Event]) -> Headway:
@@ -23,7 +25,9 @@ def advance(headway: Headway, events: Sequence[Event]) -> Headway:
     if not told:
         return headway
     steps = sum(event.type is EventType.TOOL_CALL for event in told)
-    return replace(headway, steps=headway.steps + steps, doing=_step(told[-1]))
+    doing = _step(told[-1])
+    getting_ready = bool(doing) and told[-1].type is EventType.STAGE
+    return replace(headway, steps=headway.steps + steps, doing=doing, getting_ready=getting_ready)
 
 
 def _step(event: Event) -> str | None:

@@ -75,7 +75,7 @@ def overridden(recipe: Recipe, image: str | None, setup: str | None, checks: Seq
     if image:
         recipe = replace(recipe, image=image, dockerfile=None)
     if setup and setup != recipe.setup:
-        recipe = replace(recipe, setup=setup, setup_inputs={})
+        recipe = replace(recipe, setup=setup, setup_inputs={} if recipe.setup else recipe.setup_inputs)
     by_name = {check.name: check for check in (*recipe.checks, *checks)}
     # A command that asks which task it serves makes something that fits no other.
     for_one_task = any(name in (recipe.setup or "") for name in ("STOKER_TASK", "STOKER_OUTPUT"))

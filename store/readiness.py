@@ -7,6 +7,7 @@ from sqlmodel import col, select
 
 from domain.copied_files import MAX_FILES, check_copied_path
 from domain.errors import Conflict, NotFound
+from domain.projects import TaskKind
 from domain.workspace import Repository
 from store import projects, secrets
 from store.database import Tx
@@ -55,8 +56,12 @@ def tokens_of(tx: Tx, project: Project) -> dict[str, str]:
     return {each.name: by_url[each.url] for each in project.repositories if each.url in by_url}
 
 
-def all_agents_are_online(tx: Tx, project_id: str) -> bool:
-    """Whether every agent that has ever worked here has a shell and the network. Work passes from task to task."""
-    worked = select(Turn.agent_id).join(Task, col(Task.id) == Turn.task_id).where(Task.project_id == project_id)
-    agents = tx.exec(select(Agent).where(col(Agent.id).in_(worked.where(Task.kind == "work"))))
+def all_agents_are_online(tx: Tx, task: Task) -> bool:
+    """Whether every agent that has worked in its project has a shell and the network. Work passes from task to task."""
+    if tx.exec(select(Turn.number).where(Turn.task_id == task.id, col(Turn.agent_id).is_(None))).first() is not None:
+        # It was imported, and nothing is known of its agents.
+        return False
+    turns = select(Turn.agent_id).join(Task, col(Task.id) == Turn.task_id)
+    worked = turns.where(Task.project_id == task.project_id, Task.kind == TaskKind.WORK)
+    agents = tx.exec(select(Agent).where(col(Agent.id).in_(worked)))
     return all(agent.permissions.shell and agent.permissions.network for agent in agents)

@@ -18,15 +18,15 @@ class FirstCome:
         self._workers: dict[str, LiveTurn] = {}
 
     @asynccontextmanager
-    async def one_at_a_time(self, name: str, turn: "LiveTurn", doing: str) -> AsyncIterator[None]:
-        """Nobody waits for a task that is paused: the work is safe to do twice."""
-        awaited = None
-        while (other := self._workers.get(name)) and not other.status.pausers:
-            if other is not awaited:
-                awaited, text = other, f"Waiting for another task, which is {doing}."
-                turn.emit(EventType.STAGE, text, {"stage": "waiting", "state": "begun"})
-                await turn.commit()
-            await turn.unless_halted(asyncio.sleep(_LOOK_SECONDS))
+    async def after_the_first(self, name: str, turn: "LiveTurn", doing: str) -> AsyncIterator[None]:
+        """The work is safe to do twice, so nobody waits for a task that is paused, or for a second one."""
+        if other := self._workers.get(name):
+            turn.emit(
+                EventType.STAGE, f"Waiting for another task, which is {doing}.", {"stage": "waiting", "state": "begun"}
+            )
+            await turn.commit()
+            while self._workers.get(name) is other and not other.status.pausers:
+                await turn.unless_halted(asyncio.sleep(_LOOK_SECONDS))
         self._workers[name] = turn
         try:
             yield

@@ -48,7 +48,7 @@ async def provide_image(turn: LiveTurn) -> None:
     if not dockerfile or not turn.declared.build:
         await pull(turn, image)
         return
-    async with turn.machine.first_come.one_at_a_time(image, turn, "building the same image"):
+    async with turn.machine.first_come.after_the_first(image, turn, "building the same image"):
         if not await turn.sandbox.can_start(image):
             async with Stage(turn, "image", f"Building the image from {dockerfile.path}."):
                 await turn.unless_halted(_build(turn, dockerfile, image))

@@ -19,6 +19,7 @@ from activities.readiness.reading import digest_of_inputs, matching
 from activities.readiness.setup_keys import SetupKeys, environment_for
 from activities.readiness.shelf import Kept
 from activities.readiness.stages import Stage, run_command, wire
+from activities.sandbox.base import Sandbox
 from activities.workspace import clones, filling
 from activities.workspace.areas import WORKSPACE, read_entries, repository_area
 from activities.workspace.files import discard, scratch
@@ -30,9 +31,11 @@ from domain.workspace import Base, some_of
 from store import readiness
 
 _OUT_OF_DATE = (
-    "Set-up has not run on this task's own files, though they differ in its inputs. It has the network and a shell, "
-    "and an agent of this project lacks one of those. Land the change to the dependencies, and start a task from that."
+    "Set-up has not run on this task's own files, so what is installed may not fit them. Set-up has the network and a "
+    "shell, and an agent that lacks one of those may have written here. Land the change, and start a task from that."
 )
+_STRAYS = "The result of set-up is not reused, because part of it is outside the workspace and $HOME: {}."
+_SCRAPS = ("/tmp/", "/var/tmp/", "/run/")
 
 
 class Done(BaseModel):
@@ -40,6 +43,8 @@ class Done(BaseModel):
     origins: dict[str, str | None]
     # The digest of the inputs that the result is for.
     inputs: str
+    # Part of the result is in the container itself.
+    in_container: bool = False
 
 
 async def set_up(turn: LiveTurn, incarnation: str) -> str:
@@ -49,11 +54,15 @@ async def set_up(turn: LiveTurn, incarnation: str) -> str:
     note, task = Notes(turn.sandbox.folder).set_up, turn.brief.task
     done = Done.model_validate_json(text) if (text := note.read()) else None
     same_base = done is None or done.origins == turn.declared.origins
-    if same_base and (task.set_up_in == incarnation or (done and done.command == command)):
+    if same_base and (task.set_up_in == incarnation or (done and done.command == command and not done.in_container)):
         return incarnation
     setup = _Setup(turn, command, incarnation)
     inputs = await (setup.on_the_base() if setup.is_untouched() else setup.on_an_agents_files(done))
-    note.write(Done(command=command, origins=turn.declared.origins, inputs=inputs).model_dump_json())
+    note.write(
+        Done(
+            command=command, origins=turn.declared.origins, inputs=inputs, in_container=bool(setup.strays)
+        ).model_dump_json()
+    )
     setup.notes.before_setup.erase()
     turn.progress.set_up_in = task.set_up_in = setup.incarnation
     return setup.incarnation
@@ -65,6 +74,7 @@ class _Setup:
         self._sandbox, self._recipe, self._bases = turn.sandbox, turn.recipe, turn.bases or []
         self._store, self._shelf = turn.machine.workspaces.store(turn.brief.task.key), turn.machine.shelf
         self._project = turn.brief.project.id
+        self.strays: list[str] = []
         self.notes = Notes(turn.sandbox.folder)
 
     def is_untouched(self) -> bool:
@@ -80,13 +90,16 @@ class _Setup:
             return keys.inputs
         # One that is under way already, from before a crash, waits for nobody.
         name = turn.brief.task.key if before else keys.of_branch
-        async with turn.machine.first_come.one_at_a_time(name, turn, "running the same set-up"):
+        async with turn.machine.first_come.after_the_first(name, turn, "running the same set-up"):
             if before is None:
                 if await self._reuse(keys, untouched=True):
                     return keys.inputs
                 await in_thread(self._warn_of_idle_patterns)
                 self.notes.before_setup.write(before := json.dumps(await in_thread(lambda: products.listing(folder))))
             await self._run_here()
+            if self.strays:
+                turn.emit(EventType.WARNING, _STRAYS.format(some_of(self.strays, 5)))
+                return keys.inputs
             # What it has left running could go on writing, and the tasks that reuse it would not have that.
             await turn.empty_sandbox()
             try:
@@ -100,9 +113,9 @@ class _Setup:
     async def on_an_agents_files(self, done: Done | None) -> str:
         turn, keys = self._turn, await SetupKeys.of(self._turn)
         inputs = await in_thread(self._present_inputs)
-        if done and (done.command, done.inputs) == (self._command, inputs):
+        if done and (done.command, done.inputs) == (self._command, inputs) and not done.in_container:
             return inputs
-        in_place = await turn.database.read(readiness.all_agents_are_online, self._project)
+        in_place = await turn.database.read(readiness.all_agents_are_online, turn.brief.task)
         up_to_date = False
         if done is None and self.notes.before_setup.read() is None:
             await turn.empty_sandbox()
@@ -123,6 +136,12 @@ class _Setup:
         turn, sandbox = self._turn, self._sandbox
         await wire(turn, sandbox, online=True)
         await run_command(turn, sandbox, self.incarnation, "setup", self._command, environment_for(turn, sandbox))
+        self.strays = await self._strays_in(sandbox)
+
+    async def _strays_in(self, sandbox: Sandbox) -> list[str]:
+        """Most installers leave scraps in /tmp, so a file there counts only if the command names it."""
+        found = await sandbox.files_in_itself()
+        return [path for path in found if not path.startswith(_SCRAPS) or path in self._command]
 
     async def _run_apart(self, keys: SetupKeys) -> None:
         """On a clone of the base, in a container and a home that no agent has been in."""
@@ -140,14 +159,17 @@ class _Setup:
             before = await in_thread(lambda: products.listing(folder))
             incarnation = await apart.start(image_of(turn))
             await run_command(turn, apart, incarnation, "setup", self._command, environment_for(turn, apart))
+            if strays := await self._strays_in(apart):
+                turn.emit(EventType.WARNING, f"{_STRAYS.format(some_of(strays, 5))} This sandbox lacks those files.")
             async with turn.gate():
                 await apart.remove()
-            kept = await self._keep(keys.of_commits, keys, folder, before)
+            reusable = self._recipe.reuse_setup and not strays
+            kept = await self._keep(keys.of_commits if reusable else turn.brief.task.key, keys, folder, before)
         finally:
             await in_thread(lambda: discard(folder))
         if not await in_thread(lambda: self._lay(kept, untouched=False)):
             raise Unavailable("The result of set-up could not be unpacked. Check the disk's free space.")
-        if not self._recipe.reuse_setup:
+        if not reusable:
             await in_thread(lambda: self._shelf.drop(kept.folder))
 
     def _clone_origins(self, folder: Path) -> None:

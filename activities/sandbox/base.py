@@ -89,6 +89,10 @@ class Sandbox(ABC):
     async def rewire(self, *, online: bool) -> None:
         """Give it the network or take that away. Processes that were denied the network end before it returns."""
 
+    async def files_in_itself(self) -> list[str]:
+        """What has been added outside its folders, and so is lost with it."""
+        return []
+
     @abstractmethod
     async def locate(self, tool: Tool, announce: Announce) -> str:
         """The path, inside, of an agent CLI."""

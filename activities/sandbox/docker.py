@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 _TOOLS = PurePosixPath("/stoker/tools")
 _APART_LABEL = "stoker.apart"
+_ADDED = 1
+_MOUNT_POINTS = ("/workspace", "/task-output", "/stoker", "/docker-init")
 _UNPRIVILEGED = (1000, 1000)
 _GONE_OR_DONE = (NOT_FOUND, CONFLICT)
 # The engine's own network of loopback alone. A container that is on no network rejoins its first when it restarts.
@@ -107,6 +109,12 @@ class DockerSandbox(Sandbox):
             await self.kill()
         await self._engine.call(move)
         self._networks = {wanted}
+
+    async def files_in_itself(self) -> list[str]:
+        changes = await self._engine.call(lambda api: api.diff(self.name)) or ()
+        added = {change["Path"] for change in changes if change["Kind"] == _ADDED}
+        tops = (path for path in added if path.rpartition("/")[0] not in added)
+        return sorted(path for path in tops if not path.endswith(_MOUNT_POINTS))
 
     async def locate(self, tool: Tool, announce: Announce) -> str:
         if own := await self._find_in_image(Path(tool.executable).name):

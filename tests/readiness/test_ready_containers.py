@@ -95,6 +95,15 @@ def test_set_up_never_runs_on_what_an_agent_without_network_wrote(service, docke
     assert {change["path"] for change in service.items(f"/tasks/{key}/changes")} == {"setup.sh", "package-lock.json"}
 
 
+def test_a_result_that_is_partly_in_the_container_is_not_reused(service):
+    project = service.project(setup_command="echo tool > /tmp/tool; touch $(mktemp)")
+    keys = [run_command(service, "cat /tmp/tool", project) for _ in range(2)]
+
+    for key in keys:
+        service.wait_for(key, state="completed")
+        assert service.events(key, "warning")[0]["text"].endswith("outside the workspace and $HOME: /tmp/tool.")
+
+
 def test_a_dockerfile_is_built_once_with_its_progress_shown_and_gc_frees_it(service, docker_engine, tmp_path):
     dockerfile = f"FROM {docker_engine.image}\nCOPY tool /usr/bin/\nRUN echo building; tool\n"
     files = {"stoker.toml": 'dockerfile = "ci/Dockerfile"\nsetup = "touch ~/a"', "ci/Dockerfile": dockerfile}

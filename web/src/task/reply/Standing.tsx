@@ -9,6 +9,7 @@ import { Markdown } from "@/ui/Markdown";
 import { useRequest } from "../editing";
 import { Notice } from "../Notice";
 import type { OfTask } from "../slots/types";
+import { StageLog } from "./StageLog";
 
 /** What the agent is doing, or what it waits for. */
 export function Standing({ task }: OfTask) {
@@ -31,6 +32,7 @@ export function Standing({ task }: OfTask) {
       {task.reason && (
         <Notice icon={Info} color={task.hold || task.state === "failed" ? "red" : "gray"} title={task.reason} />
       )}
+      {task.state === "running" && task.headway?.getting_ready && <StageLog taskKey={task.key} />}
       {task.state === "running" && task.headway && (
         <Group gap={8} px={4} wrap="nowrap" c="dimmed" fz="xs">
           <Loader size={12} color="gray" />
