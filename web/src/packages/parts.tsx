@@ -52,7 +52,15 @@ export function Choices<Value extends string>({ choices, onChange, disabled, ...
     <Radio.Group {...group} onChange={(value) => onChange(value as Value)}>
       <Stack gap="xs" mt={6}>
         {Object.entries<[string, string]>(choices).map(([value, [label, description]]) => (
-          <Radio size="xs" styles={LABELLED} key={value} value={value} label={label} description={description} disabled={disabled} />
+          <Radio
+            size="xs"
+            styles={LABELLED}
+            key={value}
+            value={value}
+            label={label}
+            description={description}
+            disabled={disabled}
+          />
         ))}
       </Stack>
     </Radio.Group>

@@ -1,5 +1,5 @@
 import { useMantineColorScheme } from "@mantine/core";
-import { Folder, Keyboard, type LucideIcon, Pause, Play, SquarePen, SunMoon, FolderInput } from "lucide-react";
+import { Folder, FolderInput, Keyboard, type LucideIcon, Pause, Play, SquarePen, SunMoon } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api } from "@/api/client";
 import { useProjects } from "@/api/directory";

@@ -112,7 +112,7 @@ function Row({ objective, onOpen }: { objective: Schemas["ObjectiveView"]; onOpe
           <Menu.Item
             component="a"
             leftSection={<Download />}
-            href={`${API}/projects/${objective.project_id}/objectives/${objective.id}/export`}
+            href={`${API}/objectives/${objective.id}/export`}
             download
           >
             Export

@@ -25,6 +25,10 @@ const DEEDS: Record<string, string> = {
   approve_later_runs: "approved all later runs",
   withdraw_approval: "withdrew the approval of later runs",
   detach: "detached the task from its parent",
+  import: "imported it",
+  start_sandbox: "started the sandbox",
+  stop_sandbox: "stopped the sandbox",
+  remove_sandbox: "asked to remove the sandbox",
 };
 
 export function deedOf({ data }: TaskEvent): string {
