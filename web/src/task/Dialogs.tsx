@@ -1,6 +1,6 @@
 import { Box, Modal } from "@mantine/core";
 import { useModals } from "@mantine/modals";
-import { Suspense } from "react";
+import { Suspense, useDeferredValue } from "react";
 import { Waiting } from "@/ui/Loaded";
 import { usePlace } from "./place";
 import { DIALOGS } from "./slots/dialogs";
@@ -13,7 +13,8 @@ export function Dialogs({ task }: OfTask) {
   const [sectionId, setSection] = usePlace("section");
   const dialog = applying(DIALOGS, task).find(({ id }) => id === dialogId);
   const section = SECTIONS.find(({ id }) => id === sectionId);
-  const onTop = useModals().modals.length === 0;
+  // Deferred, or the Escape that closes the dialog above would close this one too.
+  const onTop = useDeferredValue(useModals().modals.length === 0);
   return (
     <>
       <Modal

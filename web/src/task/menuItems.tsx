@@ -30,12 +30,16 @@ export function DialogItem({ dialog, icon: Icon, refusal, children }: Props) {
 export const DialogItems = ({ task }: OfTask) => (
   <>
     <Menu.Divider />
-    <DialogItem dialog="land" icon={GitMerge} refusal={task.actions.land}>
-      Land…
-    </DialogItem>
-    <DialogItem dialog="switch" icon={ArrowLeftRight} refusal={task.actions.switch}>
-      Switch provider or account…
-    </DialogItem>
+    {may(task, "tasks:approve") && (
+      <DialogItem dialog="land" icon={GitMerge} refusal={task.actions.land}>
+        Land…
+      </DialogItem>
+    )}
+    {may(task, "tasks:change") && may(task, "tasks:execute") && (
+      <DialogItem dialog="switch" icon={ArrowLeftRight} refusal={task.actions.switch}>
+        Switch provider or account…
+      </DialogItem>
+    )}
     <DialogItem dialog="history" icon={History}>
       Follow-up history
     </DialogItem>

@@ -1,4 +1,5 @@
 import { RESHAPING_DIALOGS } from "@/reshaping/slots";
+import { mayShare, SharingDialog } from "@/sharing/Sharing";
 import { CommitMessage } from "../dialogs/CommitMessage";
 import { History } from "../dialogs/History";
 import { Switch } from "../dialogs/Switch";
@@ -11,5 +12,6 @@ export const DIALOGS: Panel[] = [
   { id: "commit-message", title: "Commit message", Body: CommitMessage },
   { id: "history", title: "Follow-up history", Body: History },
   { id: "switch", title: "Switch provider or account", Body: Switch },
+  { id: "sharing", title: "Sharing", Body: SharingDialog, applies: mayShare },
   ...RESHAPING_DIALOGS,
 ];

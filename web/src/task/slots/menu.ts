@@ -1,5 +1,6 @@
 import { ExportItem } from "@/packages/dialogs";
 import { ReshapingItems } from "@/reshaping/slots";
+import { SharingItem } from "@/sharing/Sharing";
 import { ControlItems } from "@/tasks/controls";
 import { DeleteItem, DialogItems, WorkflowItem } from "../menuItems";
 import type { Parts } from "./types";
@@ -7,6 +8,7 @@ import type { Parts } from "./types";
 /** The items of "More actions". Each renders a `Menu.Item`. */
 export const MORE_ACTIONS: Parts = {
   ControlItems,
+  SharingItem,
   DialogItems,
   ReshapingItems,
   WorkflowItem,
