@@ -9,6 +9,8 @@ import structlog
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
+from activities.inside.app_process import tend_app
+from activities.inside.saving import save_files
 from activities.jobs import Jobs
 from activities.machine import Machine
 from activities.removal import remove_sandbox
@@ -64,6 +66,14 @@ class TaskActivities:
     @activity.defn
     async def start_sandbox(self, ref: TaskRef) -> None:
         await self._join(("start", ref), ref.task_id, lambda: start_sandbox(self._machine, ref.task_id))
+
+    @activity.defn
+    async def tend_app(self, ref: TaskRef) -> None:
+        await self._join(("app", ref), ref.task_id, lambda: tend_app(self._machine, ref.task_id))
+
+    @activity.defn
+    async def save_files(self, ref: TaskRef) -> None:
+        await self._join(("save", ref), ref.task_id, lambda: save_files(self._machine, ref.task_id))
 
     @activity.defn
     async def remove_sandbox(self, ref: TaskRef) -> None:

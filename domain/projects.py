@@ -69,6 +69,9 @@ class ProjectSettings:
     landing: LandingMode = LandingMode.AUTO
     land_approved: bool = False
     default_sharing: Sharing = Sharing.PRIVATE
+    # The app server, for people to try a task's work.
+    app_command: str | None = None
+    app_port: int = 3000
     # What agents may set going by themselves, below one root task.
     max_child_depth: int = 3
     max_children: int = 20

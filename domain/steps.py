@@ -46,6 +46,8 @@ class Action(StrEnum):
     APPLY_CONTROL = "apply_control"
     WAIT = "wait"
     START_SANDBOX = "start_sandbox"
+    TEND_APP = "tend_app"
+    SAVE_FILES = "save_files"
     REMOVE_SANDBOX = "remove_sandbox"
     ERASE = "erase"
     CLOSE = "close"

@@ -1,6 +1,7 @@
 """What a worker reads and reports while it starts or removes a sandbox between turns."""
 
 from dataclasses import replace
+from typing import Any
 
 from domain.events import Event, EventType
 from domain.providers import Provider
@@ -17,8 +18,10 @@ from store.turns import Progress, Superseded, measure_changes
 def load(tx: Tx, task_id: int) -> Brief | None:
     """The brief of a turn that is never stored, numbered as the next one will be. None if it is no longer wanted."""
     task = tx.get_one(Task, task_id)
-    if not is_wanted(tx, task_id):
-        return None
+    return stand_in(tx, task, upkeep.of(task).bookmark) if is_wanted(tx, task_id) else None
+
+
+def stand_in(tx: Tx, task: Task, bookmark: dict[str, Any]) -> Brief:
     nobody = Agent(name="", provider=Provider.COMMAND, time_limit_seconds=0, stall_limit_seconds=0, created_at=tx.now)
     agent = tx.get_one(Agent, task.agent_id) if task.agent_id else nobody
     turn = Turn(
@@ -32,7 +35,7 @@ def load(tx: Tx, task_id: int) -> Brief | None:
         inherits_processes=False,
         follows=-1,
         last_delivered=-1,
-        bookmark=upkeep.of(task).bookmark,
+        bookmark=bookmark,
         started_at=tx.now,
     )
     return briefs.compose(tx, task, turn, agent)

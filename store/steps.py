@@ -6,7 +6,7 @@ from datetime import datetime
 from domain import lifecycle
 from domain.steps import Action, News, Step
 from domain.upkeep import Wish
-from store import admission, commands, controls, slots, turns, upkeep
+from store import admission, app_servers, commands, controls, slots, turns, upkeep
 from store.database import Tx
 from store.tables import Agent, Task
 from store.transitions import set_status
@@ -26,6 +26,7 @@ def advance(tx: Tx, news: News, workflow_run: str | None = None) -> Step:
             turns.close(tx, task)
         if task.status.wants_turn:
             admission.try_next_turn(tx, task)
+    app_servers.take_up(tx, task)
     wish = upkeep.take_up(tx, task)
     if not task.status.turn_open:
         # It has freed a slot, or may have been woken for one that it did not take.
@@ -42,10 +43,14 @@ def _next_step(tx: Tx, task: Task, wish: Wish | None) -> Step:
     turn = task.turns - 1 if status.turn_open else None
     if status.owed:
         return Step(Action.APPLY_CONTROL, status.state, agent, turn, effect=status.owed)
+    if app_servers.is_due(tx, task):
+        return Step(Action.TEND_APP, status.state, agent, turn)
     if status.turn_open:
         return Step(Action.RUN_TURN, status.state, agent, turn)
     if task.deleted_at:
         return Step(Action.ERASE, "deleted", agent)
+    if task.edited_at:
+        return Step(Action.SAVE_FILES, status.state, agent)
     if wish:
         return Step(Action.START_SANDBOX if wish is Wish.START else Action.REMOVE_SANDBOX, status.state, agent)
     if deadline := min(_deadlines(tx, task), default=None):

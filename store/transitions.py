@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from domain.app_servers import is_stop_for_good
 from domain.events import Event, EventType
 from domain.status import Column, State, Status
 from store import events, queue, slots
@@ -20,6 +21,11 @@ def set_status(tx: Tx, task: Task, status: Status) -> None:
     if status == before:
         return
     task.status, task.column, task.state = status, status.column, status.state
+    if task.app_server and task.app_server.wanted and is_stop_for_good(before, status):
+        task.app_server = replace(task.app_server, wanted=False, run=task.app_server.run + 1)
+    if before.occupied > status.occupied and task.upkeep and task.upkeep.started_after == task.turns:
+        # It was started for a person, whose editor Stoker does not hear from.
+        task.edited_at = tx.now
     if status.state is not State.QUEUED:
         task.in_line_since = None
     task.ready_since = (task.ready_since or tx.now) if status.ready and task.is_work and not task.deleted_at else None

@@ -19,7 +19,7 @@ from domain.providers import TRAITS
 from domain.redaction import Redactor
 from domain.status import Halt, State, Status
 from domain.workspace import Base, Change
-from store import accounts, budgets, events, follow_ups, queue, spending, trouble
+from store import accounts, budgets, events, follow_ups, queue, spending, trouble, upkeep
 from store.database import Tx
 from store.doorbell import ACTIVITY
 from store.tables import Account, Agent, FollowUp, Message, Project, Result, Run, Task, Turn
@@ -120,6 +120,8 @@ def commit(tx: Tx, task_id: int, number: int, revision: int, progress: Progress,
     tx.topics.add(ACTIVITY)
     turn.revision += 1
     turn.delivered |= progress.delivered
+    if progress.delivered:
+        upkeep.tell_app_server(tx, task)
     turn.recoveries += progress.recoveries
     _set_given(turn, progress, "bookmark", "outcome", "checkpoint", "checkpoint_failed")
     _set_given(task, progress, "sandbox", "set_up_in", "bases", "checkpoint", "checks")

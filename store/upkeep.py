@@ -72,18 +72,22 @@ def has_scheduled(tx: Tx, task: Task) -> bool:
     return bool(tx.all(_SCHEDULED, task=task.id))
 
 
+def why_not_start(tx: Tx, task: Task) -> str | None:
+    is_allowed = tx.settings.sandbox is SandboxKind.HOST or tx.get_one(Project, task.project_id).demo
+    if task.sandbox is SandboxKind.HOST and not is_allowed:
+        return "Its sandbox is on the host, with no isolation. Start Stoker with `--sandbox host` to allow that."
+    if of(task).wish in (Wish.REMOVE, Wish.DISCARD):
+        return f"The sandbox of {task.key} is being removed. Start it once that has ended."
+    return None
+
+
 def start(tx: Tx, task: Task, actor: str) -> None:
     """Make the sandbox ready with no agent in it. Asked of one that is ready, it starts the idle time again."""
     _require_rest(task, "started")
     if task.bases is None:
         raise Conflict(f"{task.key} has no workspace yet. Start the task.")
-    is_allowed = tx.settings.sandbox is SandboxKind.HOST or tx.get_one(Project, task.project_id).demo
-    if task.sandbox is SandboxKind.HOST and not is_allowed:
-        raise Conflict(
-            "Its sandbox is on the host, with no isolation. Start Stoker with `--sandbox host` to allow that."
-        )
-    if of(task).wish in (Wish.REMOVE, Wish.DISCARD):
-        raise Conflict(f"The sandbox of {task.key} is being removed. Start it once that has ended.")
+    if refusal := why_not_start(tx, task):
+        raise Conflict(refusal)
     task.idle_since = tx.now
     if not is_started(task) or task.status.owed:
         _ask(tx, task, Upkeep(Wish.START, started_after=task.turns), "start_sandbox", actor)
@@ -93,6 +97,8 @@ def stop(tx: Tx, task: Task, actor: str) -> None:
     _require_rest(task, "stopped")
     if not task.status.occupied and of(task).wish is not Wish.START:
         raise Conflict(f"The sandbox of {task.key} is not running.")
+    if is_started(task):
+        task.edited_at = tx.now
     _ask(tx, task, None, "stop_sandbox", actor)
     set_status(tx, task, lifecycle.cool(task.status))
 
@@ -131,11 +137,19 @@ def conclude_start(tx: Tx, task_id: int, trouble: str | None) -> None:
     task = tx.get_one(Task, task_id)
     if of(task).wish is not Wish.START:
         return
-    task.upkeep, task.idle_since = Upkeep(started_after=task.turns, trouble=trouble), tx.now
+    task.upkeep, task.idle_since = replace(of(task), wish=None, started_after=task.turns, trouble=trouble), tx.now
     if trouble:
         set_status(tx, task, lifecycle.cool(task.status))
+    tell_app_server(tx, task)
     said = Event(EventType.WARNING, trouble) if trouble else Event(EventType.LOG, "The sandbox is ready.")
     events.record(tx, task, said)
+
+
+def tell_app_server(tx: Tx, task: Task) -> None:
+    """The sandbox has been made ready, perhaps after it was emptied."""
+    if (app := task.app_server) and app.wanted:
+        task.app_server = replace(app, revision=app.revision + 1)
+        commands.issue(tx, task, CommandKind.WAKE)
 
 
 def conclude_removal(tx: Tx, task_id: int, kept_because: str | None) -> None:

@@ -47,6 +47,10 @@ class TaskWorkflow:
                         )
                 case Action.START_SANDBOX:
                     await _on_machine(TaskActivities.start_sandbox, task, step, "Make the sandbox ready")
+                case Action.TEND_APP:
+                    await _on_machine(TaskActivities.tend_app, task, step, "Start or stop the app server")
+                case Action.SAVE_FILES:
+                    await _on_machine(TaskActivities.save_files, task, step, "Checkpoint a person's changes")
                 case Action.REMOVE_SANDBOX:
                     await _on_machine(TaskActivities.remove_sandbox, task, step, "Remove the sandbox")
                 case Action.ERASE:

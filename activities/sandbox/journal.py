@@ -23,24 +23,24 @@ class Journal:
 
     def give_input(self, data: bytes) -> None:
         """For a process that reads its standard input once."""
-        _publish(self._in("input"), data)
+        publish(self._in("input"), data)
 
     def send(self, message_id: str, data: bytes) -> None:
         """For a process that is fed messages. One sent twice is delivered once."""
-        _publish(self._in(message_id), data)
+        publish(self._in(message_id), data)
         with self._in("inbox").open("a") as inbox:
             os.fchmod(inbox.fileno(), 0o644)
             inbox.write(f"{message_id}\n")
 
     def limit_time(self, turn: int, seconds: float) -> None:
         """The wrapper's count starts again when the turn's number changes."""
-        _publish(self._in("limit"), b"%d %d\n" % (turn, max(1, round(seconds))))
+        publish(self._in("limit"), b"%d %d\n" % (turn, max(1, round(seconds))))
 
     async def spawn(
         self, turn: int, directory: PurePosixPath, argv: Sequence[str], environment: Mapping[str, str], *, agent: bool
     ) -> None:
         """Safe to repeat: the wrapper claims the launch. When an agent's time is up, the whole sandbox is emptied."""
-        _publish(self.sandbox.inbox / "wrapper.sh", _WRAPPER)
+        publish(self.sandbox.inbox / "wrapper.sh", _WRAPPER)
         end_all = self.sandbox.end_all if agent else ""
         await self.sandbox.spawn([*self._wrapper, str(turn), str(directory), end_all, *argv], environment)
 
@@ -97,7 +97,7 @@ def close_turn(sandbox: Sandbox, turn: int) -> None:
 
 
 def list_journals(sandbox: Sandbox, but: str | None = None) -> list[Path]:
-    """The files of every launch, and whatever else an agent has put among them."""
+    """The files of every launch, and whatever else an agent has put among them. The app server's stay."""
     found = []
     for folder in (sandbox.outbox, sandbox.inbox):
         if folder.is_dir() and not folder.is_symlink():
@@ -105,7 +105,7 @@ def list_journals(sandbox: Sandbox, but: str | None = None) -> list[Path]:
             folder.chmod(0o755)
             for entry in folder.iterdir():
                 lasting = folder == sandbox.inbox and entry.name.endswith((".closed", "wrapper.sh", "attachments"))
-                if not lasting and entry.name.partition(".")[0] != but:
+                if not lasting and entry.name.partition(".")[0] not in (but, "app"):
                     found.append(entry)
     return found
 
@@ -119,7 +119,7 @@ def delete_journals(paths: Sequence[Path]) -> None:
             path.unlink(missing_ok=True)
 
 
-def _publish(path: Path, data: bytes) -> None:
+def publish(path: Path, data: bytes) -> None:
     draft = path.with_name(f"draft.{secrets.token_hex(8)}")
     draft.write_bytes(data)
     draft.chmod(0o644)

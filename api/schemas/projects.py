@@ -50,6 +50,8 @@ class SettingsEdit(Body):
     landing: LandingMode = optional()
     land_approved: bool = optional()
     default_sharing: AtLaunch = optional()
+    app_command: Script | None = Field(None, description="Runs the app in a task's sandbox, in the foreground.")
+    app_port: Annotated[int, Field(ge=1, le=65535)] = optional()
     max_child_depth: Count = optional()
     max_children: Count = optional()
     max_self_wakes: Count = optional()

@@ -5,6 +5,7 @@ from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
 from domain.access import Sharing
+from domain.app_servers import AppServer
 from domain.checks import CheckResult
 from domain.forks import Forking
 from domain.headway import Headway
@@ -122,6 +123,9 @@ class Task(SQLModel, table=True):
     # The sandbox in which the project's set-up command has succeeded.
     set_up_in: str | None = None
     upkeep: Upkeep | None = value(Upkeep, default=None)
+    app_server: AppServer | None = value(AppServer, default=None)
+    # Set while a person may have changed its files since the last checkpoint.
+    edited_at: datetime | None = None
     imported: Provenance | None = value(Provenance, default=None)
     bases: list[Base] | None = value(list[Base], default=None)
     checkpoint: str | None = None
