@@ -1,7 +1,7 @@
 """The audit log. It watches the rows that a request changes, so no route or operation has to remember it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, is_dataclass
 from datetime import UTC, datetime
 from typing import Any
 
@@ -119,11 +119,23 @@ def _write(tx: Tx) -> None:
             continue
         details = {}
         if happening is Happening.CREATED:
-            details = {name: _shown(tx, name, getattr(row, name)) for name in audited.shown if getattr(row, name)}
+            details = _first_values(tx, audited, row)
         elif happening is Happening.CHANGED and not (details := _differences(tx, audited, row, seen.before)):
             continue
         kind, subject = described
         record(tx, kind, audited.action(row, happening), subject, details)
+
+
+def _first_values(tx: Tx, audited: Audited, row: Any) -> dict[str, str]:
+    """Those that are not the defaults."""
+    values: dict[str, str] = {}
+    for name in audited.shown:
+        value, default = getattr(row, name), type(row).model_fields[name].default
+        if is_dataclass(default):
+            values |= {part: now for part, _, now in _changed_parts(default, value)}
+        elif value and name != "name":
+            values[name] = _shown(tx, name, value)
+    return values
 
 
 def _differences(tx: Tx, audited: Audited, row: Any, before: dict[str, Any]) -> dict[str, str]:
@@ -135,12 +147,16 @@ def _differences(tx: Tx, audited: Audited, row: Any, before: dict[str, Any]) -> 
             continue
         if name not in audited.shown:
             differences[name] = "changed"
-        elif name == "settings":
-            was, now = asdict(old), asdict(new)
-            differences |= {key: f"{_text(was[key])} → {_text(now[key])}" for key in now if was[key] != now[key]}
+        elif is_dataclass(new):
+            differences |= {part: f"{was} → {now}" for part, was, now in _changed_parts(old, new)}
         else:
             differences[name] = f"{_shown(tx, name, old)} → {_shown(tx, name, new)}"
     return differences
+
+
+def _changed_parts(old: Any, new: Any) -> list[tuple[str, str, str]]:
+    was, now = asdict(old), asdict(new)
+    return [(part, _text(was[part]), _text(now[part])) for part in now if was[part] != now[part]]
 
 
 def _shown(tx: Tx, name: str, value: Any) -> str:

@@ -102,7 +102,8 @@ AUDITED: dict[type, Audited] = {
         _named("agent"), shown=("name", "provider", "model", "account_id", "permissions", "require_approval")
     ),
     tables.Membership: Audited(
-        lambda tx, row: ("team", f"{name_of(tx, row.agent_id)}, in {name_of(tx, row.project_id)}")
+        lambda tx, row: ("team", f"{name_of(tx, row.agent_id)}, in {name_of(tx, row.project_id)}"),
+        action=lambda _, happening: "joined" if happening is Happening.CREATED else "left",
     ),
     tables.Budget: Audited(_budget, shown=("per", "max_cost_usd", "max_tokens", "max_seconds")),
     tables.Recurring: Audited(

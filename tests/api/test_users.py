@@ -156,6 +156,8 @@ def test_the_audit_log_tells_who_changed_what_and_holds_no_secret(shared_service
     boss.call("PUT", f"{path}/members/{boss.id}", json={"role": "developer"})
     account = boss.post("/accounts", name="work", kind="anthropic_api_key", secret=hidden)
     boss.call("PATCH", f"/accounts/{account['id']}", json={"secret": hidden + "2"})
+    agent = boss.agent(project, permissions={"write": False, "shell": False})
+    boss.call("PATCH", f"/agents/{agent['id']}", json={"project_ids": []})
     key = boss.task(project)["key"]
     boss.call("PUT", f"/tasks/{key}/sharing", json={"sharing": "shared"})
     assert boss.http.put(f"{path}/members/{boss.id}", json={"role": "none"}).status_code == 422
@@ -171,6 +173,12 @@ def test_the_audit_log_tells_who_changed_what_and_holds_no_secret(shared_service
         ("secret", "removed"),
         ("member", "created"),
         ("account", "created"),
+        ("agent", "created"),
+        ("team", "joined"),
+        ("team", "left"),
+    ]
+    assert [each["details"] for each in entries if each["kind"] == "agent"] == [
+        {"provider": "demo", "write": "false", "shell": "false"}
     ]
     assert [(each["subject"], each["details"]) for each in entries if each["action"] == "changed"] == [
         (boss.name, {"password": "changed"}),
