@@ -1,13 +1,18 @@
 """Packages a plain folder. This runs in the command line, on the user's own machine."""
 
 import asyncio
+import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from activities.packages.loose import OUTWARD, Listing
 from activities.packages.manifest import (
     EVENTS,
+    FORMAT,
+    MANIFEST,
     TURNS,
     WORKSPACE,
     Kind,
@@ -29,6 +34,9 @@ from domain.workspace import repository_names
 def pack_folder(
     folder: Path, target: IO[bytes], begin: Callable[[str, int], None], advance: Callable[[int], None]
 ) -> None:
+    if unzipped := _unzipped_package(folder):
+        _zip_again(unzipped, target, begin, advance)
+        return
     # A repository is one part of a workspace. Any other folder is the whole of one.
     names = repository_names([as_text(folder.name)]) if (folder / ".git").exists() else []
     workspace = WorkspaceRecord(mode=WorkspaceMode.FULL, repositories=[RepositoryRecord(name=name) for name in names])
@@ -60,3 +68,24 @@ def pack_folder(
             writer.finish(Manifest(kind="folder", task=task, workspace=workspace))
 
     asyncio.run(in_thread(pack))
+
+
+def _unzipped_package(folder: Path) -> Path | None:
+    """Safari unzips what it downloads. Taken for a workspace, that would replace a repository with a manifest."""
+    inner = [each for each in folder.iterdir() if not each.name.startswith((".", "__MACOSX"))]
+    for candidate in (folder, *(inner if len(inner) == 1 else ())):
+        with suppress(OSError, ValueError, AttributeError):
+            if json.loads((candidate / MANIFEST).read_bytes()).get("format") == FORMAT:
+                return candidate
+    return None
+
+
+def _zip_again(
+    folder: Path, target: IO[bytes], begin: Callable[[str, int], None], advance: Callable[[int], None]
+) -> None:
+    sizes = {file: file.stat().st_size for file in folder.rglob("*") if file.is_file() and not file.is_symlink()}
+    begin("Packing", sum(sizes.values()))
+    with ZipFile(target, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for file, size in sizes.items():
+            archive.write(file, as_text(file.relative_to(folder).as_posix()))
+            advance(size)

@@ -124,6 +124,13 @@ async def prepare(
     await in_thread(lambda: original.keep(store, received.path, kept))
     store.git = store.git.with_settings(SMALL_WINDOWS)
     files = await in_thread(lambda: describe(store, checkpoint, bases, redactor))
+    if record.mode is WorkspaceMode.FULL:
+        filled = {item.path.split("/")[1] for item in package.items if item.area == WORKSPACE}
+        emptied = [base.repository for base in bases if base.commit and base.repository not in filled]
+        said = [
+            f"A full workspace replaces everything, so all the files of {each} show as deleted." for each in emptied
+        ]
+        arrival = replace(arrival, provenance=replace(arrival.provenance, warnings=(*provenance.warnings, *said)))
     return replace(arrival, files=files, base_branches=branches)
 
 

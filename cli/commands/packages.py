@@ -46,6 +46,8 @@ def export(
         if sys.stdout.isatty():
             raise Invalid("A ZIP is not for a terminal. Send it to a file or a pipe.")
         result = _download(client, path, workspace, sys.stdout.buffer)
+    elif not target.parent.is_dir():
+        raise Invalid(f"There is no folder {target.parent}. Make it, or give --output another.")
     elif target.exists() and not force:
         raise Conflict(f"{target} exists. Choose another name with --output, or give --force.")
     else:

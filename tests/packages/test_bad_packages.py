@@ -1,5 +1,6 @@
 """Archives that are broken, hostile, or merely zipped again."""
 
+import io
 import json
 import random
 import stat
@@ -146,6 +147,15 @@ def test_a_package_that_was_zipped_again_imports_like_the_original(shared_servic
 
     diff, original = (service.http.get(f"/tasks/{each}/diff").text for each in (task["key"], key))
     assert (diff, task["imported"]["warnings"]) == (original, []) and "120000" in diff and "100755" in diff
+
+
+def test_a_package_that_was_left_unzipped_is_not_taken_for_a_workspace(shared_service, sound, tmp_path):
+    service, (package, key, _) = shared_service, sound
+    zipfile.ZipFile(io.BytesIO(package)).extractall(tmp_path / "TA-1")
+
+    task = json.loads(service.cli("import", tmp_path, "--json").stdout)
+
+    assert (task["state"], changes(service, task["key"])) == ("completed", changes(service, key))
 
 
 def test_a_package_brings_no_permission_secret_or_command(shared_service, sound):
