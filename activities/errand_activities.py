@@ -4,6 +4,7 @@ from datetime import datetime
 
 from temporalio import activity
 
+from activities.github import watching
 from activities.jobs import Jobs
 from activities.judging import begin_judging
 from activities.landing import land_task
@@ -22,6 +23,11 @@ class ErrandActivities:
     @activity.defn
     async def land(self, landing_id: str) -> None:
         await self._jobs.join(landing_id, lambda: land_task(self._machine, landing_id))
+
+    @activity.defn
+    async def look_at_pull_requests(self, task: str) -> float | None:
+        database = self._machine.database
+        return await self._jobs.join(("pull requests", task), lambda: watching.look(database, task_number(task)))
 
     @activity.defn
     async def queue_if_due(self, follow_up_id: str) -> float | None:

@@ -1,21 +1,25 @@
 """Carries out a landing, one repository after another."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 import structlog
 
 from activities import patches
-from activities.github import PullRequests
+from activities.github.opening import PullRequests
 from activities.machine import Machine
 from activities.workspace import diffs
 from activities.workspace.jobs import in_thread
 from activities.workspace.landing import MergeConflict, land
+from activities.workspace.store import TaskStore
 from domain.errors import Conflict, StokerError, Unavailable
 from domain.landing import ConflictedFile, Destination
 from domain.projects import LandingMode
-from domain.workspace import Base, Repository, some_of
-from store import landings
+from domain.redaction import Redactor
+from domain.workspace import Base, Layer, Repository, some_of
+from store import landings, pulls
+from store.database import Tx
 from store.landings import LandingBrief
 from store.tables.projects import SecretUse
 
@@ -41,7 +45,32 @@ async def land_task(machine: Machine, landing_id: str) -> None:
     except Exception as error:
         log.exception("the landing broke", task=brief.task.key)
         refusal = f"Stoker could not land it ({error}). Landing again is safe."
-    await machine.database.write(landings.conclude, landing_id, landing.destinations, refusal, landing.conflicts)
+    await machine.database.write(_conclude, brief.task.id, landing_id, landing.destinations, refusal, landing.conflicts)
+
+
+def _conclude(
+    tx: Tx,
+    task_id: int,
+    landing_id: str,
+    destinations: Sequence[Destination],
+    refusal: str | None,
+    conflicts: Sequence[ConflictedFile],
+) -> None:
+    landings.conclude(tx, landing_id, destinations, refusal, conflicts)
+    pulls.follow(tx, task_id, destinations)
+
+
+async def files_with_secrets(
+    store: TaskStore, checkpoint: str, base: Base, layers: Sequence[Layer], redactor: Redactor
+) -> list[str]:
+    """Those to which the task's work on one repository, or these layers under it, adds a known secret."""
+    changes = await in_thread(lambda: diffs.select(store, checkpoint, [base], base.repository, None))
+    changes += (diffs.Comparison(base.repository, layer.since, layer.tree) for layer in layers)
+    found = []
+    for each in changes:
+        patch = store.git.stream(*each.command("--patch", "--text", "--unified=0"))
+        found += await patches.files_gaining_secrets(patch, redactor)
+    return found
 
 
 class _Landing:
@@ -81,17 +110,10 @@ class _Landing:
     async def _refuse_secrets(self, base: Base) -> None:
         brief = self._brief
         store = self._workspaces.store(brief.task.key)
-        changes = await in_thread(lambda: diffs.select(store, brief.landing.checkpoint, [base], base.repository, None))
         # No landing of their own has checked these.
-        changes += (
-            diffs.Comparison(base.repository, layer.since, layer.tree)
-            for layer in base.layers
-            if layer.task in brief.deleted
-        )
-        for each in changes:
-            patch = store.git.stream(*each.command("--patch", "--text", "--unified=0"))
-            if names := await patches.files_gaining_secrets(patch, brief.keyring.redactor):
-                raise Conflict(f"A secret is written in {some_of(names)}. Have the agent take it out, and land again.")
+        layers = [layer for layer in base.layers if layer.task in brief.deleted]
+        if names := await files_with_secrets(store, brief.landing.checkpoint, base, layers, brief.keyring.redactor):
+            raise Conflict(f"A secret is written in {some_of(names)}. Have the agent take it out, and land again.")
 
     async def _land(self, base: Base, repository: Repository, pull_requests: PullRequests | None) -> None:
         key, landing, mode = self._brief.task.key, self._brief.landing, self._brief.project.settings.landing

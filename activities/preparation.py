@@ -46,7 +46,7 @@ async def prepare(turn: LiveTurn) -> None:
         at_hand = False
     sandbox.make_folders()
     await turn.machine.workspaces.finish_switch(turn.brief.task.key, sandbox.folder, turn.brief.task.checkpoint)
-    if turn.brief.resolves_conflict:
+    if turn.brief.catching_up_for:
         await catch_up(turn, turn.tokens)
     _give_git_an_author(Path(sandbox.outside.home))
     incarnation = await _fill_and_start(turn, at_hand)

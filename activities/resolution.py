@@ -1,4 +1,4 @@
-"""The start of a turn that was sent to resolve a landing's conflict."""
+"""The start of a turn that was sent to resolve a landing's conflict, or to bring its task up to date."""
 
 from collections.abc import Mapping
 
@@ -18,13 +18,14 @@ class CatchUpMark(BaseModel):
 
 async def catch_up(turn: LiveTurn, tokens: Mapping[str, str]) -> None:
     task, project, workspaces, sandbox = turn.brief.task, turn.brief.project, turn.machine.workspaces, turn.sandbox
-    if not task.landing or not (bases := turn.bases):
+    if not (bases := turn.bases):
         return
-    mark = CatchUpMark(follow_up_id=task.landing.follow_up_id)
+    mark = CatchUpMark(follow_up_id=turn.brief.catching_up_for)
     if turn.mark("catch_up", CatchUpMark) == mark:
         return
-    names = {each.repository for each in task.landing.conflicts}
-    repositories = {each.name: each for each in project.repositories if each.name in names}
+    to_base = mark.follow_up_id == task.updating_follow_up
+    names = {each.repository for each in task.landing.conflicts} if task.landing and not to_base else None
+    repositories = {each.name: each for each in project.repositories if names is None or each.name in names}
     await turn.empty_sandbox()
     # The files may have changed since the last turn.
     before = (await workspaces.checkpoint(task.key, sandbox.folder, bases, task.checkpoint)).id
@@ -34,7 +35,7 @@ async def catch_up(turn: LiveTurn, tokens: Mapping[str, str]) -> None:
     mode = project.settings.landing
     try:
         after = await turn.unless_halted(
-            in_thread(lambda: merge(workspaces, task.key, before, bases, repositories, tokens, mode))
+            in_thread(lambda: merge(workspaces, task.key, before, bases, repositories, tokens, mode, to_base=to_base))
         )
     except Conflict as refusal:
         raise SetupFailed(str(refusal)) from None

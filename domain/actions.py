@@ -8,6 +8,7 @@ from domain import lifecycle
 from domain.access import Permission, Permitted, why_not
 from domain.errors import Conflict
 from domain.landing import LandingStatus, check_landable, check_resolvable
+from domain.pulls import check_updatable
 from domain.rewinds import check_at_rest, check_rewindable
 from domain.status import Hold, Pauser, Status
 
@@ -28,6 +29,7 @@ class TaskAction(StrEnum):
     REWIND = "rewind"
     RESOLVE_CONFLICT = "resolve_conflict"
     SWITCH = "switch"
+    UPDATE = "update"
 
 
 _NEEDS = dict.fromkeys((TaskAction.APPROVE, TaskAction.REJECT, TaskAction.LAND), Permission.APPROVE)
@@ -54,6 +56,7 @@ def refusals(
         TaskAction.FORK: lambda: check_at_rest(status, "fork", has_run=has_run),
         TaskAction.REWIND: lambda: check_rewindable(status, landing, has_run=has_run),
         TaskAction.RESOLVE_CONFLICT: lambda: check_resolvable(status, landing),
+        TaskAction.UPDATE: lambda: check_updatable(status, landing, changed=changed),
         TaskAction.SWITCH: lambda: lifecycle.check_switch(status),
     }
     return {action: _refusal(rule) for action, rule in rules.items()}

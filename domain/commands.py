@@ -35,6 +35,7 @@ class Errand(StrEnum):
 
     FOLLOW_UP = "follow-up"
     LAND = "land"
+    PULL_REQUESTS = "pull-requests"
     AUTOPILOT = "autopilot"
     PLAN = "plan"
     REVIEW = "review"

@@ -68,6 +68,9 @@ class ProjectSettings:
     check_retries: int = 2
     landing: LandingMode = LandingMode.AUTO
     land_approved: bool = False
+    # How often a pull request's failed checks and reviews go to the agent by themselves, and whether its answer lands.
+    feedback_rounds: int = 0
+    push_fixes: bool = False
     default_sharing: Sharing = Sharing.PRIVATE
     # The app server, for people to try a task's work.
     app_command: str | None = None

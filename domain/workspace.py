@@ -50,6 +50,8 @@ class Base:
     # Work of prerequisites that the branch lacked. With any, `commit` is made of them, on top of `upstream`.
     layers: tuple[Layer, ...] = ()
     upstream: str | None = None
+    # The tip that the task's own pushed branch had, when its work was moved from there onto `commit`.
+    left_behind: str | None = None
 
     @property
     def origin(self) -> str | None:

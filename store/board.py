@@ -16,6 +16,7 @@ from domain.headway import Headway
 from domain.keys import number_in
 from domain.outcomes import Usage
 from domain.projects import Priority, TaskKind
+from domain.pulls import Pull
 from domain.status import Column, State, Status
 from store import access
 from store.database import Tx
@@ -45,6 +46,7 @@ class CardRow(NamedTuple):
     deletions: int
     headway: Headway | None
     revision_note: str | None
+    pull_requests: list[Pull] | None
     latest_update: str | None
     last_activity_at: datetime | None
     created_at: datetime

@@ -31,7 +31,8 @@ class Brief:
     allowance: Amounts
     # Whose work goes into a workspace that is made now.
     prerequisites: Sequence[Prerequisite]
-    resolves_conflict: bool
+    # The follow-up for which the work is first moved onto newer work: a landing's conflict, or an update.
+    catching_up_for: str | None
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def compose(tx: Tx, task: Task, turn: Turn, agent: Agent) -> Brief:
         sandbox,
         left,
         prerequisites,
-        _resolves_conflict(tx, task, turn.number),
+        _catching_up_for(tx, task, turn.number),
     )
 
 
@@ -82,9 +83,11 @@ def _prerequisites(tx: Tx, task: Task) -> list[Prerequisite]:
     ]
 
 
-def _resolves_conflict(tx: Tx, task: Task, number: int) -> bool:
-    follow_up = tx.get(FollowUp, task.landing.follow_up_id) if task.landing and task.landing.follow_up_id else None
-    return follow_up is not None and follow_up.turn == number
+def _catching_up_for(tx: Tx, task: Task, number: int) -> str | None:
+    for follow_up_id in filter(None, (task.updating_follow_up, task.landing and task.landing.follow_up_id)):
+        if (follow_up := tx.get(FollowUp, follow_up_id)) and follow_up.turn == number:
+            return follow_up.id
+    return None
 
 
 def load_if_new(tx: Tx, task_id: int, number: int) -> Brief | None:

@@ -20,6 +20,7 @@ from domain.landing import (
     is_pending,
     resolution_prompt,
 )
+from domain.pulls import UPDATE_PROMPT, check_updatable
 from domain.status import Column
 from domain.variants import Pick
 from domain.workspace import Change, Layer
@@ -81,6 +82,11 @@ def hand_over_conflict(tx: Tx, person: Person, task: Task) -> None:
     landing = check_resolvable(task.status, task.landing)
     follow_up = follow_ups.send(tx, person, task, follow_ups.Draft(resolution_prompt(landing.conflicts)))
     task.landing = replace(landing, follow_up_id=follow_up.id)
+
+
+def bring_up_to_date(tx: Tx, person: Person, task: Task) -> None:
+    check_updatable(task.status, task.landing, changed=has_work(task, tx.get(Result, task.id)))
+    task.updating_follow_up = follow_ups.send(tx, person, task, follow_ups.Draft(UPDATE_PROMPT)).id
 
 
 def proposed_message(tx: Tx, task: Task) -> str:

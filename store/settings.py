@@ -103,6 +103,7 @@ class Settings(BaseSettings):
     import_limit_mb: PositiveInt = 2048
     default_project: str | None = None
     backoff_seconds: PositiveFloat = 10
+    pull_request_poll_seconds: PositiveFloat = 30
     sweep_seconds: PositiveFloat = 30
     history_limit: PositiveInt = 1000
 

@@ -22,6 +22,7 @@ from workflows.handoff import HandoffWorkflow
 from workflows.judge import JudgeWorkflow
 from workflows.land import LandWorkflow
 from workflows.plan import PlanWorkflow
+from workflows.pull_requests import PullRequestsWorkflow
 from workflows.review import ReviewWorkflow
 from workflows.snooze import SnoozeWorkflow
 from workflows.task import TaskWorkflow
@@ -30,6 +31,7 @@ WORKFLOWS = (
     TaskWorkflow,
     FollowUpWorkflow,
     LandWorkflow,
+    PullRequestsWorkflow,
     AutopilotWorkflow,
     PlanWorkflow,
     ReviewWorkflow,

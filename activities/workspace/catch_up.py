@@ -15,7 +15,7 @@ from activities.workspace.placer import Placer
 from activities.workspace.stacks import LayerConflict
 from activities.workspace.store import TaskStore
 from activities.workspace.workspaces import Workspaces
-from domain.errors import SetupFailed
+from domain.errors import Conflict, SetupFailed
 from domain.projects import LandingMode
 from domain.workspace import Base, Change, Repository
 
@@ -36,6 +36,8 @@ def merge(
     repositories: Mapping[str, Repository],
     tokens: Mapping[str, str],
     mode: LandingMode,
+    *,
+    to_base: bool = False,
 ) -> CaughtUp:
     """Makes a new checkpoint, in which `repositories` have moved. The sandbox's folder is not touched."""
     store = workspaces.store(task)
@@ -44,7 +46,8 @@ def merge(
         for base in bases:
             if repository := repositories.get(name := base.repository):
                 target = Target(workspaces, task, base, repository, tokens.get(name), mode)
-                moved[name], merged = _move(target, store.subtree(checkpoint, repository_area(base).path))
+                move = _move_to_base if to_base or target.base_to_merge else _move
+                moved[name], merged = move(target, store.subtree(checkpoint, repository_area(base).path))
                 trees[name] = merged.tree
                 conflicts += (f"{name}/{path}" for path in merged.conflicts)
         workspace = with_subtrees(store, store.subtree(checkpoint, WORKSPACE), trees)
@@ -77,8 +80,23 @@ def update_folder(store: TaskStore, folder: Path, before: str, after: CaughtUp, 
             clones.hand_over(clone, folder / WORKSPACE)
 
 
-def _move(target: Target, tree: str) -> tuple[Base, Merged]:
-    store, stack, since = target.store, target.stack(target.onto()), target.since
+def _move_to_base(target: Target, tree: str) -> tuple[Base, Merged]:
+    """A pushed branch is never rewritten, so the next landing joins the two with a merge commit."""
+    store, newest = target.store, target.tip_of(target.base_branch)
+    if not newest:
+        raise Conflict(f"{target.repository.url} has no branch {target.base_branch} to bring the task up to.")
+    if target.merges or not (target.tip and target.landed):
+        return _move(target, tree, newest)
+    # Others may have pushed to the task's branch too.
+    whole = apply_change(store, target.since, tree, store.tree_of(target.tip))
+    shared = store.git.answer("merge-base", newest, target.tip, *filter(None, [target.base.origin]))
+    merged = apply_change(store, store.tree_of(shared), whole.tree, store.tree_of(newest))
+    base = replace(target.stack(newest).build((), target.snapshot), left_behind=target.tip)
+    return base, replace(merged, conflicts=tuple(dict.fromkeys((*whole.conflicts, *merged.conflicts))))
+
+
+def _move(target: Target, tree: str, onto: str | None = None) -> tuple[Base, Merged]:
+    store, stack, since = target.store, target.stack(onto or target.onto()), target.since
     try:
         base = stack.build(target.layers, target.snapshot)
     except LayerConflict:

@@ -93,6 +93,11 @@ class Target:
         # The task's files when the branch last had all of its work.
         landed = self.landed
         self.since = landed.tree if landed and landed.base == base.commit else self.store.tree_of(base.commit)
+        # The task was brought up to date since it last landed, and its branch has yet to get that.
+        self.base_to_merge = None
+        if landed and landed.base != base.commit and base.left_behind:
+            self.since = self.store.tree_of(base.left_behind)
+            self.base_to_merge = None if self.store.contains(self.onto(), base.commit) else base.commit
         # Its first landing took them along.
         self.layers = () if landed else base.layers
 
@@ -131,12 +136,18 @@ class _Landing:
         if marked := files_with_markers(store, store.tree_of(target.base.commit), tree):
             raise Conflict(f"Conflict markers remain in: {some_of(marked)}. Have the agent resolve them.")
         commit = target.landed.commit if target.landed else None
-        if target.since != tree or target.layers:
+        if target.since != tree or target.layers or target.base_to_merge:
             onto = self._head = target.onto()
             self._repeat_date(onto)
             for layer in target.layers:
                 self._add_layer(layer)
-            self._add(target.since, tree, message)
+            if target.base_to_merge:
+                merged = self._clean(apply_change(store, target.since, tree, store.tree_of(self._head)))
+                self._commit(
+                    merged, f"Merge {target.base_branch} into {target.branch}\n\n{message}", target.base_to_merge
+                )
+            else:
+                self._add(target.since, tree, message)
             commit = commit if self._head == onto else self._head
         else:
             onto = None

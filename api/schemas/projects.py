@@ -49,6 +49,8 @@ class SettingsEdit(Body):
     check_retries: Count = optional()
     landing: LandingMode = optional()
     land_approved: bool = optional()
+    feedback_rounds: Count = optional()
+    push_fixes: bool = optional()
     default_sharing: AtLaunch = optional()
     app_command: Script | None = Field(None, description="Runs the app in a task's sandbox, in the foreground.")
     app_port: Annotated[int, Field(ge=1, le=65535)] = optional()

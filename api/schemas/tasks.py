@@ -32,6 +32,7 @@ from domain.limits import KIB, MAX_REPOSITORIES, MAX_TITLE_CHARS
 from domain.packages import Provenance
 from domain.permissions import Permissions
 from domain.projects import Priority, SandboxKind
+from domain.pulls import Pull
 from domain.status import Column, Hold, State
 from domain.upkeep import SandboxLife
 from domain.workspace import Base
@@ -141,6 +142,7 @@ class Card(View):
     changed_files: int
     additions: int
     deletions: int
+    pull_requests: list[Pull] | None
     latest_update: str | None
     last_activity_at: datetime | None
     created_at: datetime
@@ -171,6 +173,7 @@ def card_fields(task: Task | CardRow) -> dict[str, Any]:
         "changed_files": task.changed_files,
         "additions": task.additions,
         "deletions": task.deletions,
+        "pull_requests": task.pull_requests,
         "latest_update": task.latest_update,
         "last_activity_at": task.last_activity_at,
         "created_at": task.created_at,

@@ -5,6 +5,7 @@ from store.tables.installation import Installation
 from store.tables.people import Attempt, AuditEntry, Link, Receipt, Token, User
 from store.tables.personal import Mark
 from store.tables.projects import Account, Agent, Membership, PauseAll, Project, Secret
+from store.tables.pulls import PullWatch
 from store.tables.records import Command, EventRow, Landing, Message, Result, Run, Turn
 from store.tables.recurring import Firing, Recurring
 from store.tables.reshaping import Group, Judgment, Objective, Rewind
@@ -41,6 +42,7 @@ __all__ = [
     "Objective",
     "PauseAll",
     "Project",
+    "PullWatch",
     "Receipt",
     "Recurring",
     "Result",

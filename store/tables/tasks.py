@@ -14,6 +14,7 @@ from domain.landing import LandingStatus
 from domain.outcomes import Usage
 from domain.packages import Provenance
 from domain.projects import Priority, SandboxKind, TaskKind
+from domain.pulls import Pull
 from domain.status import Column, State, Status
 from domain.upkeep import Upkeep
 from domain.variants import Pick
@@ -136,6 +137,9 @@ class Task(SQLModel, table=True):
     summarised_in: str | None = None
     landing: LandingStatus | None = value(LandingStatus, default=None)
     landed_checkpoint: str | None = None
+    pull_requests: list[Pull] | None = value(list[Pull], default=None)
+    # The follow-up whose turn begins by moving the work onto the newest commit of its base branch.
+    updating_follow_up: str | None = None
 
     usage: Usage = value(Usage, default=Usage())
     headway: Headway | None = value(Headway, default=None)

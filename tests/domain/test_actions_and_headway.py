@@ -11,7 +11,9 @@ NOW = datetime(2030, 1, 1, tzinfo=UTC)
 
 def allowed(status, *, changed=False):
     controls = {"start", "stop", "interrupt", "pause", "resume", "approve", "land"}
-    return {action for action, refusal in refusals(status, None, changed=changed).items() if not refusal} & controls
+    return {
+        action for action, refusal in refusals(status, None, changed=changed, has_run=True).items() if not refusal
+    } & controls
 
 
 def test_each_state_offers_its_own_controls():
@@ -23,7 +25,9 @@ def test_each_state_offers_its_own_controls():
     assert allowed(lifecycle.pause(running, Pauser.PERSON)) == {"stop", "interrupt", "resume"}
     assert "resume" not in allowed(lifecycle.pause(running, Pauser.EVERYTHING))
     assert "approve" in allowed(lifecycle.admit(queued, lifecycle.Admission(needs_approval=True), NOW))
-    assert refusals(running, None, changed=False)["start"] == "The task has already started, and is running."
+    assert (
+        refusals(running, None, changed=False, has_run=True)["start"] == "The task has already started, and is running."
+    )
 
 
 def test_headway_counts_tool_calls_and_names_the_latest_until_the_agent_speaks():

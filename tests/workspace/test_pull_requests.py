@@ -4,7 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from activities.github import PullRequests, api_address
+from activities.github.api import api_address
+from activities.github.opening import PullRequests
 from domain.errors import Conflict
 from tests.support.repositories import git
 from tests.workspace.github_stand_in import GitHub

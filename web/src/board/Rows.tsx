@@ -2,6 +2,7 @@ import { SearchX } from "lucide-react";
 import { memo, useState } from "react";
 import { useSwipeable } from "react-swipeable";
 import { type Card, type CardFilter, useCards } from "@/api/tasks";
+import { PullBadges } from "@/pulls/PullBadges";
 import { Badges } from "@/tasks/Badges";
 import { ChangeSize, Cost } from "@/tasks/Figures";
 import { pin, unpin, unsnooze } from "@/tasks/marks";
@@ -66,6 +67,7 @@ const Row = memo(function Row({ card }: { card: Card }) {
         <CardTitle card={card} />
         <span className={classes.badges}>
           <Badges task={card} />
+          <PullBadges pulls={card.pull_requests} />
           <SnoozeBadge card={card} />
         </span>
         <span className={classes.figures}>

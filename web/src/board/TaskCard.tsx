@@ -1,6 +1,7 @@
 import type { DraggableProvided } from "@hello-pangea/dnd";
 import { memo } from "react";
 import type { Card } from "@/api/tasks";
+import { PullBadges } from "@/pulls/PullBadges";
 import { Badges } from "@/tasks/Badges";
 import { ChangeSize, Cost } from "@/tasks/Figures";
 import { Ago } from "@/ui/Ago";
@@ -38,6 +39,7 @@ const Content = memo(function Content({ card }: { card: Card }) {
       <CardTitle card={card} />
       <div className={classes.badges}>
         <Badges task={card} />
+        <PullBadges pulls={card.pull_requests} />
       </div>
       {line && <div className={classes.update}>{line}</div>}
       <Headway card={card} />

@@ -62,6 +62,20 @@ export function Workflow({ project }: { project: Project }) {
                 data={Object.entries(LANDINGS).map(([value, [label]]) => ({ value, label }))}
                 {...form.value<string | null>("settings.landing")}
               />
+              {form.values.settings.landing === "pull_request" && (
+                <NumberInput
+                  label="Rounds of feedback"
+                  description="How often a pull request's failed checks and reviews go to the agent by themselves. Whoever has write access can then direct it."
+                  {...form.number("settings.feedback_rounds")}
+                />
+              )}
+              {form.values.settings.landing === "pull_request" && (
+                <Switch
+                  label="Push its fixes"
+                  description="Land the agent's answer to such feedback, if its checks pass."
+                  {...form.toggle("settings.push_fixes")}
+                />
+              )}
             </Fields>
           </Panel>
           <Panel title="Tasks that agents make" hint="What agents may set going by themselves, below one root task.">

@@ -1,4 +1,5 @@
 import { ExportItem } from "@/packages/dialogs";
+import { BranchItems } from "@/pulls/menuItems";
 import { ReshapingItems } from "@/reshaping/slots";
 import { SharingItem } from "@/sharing/Sharing";
 import { ControlItems } from "@/tasks/controls";
@@ -10,6 +11,7 @@ export const MORE_ACTIONS: Parts = {
   ControlItems,
   SharingItem,
   DialogItems,
+  BranchItems,
   ReshapingItems,
   WorkflowItem,
   DeleteItem,

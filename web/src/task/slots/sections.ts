@@ -1,3 +1,4 @@
+import { PullRequests } from "@/pulls/PullRequests";
 import { Attachments } from "../sections/Attachments";
 import { Details } from "../sections/Details";
 import { Relatives } from "../sections/Relatives";
@@ -16,6 +17,7 @@ export const SECTIONS: Panel[] = [
     applies: ({ checks }) => checks.length > 0,
     note: ({ checks }) => `${checks.filter(({ passed }) => passed).length} of ${checks.length} passed`,
   },
+  { id: "pulls", title: "Pull requests", Body: PullRequests, applies: (task) => !!task.pull_requests },
   { id: "description", title: "Description", Body: Description },
   { id: "criteria", title: "Acceptance criteria", Body: Criteria },
   { id: "relatives", title: "Children and dependencies", Body: Relatives },

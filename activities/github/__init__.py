@@ -1,0 +1,1 @@
+"""Pull requests on GitHub: opening them, and following what becomes of them."""
