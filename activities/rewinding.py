@@ -1,5 +1,7 @@
 """The files' side of a rewind."""
 
+import asyncio
+from dataclasses import replace
 from pathlib import Path
 
 import structlog
@@ -13,6 +15,7 @@ from activities.workspace.git import EMPTY_TREE
 from activities.workspace.jobs import in_thread
 from activities.workspace.store import TaskStore
 from activities.workspace.workspaces import Workspaces
+from domain.beginnings import Files
 from domain.errors import Conflict, StokerError
 from store.rewinds import Plan, Swap
 from store.tables import Task
@@ -32,27 +35,36 @@ async def present_files(workspaces: Workspaces, folder: Path, task: Task, advice
 
 async def prepare_swap(workspaces: Workspaces, folder: Path, plan: Plan) -> Swap | None:
     """Changes nothing that shows, until the task's record names the new checkpoint."""
-    if plan.target.bases is None:
+    store, wanted, bases = workspaces.store(plan.task.key), plan.target.checkpoint, plan.target.bases
+    if bases is None:
         return None
-    old = await present_files(workspaces, folder, plan.task, "Mend that, or rewind without files.")
-    return await in_thread(lambda: _prepare(workspaces.store(plan.task.key), folder, plan, old))
-
-
-def _prepare(store: TaskStore, folder: Path, plan: Plan, old: str | None) -> Swap:
-    task, wanted, bases = plan.task, plan.target.checkpoint, plan.target.bases or []
     if wanted:
         store.require(wanted)
     store.require_bases(bases)
+    old, files = await asyncio.gather(
+        present_files(workspaces, folder, plan.task, "Mend that, or rewind without files."),
+        in_thread(lambda: describe(store, wanted, bases, plan.redactor) if wanted else Files(EMPTY_TREE, bases)),
+    )
+    return Swap(old, replace(files, checkpoint=await in_thread(lambda: _commit(store, folder, plan, old, files))))
+
+
+def _commit(store: TaskStore, folder: Path, plan: Plan, old: str | None, wanted: Files) -> str:
+    task, source = plan.task, wanted.checkpoint
     with store.writing():
         # The provider's transcript stays, so that after an undo its own conversation goes on.
-        tree = with_subtrees(store, wanted or EMPTY_TREE, {TRANSCRIPT: store.tree_of(old, TRANSCRIPT)})
+        transcript = store.tree_of(old, TRANSCRIPT)
+        same = transcript == store.tree_of(source, TRANSCRIPT)
         # An undo gives back the very checkpoint, by which Stoker knows whether it has landed.
-        same = plan.undoes and wanted != task.checkpoint and tree == store.tree_of(wanted)
-        new = wanted if wanted and same else store.commit(tree, old)
+        if same and plan.undoes and source not in (task.checkpoint, EMPTY_TREE):
+            new = source
+        else:
+            new = store.commit(
+                store.tree_of(source) if same else with_subtrees(store, source, {TRANSCRIPT: transcript}), old
+            )
         if new != old and folder.exists():
             urls = {repository.name: repository.url for repository in plan.project.repositories}
-            switch.intend(folder, new, switch.Switch(old, task.bases or [], bases, urls))
-    return Swap(old, describe(store, new, bases, plan.redactor))
+            switch.intend(folder, new, switch.Switch(old, task.bases or [], wanted.bases, urls))
+    return new
 
 
 async def finish_swap(workspaces: Workspaces, folder: Path, task: str, swap: Swap) -> None:

@@ -28,6 +28,7 @@ _CONTROLS = {
     "rewind": "rewound to turn {turn} by {by}",
     "undo_rewind": "rewind undone by {by}, back to turn {turn}",
     "fork": "forked at turn {turn} by {by}",
+    "forked": "made by {by} as a fork, which goes on from here",
     "handoff": "handoff written by {by}",
     "pick": "mark in its group changed by {by}",
     "switch": "agent or account switched by {by}",

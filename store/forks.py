@@ -17,7 +17,7 @@ from store import access, attachments, beginnings, events, handoffs, launches, r
 from store.database import Tx
 from store.rows import Page, Window, page_by_number
 from store.secrets import Keyring
-from store.tables import Note, Task, Turn
+from store.tables import FollowUp, Note, Task, Turn
 
 _TAKEN = ("number", "prompt", "outcome", "started_at", "ended_at", "delivered", "agent_id", "model")
 
@@ -77,18 +77,16 @@ def create(
     beginnings.give_turns(tx, fork, [*earlier, last], "forked")
     numbers = [turn.number for turn in planned.turns]
     beginnings.copy_events(tx, fork, source, numbers)
-    for file in attachments.of_task(tx, source.id):
-        if file.turn in numbers or (file.turn is None and not file.follow_up_id):
-            tx.add(attachments.copy_of(file, task_id=fork.id, turn=file.turn))
-    if planned.at_end:
-        fork.checks = source.checks
-        if note := rewinds.unsent_note(tx, source):
-            tx.add(Note(task_id=fork.id, text=note, of_rewind=True))
+    _copy_follow_ups_and_attachments(tx, planned, fork, numbers)
+    fork.checks = source.checks if planned.at_end else rewinds.checks_of(tx, source, last.number)
+    if planned.at_end and (note := rewinds.unsent_note(tx, source)):
+        tx.add(Note(task_id=fork.id, text=note, of_rewind=True))
+    for task, control in ((source, "fork"), (fork, "forked")):
+        data = {"control": control, "by": person.name, "turn": last.number}
+        events.append(tx, task, [Event(EventType.CONTROL, None, data)])
     beginnings.stage(tx, fork, None)
     if context is Context.COMPACT:
         handoffs.ask(tx, fork)
-    data = {"control": "fork", "by": person.name, "turn": last.number}
-    events.append(tx, source, [Event(EventType.CONTROL, None, data)])
     return fork
 
 
@@ -96,3 +94,17 @@ def of_task(tx: Tx, person: Person, source: Task, window: Window) -> Page[Task]:
     """Its direct forks that the person may see."""
     query = select(Task).where(Task.forked_from == source.id, col(Task.deleted_at).is_(None), access.seen(tx, person))
     return page_by_number(tx, query, Task.id, window)
+
+
+def _copy_follow_ups_and_attachments(tx: Tx, planned: Plan, fork: Task, turns: Sequence[int]) -> None:
+    """Those that went into these turns. What still waits stays the source's."""
+    copies: dict[str | None, str | None] = {None: None}
+    query = select(FollowUp).where(FollowUp.task_id == planned.source.id, col(FollowUp.turn).in_(turns))
+    for sent in tx.exec(query).all():
+        kept = sent.model_dump(include={"author_id", "model", "position", "send_at", "turn", "created_at"})
+        tx.add(copy := FollowUp(**kept, task_id=fork.id, text=planned.redactor.redact(sent.text)))
+        copies[sent.id] = copy.id
+    tx.flush()
+    for file in attachments.of_task(tx, planned.source.id):
+        if file.follow_up_id in copies and file.turn in (None, *turns):
+            tx.add(attachments.copy_of(file, task_id=fork.id, turn=file.turn, follow_up_id=copies[file.follow_up_id]))

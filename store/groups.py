@@ -125,12 +125,12 @@ def after_a_change(tx: Tx, group_id: str) -> None:
 
 
 def changes_by_file(tx: Tx, tasks: Sequence[Task]) -> list[dict[str, Change]]:
-    """For each file, in the order of their paths, what the variants did to it."""
+    """For each file, what the variants did to it. The files that most of them changed come first."""
     files: dict[tuple[str, str], dict[str, Change]] = {}
     for task in tasks:
         for change in getattr(tx.get(Result, task.id), "changes", ()):
             files.setdefault((change.repository, change.path), {})[task.key] = change
-    return [files[each] for each in sorted(files)]
+    return [files[each] for each in sorted(files, key=lambda each: (-len(files[each]), each))]
 
 
 def announce(tx: Tx, actor: str, tasks: Sequence[Task]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, bindparam
-from sqlmodel import col, delete, or_, select
+from sqlmodel import and_, col, delete, or_, select
 
 from domain.access import Permission, Permitted, Person, refuse, why_not
 from domain.errors import Conflict
@@ -26,7 +26,7 @@ _RECALLED = 10
 def remember(tx: Tx, task: Task, kind: MemoryKind, text: str) -> Memory:
     if kind is MemoryKind.SUMMARY:
         # Each summary covers all of the task's work so far.
-        tx.exec(delete(Memory).where(col(Memory.task_id) == task.id, col(Memory.kind) == kind))
+        forget_summary(tx, task)
     entry = Memory(
         project_id=task.project_id,
         task_id=task.id,
@@ -38,6 +38,10 @@ def remember(tx: Tx, task: Task, kind: MemoryKind, text: str) -> Memory:
     )
     tx.add(entry)
     return entry
+
+
+def forget_summary(tx: Tx, task: Task) -> None:
+    tx.exec(delete(Memory).where(col(Memory.task_id) == task.id, col(Memory.kind) == MemoryKind.SUMMARY))
 
 
 def add_decision(tx: Tx, person: Person, project: Project, text: str) -> Memory:
@@ -106,7 +110,7 @@ def recall(tx: Tx, task: Task, about: str) -> str:
     if not tx.all(_ANY, project=task.project_id):
         return ""
     allowed = for_prompts_of(tx, task)
-    relevant = search(tx, task.project_id, allowed, about, 0, _RECALLED)
+    relevant = search(tx, task.project_id, and_(allowed, *_not_of_rivals(task)), about, 0, _RECALLED)
     decided = search(tx, task.project_id, allowed, None, 0, _RECALLED, state=DecisionState.ACCEPTED)
     # Its own summary and review notes reach it in other ways.
     useful = [
@@ -116,6 +120,20 @@ def recall(tx: Tx, task: Task, about: str) -> str:
     ]
     entries = {entry.id: entry for entry in sorted([*useful, *decided], key=lambda entry: not entry.state)}
     return recollection((_label(entry), entry.text) for entry in entries.values())
+
+
+def _not_of_rivals(task: Task) -> list[ColumnElement[bool]]:
+    """A fresh attempt is not told how the others at the same work went."""
+    ties = [
+        *([col(Task.group_id) == task.group_id] if task.group_id else []),
+        *(
+            each == task.resubmitted_from
+            for each in (col(Task.id), col(Task.resubmitted_from))
+            if task.resubmitted_from
+        ),
+    ]
+    rival = select(Task.id).where(Task.id == Memory.task_id, or_(*ties)).exists() if ties else None
+    return [] if rival is None else [~rival]
 
 
 def _label(entry: Memory) -> str:

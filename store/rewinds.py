@@ -8,19 +8,21 @@ from sqlmodel import col, delete, func, select, update
 
 from domain import lifecycle, rewinds
 from domain.beginnings import Files
+from domain.checks import CheckResult
 from domain.commands import CommandKind, Errand, Wakeup
 from domain.errors import Conflict, Invalid, NotFound
 from domain.events import Event, EventType, fit_to_show
 from domain.limits import MAX_UPDATE_CHARS, cut
+from domain.memory import MemoryKind
 from domain.outcomes import Ending
 from domain.redaction import Redactor
 from domain.rewinds import Position
-from domain.status import Column
-from store import beginnings, commands, events, turns, upkeep
+from domain.status import Column, State
+from store import beginnings, commands, events, memory, turns, upkeep
 from store.database import Tx
 from store.rows import Page, Window, page_by_number
 from store.secrets import Keyring
-from store.tables import Note, Project, Rewind, Task, Turn
+from store.tables import EventRow, Note, Project, Rewind, Task, Turn
 from store.transitions import set_status
 
 
@@ -57,7 +59,7 @@ def plan(tx: Tx, task: Task, number: int, *, files: bool, reason: str | None) ->
         number,
         turn.checkpoint if files else None,
         turn.bases if files else None,
-        task.checks if files and not differ else [],
+        checks_of(tx, task, number) if files else [],
         rewinds.note(reason, files=files, files_differ=differ),
         task.needs_retelling or moves,
     )
@@ -125,6 +127,14 @@ def branch(tx: Tx, task: Task, number: int) -> Sequence[int]:
     return rewinds.branch(dict(tx.exec(select(Turn.number, Turn.follows).where(Turn.task_id == task.id)).all()), number)
 
 
+def checks_of(tx: Tx, task: Task, number: int) -> list[CheckResult]:
+    query = select(EventRow).where(
+        EventRow.task_id == task.id, EventRow.turn == number, EventRow.type == EventType.CHECK
+    )
+    found = tx.exec(query.order_by(col(EventRow.seq)))
+    return [CheckResult(each.data["name"], each.data["passed"], each.text or "") for each in found if each.data]
+
+
 def unsent_note(tx: Tx, task: Task) -> str | None:
     return tx.exec(select(Note.text).where(Note.task_id == task.id, Note.of_rewind, col(Note.turn).is_(None))).first()
 
@@ -164,6 +174,10 @@ def _move_conversation(tx: Tx, task: Task, target: Position) -> None:
 def _move_files(tx: Tx, task: Task, files: Files, target: Position) -> None:
     beginnings.give_files(tx, task, files)
     task.checks = target.checks
+    # Later tasks must not be told of work that is gone.
+    memory.forget_summary(tx, task)
+    if task.state is State.COMPLETED and (report := turns.report(tx, task).strip()):
+        memory.remember(tx, task, MemoryKind.SUMMARY, f"{task.title}: {report}")
     if task.status.occupied and not task.status.owed and not upkeep.is_started(task):
         # Whatever the warm agent left running belongs to the files that are going.
         set_status(tx, task, lifecycle.cool(task.status))

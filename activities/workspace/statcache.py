@@ -15,6 +15,7 @@ class StatCache:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._confirmed: dict[str, list[str]] = {}
         try:
             self._known: dict[str, list[str]] = json.loads(path.read_text())
         except (FileNotFoundError, ValueError):
@@ -24,18 +25,21 @@ class StatCache:
         self._now = path.parent.stat().st_mtime_ns  # The file system's clock lags the system's.
 
     def unchanged(self, files: dict[str, os.stat_result]) -> Entries:
-        return {
-            path: known[1]
+        self._confirmed = {
+            path: known
             for path, status in files.items()
             if (known := self._known.get(path)) and known[0] == _signature(status)
         }
+        return {path: entry for path, (_, entry) in self._confirmed.items()}
 
     def last_seen(self) -> Entries:
         return {path: entry for path, (_, entry) in self._known.items()}
 
     def save(self, entries: Entries, files: dict[str, os.stat_result]) -> None:
         known = {
-            path: [_signature(status) if (status := files.get(path)) and self._settled(status) else "", entry]
+            path: confirmed
+            if (confirmed := self._confirmed.get(path)) and confirmed[1] == entry
+            else [_signature(status) if (status := files.get(path)) and self._settled(status) else "", entry]
             for path, entry in entries.items()
         }
         if known != self._known:

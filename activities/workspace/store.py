@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from activities.workspace.areas import Area, folder_name
@@ -139,6 +140,8 @@ class TaskStore:
             raise NotFound(f"The checkpoint {checkpoint[:12]!r} of {self.task} is not on this machine.")
 
     def subtree(self, checkpoint: str, path: str) -> str:
+        if self._has(checkpoint):
+            return _subtree_of_checkpoint(self.folder, checkpoint, path)
         return self.git.resolve(f"{checkpoint}:{path}") or EMPTY_TREE
 
     def _has(self, checkpoint: str) -> bool:
@@ -149,3 +152,9 @@ class TaskStore:
 
     def _snapshot_file(self, base: Base) -> Path:
         return self.folder / "bases" / f"{folder_name(base.repository)}-{base.commit}.json"
+
+
+@lru_cache(maxsize=1024)
+def _subtree_of_checkpoint(store: Path, checkpoint: str, path: str) -> str:
+    """A checkpoint never changes, and each question costs a process."""
+    return isolated(store).resolve(f"{checkpoint}:{path}") or EMPTY_TREE

@@ -8,6 +8,7 @@ the folder under that name. So a crash at any point leaves the switch either not
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -16,12 +17,16 @@ from activities.workspace import clones
 from activities.workspace.areas import SUBMODULE, TRANSCRIPT, Area, all_areas
 from activities.workspace.capture import Capture
 from activities.workspace.files import scratch, sync, write_atomically
-from activities.workspace.git import Git, nul_joined
+from activities.workspace.git import EMPTY_TREE, Git, GitFailed, nul_joined
 from activities.workspace.placer import Placer
 from activities.workspace.store import TaskStore
+from activities.workspace.untrusted import Unreadable, UntrustedFolder
 from domain.workspace import Base
 
 _ABSENT = "000000"
+
+Modes = dict[str, str]
+"""The new mode of each path that differs."""
 
 
 @dataclass(frozen=True)
@@ -54,17 +59,18 @@ def finish(store: TaskStore, folder: Path, checkpoint: str) -> None:
         if not is_pending(folder, checkpoint):
             return
         switch = _SWITCH.validate_json(_intent(folder, checkpoint).read_bytes())
+        everywhere = _differences(store, switch.old or EMPTY_TREE, checkpoint)
         with scratch(folder) as work:
-            for number, area in enumerate(all_areas(switch.bases)):
-                if area.path == TRANSCRIPT:
-                    continue
-                mover = _Mover(store, folder, area, work, store.subtree(checkpoint, area.path))
+            for number, area in enumerate(each for each in all_areas(switch.bases) if each.path != TRANSCRIPT):
+                mover, modes = _Mover(store, folder, area, work, checkpoint), _within(area, everywhere, f"{area.path}/")
                 if area.base:
                     url = switch.urls.get(area.base.repository, "")
                     mover.reset_repository(area.base, url, same_base=area.base in switch.old_bases)
-                if mover.move_from(store.tree_of(switch.old, area.path)) and area.obeys_gitignore:
+                mover.move(modes)
+                if area.obeys_gitignore and any(path.rpartition("/")[2] == ".gitignore" for path in modes):
                     # Files that were ignored may be so no longer, and would turn up as the task's work.
-                    mover.move_from(Capture(store, folder, area, private / str(number)).write_tree())
+                    found = Capture(store, folder, area, private / str(number)).write_tree()
+                    mover.move(_within(area, _differences(store, found, mover.tree)))
         forget(folder, checkpoint)
         sync(folder)
 
@@ -73,63 +79,79 @@ def _intent(folder: Path, checkpoint: str) -> Path:
     return folder / f"switch-to-{checkpoint}"
 
 
+def _differences(store: TaskStore, old: str, new: str) -> Modes:
+    fields = store.git.records("diff-tree", "-r", "-z", "--raw", "--no-renames", old, new)
+    return {path: head.split()[1] for head, path in zip(fields[::2], fields[1::2], strict=True)}
+
+
+def _within(area: Area, modes: Modes, prefix: str = "") -> Modes:
+    inside = {path.removeprefix(prefix): mode for path, mode in modes.items() if path.startswith(prefix)}
+    return {path: mode for path, mode in inside.items() if path.partition("/")[0] not in area.leaves_out}
+
+
 class _Mover:
-    """Brings one area to `tree`. Every step can be repeated."""
+    """Brings one area to a checkpoint. Every step can be repeated."""
 
-    def __init__(self, store: TaskStore, folder: Path, area: Area, work: Path, tree: str) -> None:
-        self._store, self._area, self._work, self._tree = store, area, work, tree
-        self._target = Placer(folder, area.path, work)
+    def __init__(self, store: TaskStore, folder: Path, area: Area, work: Path, checkpoint: str) -> None:
+        self._store, self._area, self._work, self._checkpoint = store, area, work, checkpoint
+        self._source, self._target = UntrustedFolder(folder, area.path), Placer(folder, area.path, work)
 
-    def move_from(self, old: str) -> bool:
-        """Returns whether a rule about ignored files has changed."""
-        modes = self._differences(old)
+    @cached_property
+    def tree(self) -> str:
+        return self._store.subtree(self._checkpoint, self._area.path)
+
+    def move(self, modes: Modes) -> None:
         for path in (path for path, mode in modes.items() if mode == _ABSENT):
             self._target.remove(path)
         if written := [path for path, mode in modes.items() if mode not in (_ABSENT, SUBMODULE)]:
-            git = self._private_git(self._tree)
-            git.run("checkout-index", "-z", "--stdin", stdin=nul_joined(written))
-            self._target.take(git.cwd, written)
-        return any(path.rpartition("/")[2] == ".gitignore" for path in modes)
+            self._target.take(self._check_out(nul_joined(written)).cwd, written)
 
     def reset_repository(self, base: Base, url: str, *, same_base: bool) -> None:
         """HEAD and the index go back to the base, as in a rebuilt workspace. The agent's commits stay in its reflog."""
-        git = self._private_git(self._area.base_tree)
-        if forced := self._added_by_force():
-            git.run("update-index", "-z", "--index-info", stdin=forced)
-        git_dir, branch = git.cwd / ".git", f".git/refs/heads/{base.branch}"
+        built, branch = self._new_folder(), f".git/refs/heads/{base.branch}"
         if same_base and self._target.has_folder(".git/objects"):
             paths = [".git/index", ".git/HEAD", *([branch] if base.branch and base.commit else [])]
-            (git.cwd / branch).parent.mkdir(parents=True)
-            (git.cwd / branch).write_text(f"{base.commit}\n")
-            (git_dir / "HEAD").write_bytes(clones.head_of(base))
+            (built / branch).parent.mkdir(parents=True)
+            (built / branch).write_text(f"{base.commit}\n")
+            (built / ".git/HEAD").write_bytes(clones.head_of(base))
             if not base.commit:
                 self._target.remove(branch, prune=False)
         else:
             paths = [".git"]
-            clones.make_git_dir(self._store, url, base, git_dir)
-        Path(git.environment["GIT_DIR"], "index").rename(git_dir / "index")
-        self._target.take(git.cwd, paths)
+            clones.make_git_dir(self._store, url, base, built / ".git")
+        self._write_index(built / ".git/index")
+        self._target.take(built, paths)
 
-    def _added_by_force(self) -> bytes:
-        """The index entries of the tree's ignored files. Without them, the next checkpoint would leave those out."""
-        if not self._store.git.run("diff-tree", "-r", "--diff-filter=A", self._area.base_tree, self._tree):
-            return b""
-        git = self._private_git(self._tree)
-        if not (rules := git.run("ls-files", "-z", "--", ":(glob)**/.gitignore")):
-            return b""
-        git.run("checkout-index", "-z", "--stdin", stdin=rules)
-        return git.run("ls-files", "-z", "--stage", "--cached", "--ignored", "--exclude-standard")
+    def _write_index(self, index: Path) -> None:
+        git = self._private_git().with_environment(GIT_INDEX_FILE=index)
+        try:
+            # What the agent's index knows of unchanged files is kept, or its git would read them all again.
+            self._source.copy(".git/index", index)
+            git.run("read-tree", "-i", "--reset", self._area.base_tree)
+        except (Unreadable, GitFailed):
+            index.unlink(missing_ok=True)
+            git.run("read-tree", self._area.base_tree)
+        # Ignored files are in a checkpoint because they were added by force, and must stay so.
+        if rules := self._holding_tree.run("ls-files", "-z", "--", ":(glob)**/.gitignore"):
+            forced = self._check_out(rules).run(
+                "ls-files", "-z", "--stage", "--cached", "--ignored", "--exclude-standard"
+            )
+            if forced:
+                git.run("update-index", "-z", "--index-info", stdin=forced)
 
-    def _private_git(self, tree: str) -> Git:
-        """With `tree` in its index, and an empty work tree."""
-        folder = Path(tempfile.mkdtemp(dir=self._work))
-        (folder / "files").mkdir()
-        git = self._area.private_git(folder / "git", self._store.objects).in_work_tree(folder / "files")
-        git.run("read-tree", tree)
+    def _check_out(self, paths: bytes) -> Git:
+        git = self._holding_tree.in_work_tree(self._new_folder())
+        git.run("checkout-index", "-z", "--stdin", stdin=paths)
         return git
 
-    def _differences(self, old: str) -> dict[str, str]:
-        """The new mode of each path that differs."""
-        fields = self._store.git.records("diff-tree", "-r", "-z", "--raw", "--no-renames", old, self._tree)
-        modes = {path: head.split()[1] for head, path in zip(fields[::2], fields[1::2], strict=True)}
-        return {path: mode for path, mode in modes.items() if path.partition("/")[0] not in self._area.leaves_out}
+    @cached_property
+    def _holding_tree(self) -> Git:
+        git = self._private_git()
+        git.run("read-tree", self.tree)
+        return git
+
+    def _private_git(self) -> Git:
+        return self._area.private_git(self._new_folder(), self._store.objects).in_work_tree(self._new_folder())
+
+    def _new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._work))

@@ -34,6 +34,7 @@ def test_a_fork_is_independent_and_outlives_its_source(shop):
     assert [shop.changes(each["key"]) for each in (at_end, early)] == [["by-hand", "one", "zero"], ["zero"]]
     assert (service.output(early["key"]), len(service.events(early["key"], "prompt"))) == (["zero"], 1)
     assert shop.changes(key) == ["one", "zero"]
+    assert [each["turn"] for each in service.items(f"/tasks/{at_end['key']}/follow-ups", sent=True)] == [1]
 
     service.call("DELETE", f"/tasks/{key}?force=true")
     eventually(lambda: not (service.home / "git/checkpoints" / key).exists())

@@ -34,7 +34,9 @@ def test_a_resubmission_starts_clean_with_the_same_set_up_and_the_newer_files(sh
         {"variables": {"A": "b"}, "metadata": {"ticket": 7}, "links": ["https://example.com/7"]},
     )
     files = [shop.upload("kept.txt", "old"), shop.upload("spec.txt", "old")]
-    key = shop.finished("echo > first", attachment_ids=files, model="own-model", **setup)
+    key = shop.finished(
+        'echo > first; echo Remembered > "$STOKER_OUTPUT/summary.md"', attachment_ids=files, model="own-model", **setup
+    )
     agents = [shop.agent["id"], shop.hire()["id"], shop.hire(None)["id"]]
     asked = "$ for file in $(sed -n 's/^- //p' ~/prompt); do cp $file .; done"
 
@@ -49,6 +51,8 @@ def test_a_resubmission_starts_clean_with_the_same_set_up_and_the_newer_files(sh
         task = service.wait_for(each, state="completed")
         assert ({name: task[name] for name in setup}, task["resubmitted_from"]) == (setup, key)
         assert shop.files(each) == {"kept.txt": "old", "spec.txt": "new"}
+        assert "Remembered" not in shop.prompt(each)
+    assert "Remembered" in shop.prompt(shop.finished("true"))
     assert (keys(service.call("GET", f"/groups/{made['group_id']}")), service.get(key)["group_id"]) == (
         keys(made),
         None,
@@ -105,6 +109,8 @@ def test_a_judge_waits_for_every_variant_and_ranks_them_from_their_diffs_and_che
     ]
     shop.turn(junk, "rm junk")
     assert ended(service, judgment)["outdated"]
+    assert [each["passed"] for each in shop.post(junk, "rewind", turn=0, files=True)["checks"]] == [False]
+    assert [each["passed"] for each in shop.post(junk, "fork", turn=1)["checks"]] == [True]
 
     vague = ended(service, service.post(f"{path}/judgments", agent_id=shop.hire("echo Both are fine.")["id"]))
     assert (vague["state"], vague["ranking"], "Both are fine." in vague["summary"]) == ("failed", [], True)

@@ -33,7 +33,7 @@ export function Resubmit({ task }: OfTask) {
       submit={agent_ids.length > 1 ? `Launch ${agent_ids.length} tasks` : "Launch"}
       sending={resubmit}
       refusal={agents.length > 0 && agent_ids.length === 0 && "Choose at least one agent."}
-      hint="The task's files come along. A new one replaces one of the same name."
+      hint="Its attachments come along. A new one replaces one of the same name."
       attachments={attachments}
       onSubmit={() => resubmit.mutate({ ...ofTask(task.key), body })}
     >

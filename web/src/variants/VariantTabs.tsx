@@ -1,6 +1,7 @@
 import { DragDropContext, Draggable, type DraggableProvided, Droppable, type DropResult } from "@hello-pangea/dnd";
 import { Button } from "@mantine/core";
 import { Scale } from "lucide-react";
+import { useEffect, useRef } from "react";
 import { Link } from "react-router";
 import { useLinkToTask } from "@/reshaping/parts";
 import { useGoTo, usePlace } from "@/task/place";
@@ -19,11 +20,16 @@ export function VariantTabs({ task }: OfTask) {
 
 function Tabs({ task, group }: OfTask & { group: Group }) {
   const [edit, goTo] = [useGroupEdit(group), useGoTo()];
+  const band = useRef<HTMLDivElement>(null);
   const latest = useJudgments(group.id).data?.[0];
   const order = (edit.isPending && edit.variables.tasks) || keysOf(group);
   const variants = group.variants.toSorted((a, b) => order.indexOf(a.key) - order.indexOf(b.key));
   const tab = (variant: Variant | undefined, drag: DraggableProvided) =>
     variant ? <Tab variant={variant} current={variant.key === task.key} drag={drag} /> : <span />;
+
+  useEffect(() => {
+    band.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, []);
 
   function drop({ draggableId, source, destination }: DropResult) {
     if (destination && destination.index !== source.index)
@@ -31,7 +37,7 @@ function Tabs({ task, group }: OfTask & { group: Group }) {
   }
 
   return (
-    <div className={classes.band}>
+    <div className={classes.band} ref={band}>
       <DragDropContext nonce={nonce} onDragEnd={drop}>
         {/* The copy that is dragged lives outside the drawer, whose transform would displace it. */}
         <Droppable

@@ -19,6 +19,7 @@ const DEEDS: Record<string, string> = {
   remove_follow_up: "removed a follow-up",
   hold_queue: "put the queue on hold",
   send_queue: "sent the queue on",
+  forked: "made this fork, which goes on from here",
   handoff: "wrote the handoff",
   switch: "switched the agent or account",
   suspend: "ended the turn until the budget or account allows more",
