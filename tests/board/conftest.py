@@ -1,16 +1,13 @@
 """Real Chromium, on the board of a real service."""
 
-import shutil
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browser import Watch
+from tests.support.browser import CHROMIUM, Watch, launch
 from tests.support.users import code_in
 
-# Looked for before the environment is cleared.
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 PATIENCE_MS = 30_000
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -21,9 +18,8 @@ def browser(built_board, temporal, claude, codex):
     """While Playwright runs, `asyncio.run` cannot. So it ends with this folder, and the downloads come first."""
     if not CHROMIUM:
         pytest.skip("The board's tests need `chromium` on PATH.")
-    no_other_host = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[no_other_host, "--no-proxy-server"])
+        yield launch(playwright)
 
 
 @pytest.fixture

@@ -1,9 +1,12 @@
 """What no page of the board may do."""
 
+import shutil
 from urllib.parse import urlsplit
 
 from axe_playwright_python.sync_playwright import Axe
 
+# Looked for before the environment is cleared.
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 
 _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => reportViolation(
@@ -12,6 +15,11 @@ _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => r
 _SETTLED = """Promise.allSettled(document.getAnimations()
     .filter((each) => each.playState === "running" && each.effect.getComputedTiming().endTime < 2000)
     .map((each) => each.finished))"""
+
+
+def launch(playwright):
+    no_other_host = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=[no_other_host, "--no-proxy-server"])
 
 
 class Watch:
