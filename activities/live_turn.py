@@ -15,6 +15,7 @@ from domain import prompts
 from domain.events import Event, EventType
 from domain.lifecycle import MAX_RECOVERIES
 from domain.outcomes import Usage
+from domain.projects import ASIDES
 from domain.recipes import Recipe, for_the_agent, overridden
 from domain.status import State, Status
 from store import turns
@@ -129,11 +130,13 @@ class LiveTurn:
     def environment(self) -> dict[str, str]:
         inside = self.sandbox.inside
         personal = self.brief.task.is_work and not self.brief.project.demo
+        # An agent with no account may sign itself in with one of the project's secrets.
+        keyless = self.brief.task.kind in ASIDES and self.brief.account is not None
         return {
             "LANG": "C.UTF-8",
             **self.recipe.variables,
             **self.brief.project.variables,
-            **self.brief.keyring.values(SecretUse.VARIABLE),
+            **({} if keyless else self.brief.keyring.values(SecretUse.VARIABLE)),
             **(self.brief.keyring.values(SecretUse.PERSONAL) if personal else {}),
             **self.brief.task.variables,
             "HOME": str(inside.home),

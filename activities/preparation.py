@@ -15,12 +15,12 @@ from activities.readiness.setup import set_up
 from activities.resolution import catch_up
 from activities.workspace.files import discard
 from domain.events import EventType
-from domain.projects import SandboxKind, TaskKind
+from domain.projects import ASIDES, SandboxKind, TaskKind
 from domain.workspace import some_of
 from store import attachments, projects
 
 # These are told what was done, and a clone of the base without it would only mislead.
-_WITHOUT_FILES = (TaskKind.REVIEW, TaskKind.JUDGE, TaskKind.HANDOFF)
+_WITHOUT_FILES = (TaskKind.REVIEW, TaskKind.JUDGE, TaskKind.HANDOFF, *ASIDES)
 
 
 async def prepare(turn: LiveTurn) -> None:

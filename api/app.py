@@ -18,6 +18,7 @@ from api.routers import (
     changes,
     chat,
     controls,
+    dialogues,
     events,
     follow_ups,
     groups,
@@ -52,6 +53,7 @@ PREFIX = "/api/v1"
 ROUTERS = (
     tasks,
     controls,
+    dialogues,
     events,
     pulls,
     pulse,

@@ -36,6 +36,12 @@ class TaskKind(StrEnum):
     # Questions to any agent.
     HANDOFF = "handoff"
     JUDGE = "judge"
+    SIDE_CHAT = "side_chat"
+    ASK = "ask"
+
+
+# One user's questions. They take no slot, and no route gives out the task that puts one, to anybody.
+ASIDES = (TaskKind.SIDE_CHAT, TaskKind.ASK)
 
 
 class LandingMode(StrEnum):

@@ -35,7 +35,7 @@ def edit(
     if agent.demo:
         raise Conflict("The demo project's agent runs with no isolation, so it cannot be changed. Make another.")
     if any(changes.get(name, getattr(agent, name)) != getattr(agent, name) for name in ("provider", "permissions")):
-        if tasks_in_hand(tx, agent):
+        if tx.exec(select(Turn.task_id).where(Turn.agent_id == agent.id, col(Turn.ended_at).is_(None))).first():
             raise Conflict(f"{agent.name} has a turn running. Change its provider or permissions once it is idle.")
         ahead = or_(col(Task.approve_later_runs), col(Task.id).in_(select(FollowUp.task_id).where(FollowUp.approved)))
         approvable = select(Task).where(Task.agent_id == agent.id, or_(ahead, Task.column == Column.IN_PROGRESS))
@@ -87,7 +87,7 @@ def project_ids_of(tx: Tx, agent: Agent) -> list[str]:
 
 
 def tasks_in_hand(tx: Tx, agent: Agent) -> Sequence[int]:
-    return tx.exec(select(Turn.task_id).where(Turn.agent_id == agent.id, col(Turn.ended_at).is_(None))).all()
+    return tx.exec(select(Turn.task_id).where(Turn.agent_id == agent.id, *slots.HOLDS_A_SLOT)).all()
 
 
 def _is_seen(tx: Tx, person: Person, agent: Agent) -> bool:

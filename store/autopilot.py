@@ -5,6 +5,7 @@ from collections import Counter
 
 from sqlmodel import col, or_, select
 
+from domain.projects import ASIDES
 from domain.status import Column, State
 from store import controls, slots
 from store.database import Tx
@@ -18,7 +19,7 @@ def choose(tx: Tx) -> list[tuple[Task, Agent]]:
     if not projects or tx.get(PauseAll, 1) is not None:
         return []
     under_way = select(Task.agent_id, Task.project_id, col(Task.status)).where(
-        or_(Task.column == Column.IN_PROGRESS, Task.state == State.STOPPING)
+        or_(Task.column == Column.IN_PROGRESS, Task.state == State.STOPPING), col(Task.kind).not_in(ASIDES)
     )
     # A task that waits for approval or a slot already has its agent's word, although it has no turn open.
     promised = [

@@ -21,8 +21,6 @@ from store.turns import measure_changes
 
 _EVENTS = SQLModel.metadata.tables[EventRow.__tablename__]
 _EVENTS_AT_ONCE = 200
-# Past events belong to no project's log, whose readers would take them for news.
-_NO_PROJECT = ""
 
 
 def reserve_id(tx: Tx, project_id: str, owner_id: str) -> int:
@@ -70,7 +68,9 @@ def give_events(tx: Tx, task: Task, past: Iterable[PastEvent]) -> None:
     """They must be fit to store. Only a few are held in memory at a time."""
     numbered = enumerate(past, task.events + 1)
     while batch := [*islice(numbered, _EVENTS_AT_ONCE)]:
-        rows = [{"project_id": _NO_PROJECT, "task_id": task.id, "seq": seq, **each._asdict()} for seq, each in batch]
+        rows = [
+            {"project_id": events.NO_PROJECT, "task_id": task.id, "seq": seq, **each._asdict()} for seq, each in batch
+        ]
         tx.connection().execute(insert(_EVENTS), rows)
         task.events += len(rows)
     tx.topics.add(events.task_topic(task.id))
@@ -80,9 +80,9 @@ def copy_events(tx: Tx, task: Task, source: Task, turns: Sequence[int]) -> None:
     """What was said and done in those turns of `source`."""
     event = _EVENTS.c
     seq = func.row_number().over(order_by=event.seq) + task.events
-    copies = select(literal(_NO_PROJECT), literal(task.id), seq, *(event[name] for name in PastEvent._fields)).where(
-        event.task_id == source.id, event.turn.in_(turns), event.type.in_(CONVERSATION)
-    )
+    copies = select(
+        literal(events.NO_PROJECT), literal(task.id), seq, *(event[name] for name in PastEvent._fields)
+    ).where(event.task_id == source.id, event.turn.in_(turns), event.type.in_(CONVERSATION))
     columns = ("project_id", "task_id", "seq", *PastEvent._fields)
     task.events += tx.connection().execute(insert(_EVENTS).from_select(columns, copies)).rowcount
 

@@ -3,18 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sqlmodel import col, select
+
 from domain import lifecycle
 from domain.budgets import Amounts, allowance
 from domain.outcomes import Usage
-from domain.projects import SandboxKind
+from domain.permissions import Permissions
+from domain.projects import ASIDES, SandboxKind
+from domain.providers import TRAITS
 from domain.status import Hold, State, Status
 from domain.workspace import Prerequisite
-from store import attachments, budgets, controls, dependencies, landings, slots, spending, turns
+from store import attachments, budgets, controls, dependencies, landings, spending, turns
 from store.admission import sandbox_kind
 from store.database import Tx
 from store.secrets import Keyring
 from store.tables import Account, Agent, Attachment, FollowUp, Project, Task, Turn
 from store.transitions import set_status
+
+_OPEN_TURNS = select(Turn.task_id).where(col(Turn.ended_at).is_(None))
+_NO_TOOLS = Permissions(read=False, write=False, shell=False, network=False)
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,10 @@ def load(tx: Tx, task_id: int, number: int) -> Brief | None:
 
 
 def compose(tx: Tx, task: Task, turn: Turn, agent: Agent) -> Brief:
+    if task.kind in ASIDES and TRAITS[agent.provider].separate_tools:
+        # It reads anybody's text beside its user's private tasks. This copy is never stored.
+        agent = Agent(**dict(agent))
+        agent.permissions = _NO_TOOLS
     project = tx.get_one(Project, task.project_id)
     files = attachments.of_task(tx, task.id)
     account = tx.get(Account, turn.account_id) if turn.account_id else None
@@ -124,7 +135,7 @@ def clock_in(tx: Tx, task_id: int, number: int, active_seconds: float) -> float 
     spending.record(tx, task, turn, Usage(), active_seconds)
     seconds = budgets.enforce(tx, task, turn).seconds
     # Every open turn may be drawing on the same budget.
-    return None if seconds is None else seconds / slots.Slots.of_open_turns(tx).taken
+    return None if seconds is None else seconds / len(tx.all(_OPEN_TURNS))
 
 
 def report_trouble(tx: Tx, task_id: int, cause: str) -> None:

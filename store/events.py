@@ -8,11 +8,14 @@ from sqlmodel import SQLModel
 
 from domain.access import Person
 from domain.events import Event, EventType, fit_to_store
+from domain.projects import ASIDES
 from store import access
 from store.database import Tx
 from store.secrets import Keyring
 from store.tables import EventRow, Task
 
+# For events that stay out of their project's stream.
+NO_PROJECT = ""
 _EVENTS = SQLModel.metadata.tables[EventRow.__tablename__]
 _INSERT = insert(_EVENTS)
 _OF_TASK, _OF_PROJECT = (
@@ -52,7 +55,8 @@ def append(tx: Tx, task: Task, events: Sequence[Event]) -> None:
     if not events:
         return
     turn = task.turns - 1 if task.status.turn_open else None
-    shared = {"project_id": task.project_id, "task_id": task.id, "turn": turn, "at": tx.now}
+    project_id = NO_PROJECT if task.kind in ASIDES else task.project_id
+    shared = {"project_id": project_id, "task_id": task.id, "turn": turn, "at": tx.now}
     rows = [
         {"seq": seq, "type": kind, "text": text, "data": data, **shared}
         for seq, (kind, text, data) in enumerate(events, task.events + 1)

@@ -11,6 +11,7 @@ from sqlmodel import col, select
 from domain.access import Permission, Permitted, Person, permitted_in_project
 from domain.inbox import Kind
 from domain.memory import DecisionState
+from domain.projects import ASIDES
 from domain.status import Column, Pauser, State
 from store import access, leads, memory
 from store.database import Tx
@@ -160,6 +161,7 @@ def _conditions(tx: Tx, scope: Scope, kind: Kind) -> Iterator[Any]:
         yield col(Task.id).in_(marked.where(col(Mark.returned).is_not(None)))
         return
     yield from _CONDITIONS[kind]
+    yield col(Task.kind).not_in(ASIDES)
     yield col(Task.id).not_in(marked.where(col(Mark.snooze_id).is_not(None)))
     yield or_(_IN_PROGRESS, col(Task.project_id).not_in(_ARCHIVED))
     if not scope.everyone and kind is not Kind.APPROVAL:

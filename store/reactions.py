@@ -2,11 +2,11 @@
 
 from domain.commands import CommandKind, Errand, Notice, Wakeup
 from domain.memory import MemoryKind
-from domain.projects import TaskKind
+from domain.projects import ASIDES, TaskKind
 from domain.rewinds import is_at_rest
 from domain.snooze import is_working
 from domain.status import Column, State, Status
-from store import chat, dependencies, family, groups, handoffs, judgments, marks, memory, turns
+from store import answering, chat, dependencies, dialogues, family, groups, handoffs, judgments, marks, memory, turns
 from store.database import Tx
 from store.tables import Agent, Project, Task
 
@@ -20,6 +20,8 @@ def react(tx: Tx) -> None:
         if task.is_work:
             moved[task.id] = task
             _to_work(tx, task, before, after)
+        elif task.kind in ASIDES:
+            answering.take_up(tx, task)
         elif task.kind is TaskKind.HANDOFF:
             handoffs.wake_for(tx, task)
         elif task.kind is TaskKind.JUDGE:
@@ -31,6 +33,7 @@ def react(tx: Tx) -> None:
 
 
 def _to_deletion(tx: Tx, task: Task) -> None:
+    dialogues.delete_those_about(tx, task)
     if task.group_id:
         groups.after_a_change(tx, task.group_id)
     if task.forking and task.forking.writer_id:

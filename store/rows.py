@@ -9,6 +9,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from domain.errors import Invalid, NotFound, Outdated
 from domain.keys import task_key, task_number
+from domain.projects import ASIDES
 from store.database import Tx
 from store.tables import Task
 
@@ -34,7 +35,7 @@ def find_task(tx: Tx, key: str, field: str | None = None) -> Task:
     try:
         number = task_number(key)
         task = tx.get(Task, number)
-        if task is None or task.deleted_at:
+        if task is None or task.deleted_at or task.kind in ASIDES:
             raise NotFound(f"There is no task {task_key(number)}. `stoker list` shows those that exist.")
     except NotFound as error:
         raise (Invalid(f"{field}: {error}") if field else error) from None

@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sqlalchemy import ColumnElement, bindparam
-from sqlmodel import col, select
+from sqlmodel import col, or_, select
 
 from domain.commands import CommandKind, Errand, Wakeup
 from domain.status import Column, Pauser, State
 from store import commands
 from store.database import Tx
-from store.tables import Agent, Membership, Project, Task, Turn
+from store.tables import Agent, Membership, Project, Question, Task, Turn
 
 _IN_LINE = col(Task.in_line_since).is_not(None)
 _LINES = select(Task.agent_id, Task.project_id).where(_IN_LINE).distinct()
-_HOLDERS = select(col(Turn.agent_id)).where(col(Turn.ended_at).is_(None))
+_ASIDES = select(Question.asker_id).where(col(Question.asker_id).is_not(None))
+HOLDS_A_SLOT = (col(Turn.ended_at).is_(None), or_(Turn.task_id > 0, col(Turn.task_id).not_in(_ASIDES)))
+_HOLDERS = select(col(Turn.agent_id)).where(*HOLDS_A_SLOT)
 _MEMBERS = (
     select(Agent).join(Membership).where(Membership.project_id == bindparam("project")).order_by(col(Agent.created_at))
 )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlmodel import col, select
 
 from domain.access import Person
+from domain.projects import ASIDES
 from domain.status import Column
 from domain.team import AgentState, Standing, precedence, standing
 from store import access, agents
@@ -19,7 +20,7 @@ _TURNS_SEARCHED = 200
 
 def survey(tx: Tx, person: Person, agent: Agent) -> tuple[Standing, list[Task], Task | None]:
     """Its state, its tasks in progress with the most telling first, and the task whose turn ended last."""
-    seen = (col(Task.deleted_at).is_(None), access.seen(tx, person))
+    seen = (col(Task.deleted_at).is_(None), col(Task.kind).not_in(ASIDES), access.seen(tx, person))
     in_hand = agents.tasks_in_hand(tx, agent)
     open_now = select(Task).where(col(Task.id).in_(in_hand), *seen)
     # As an expression, so that the agent's index, which holds all its past, does not take the place of the column's.

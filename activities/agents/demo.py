@@ -1,6 +1,6 @@
 """The `demo` provider: a scripted model on the real tool loop. It needs no key, and really edits files."""
 
-from activities.agents import demo_judge, demo_lead
+from activities.agents import demo_ask, demo_judge, demo_lead
 from activities.agents.demo_script import Script, call, report, say
 from activities.agents.demo_till import work_on_the_till
 from activities.agents.model import Reply, Request, Stop
@@ -13,6 +13,8 @@ _AS_A_LEAD = {
     TaskKind.REVIEW: demo_lead.review,
     TaskKind.JUDGE: demo_judge.judge,
     TaskKind.HANDOFF: demo_judge.hand_off,
+    TaskKind.SIDE_CHAT: demo_ask.side_chat,
+    TaskKind.ASK: demo_ask.ask,
 }
 
 

@@ -1,6 +1,7 @@
 """The tables. They are neither API schemas nor workflow payloads."""
 
 from store.tables.access import Member, Role
+from store.tables.asking import ActionCard, Dialogue, Question
 from store.tables.installation import Installation
 from store.tables.people import Attempt, AuditEntry, Link, Receipt, Token, User
 from store.tables.personal import Mark
@@ -15,6 +16,7 @@ from store.tables.team import ChatMessage, Consultation, Dependency, Memory
 
 __all__ = [
     "Account",
+    "ActionCard",
     "Agent",
     "Attachment",
     "Attempt",
@@ -25,6 +27,7 @@ __all__ = [
     "Consultation",
     "Dependency",
     "Descent",
+    "Dialogue",
     "EventRow",
     "Firing",
     "FollowUp",
@@ -43,6 +46,7 @@ __all__ = [
     "PauseAll",
     "Project",
     "PullWatch",
+    "Question",
     "Receipt",
     "Recurring",
     "Result",
