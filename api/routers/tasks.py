@@ -24,7 +24,7 @@ from domain.workspace import Base
 from store import access, board, inbox, landings, projects, tasks, upkeep
 from store.database import Tx
 from store.rows import Page, find
-from store.tables import Agent, Project, Result, Task
+from store.tables import Agent, Project, Result, Task, User
 from workflows.conventions import task_workflow_id
 
 router = APIRouter(prefix="/tasks", tags=["tasks"])
@@ -44,6 +44,7 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
         task,
         **veil(tx, call.person, [card_fields(task)])[0],
         **lineage_fields(tx, call.person, task),
+        owner=call.person.name if task.owner_id == call.person.id else tx.get_one(User, task.owner_id).name,
         allowed=in_order(held),
         movable_to=movable_to(held, task.column),
         actions=actions.for_caller(refusals, held),

@@ -190,6 +190,7 @@ class TaskView(Lineage, Card):
     revision_note: str | None = Field(description="Why the lead last sent it back.")
     question: str | None = Field(description="What its agent waits to be told.")
     owner_id: str
+    owner: str = Field(description="Their name.")
     account_id: str | None
     parent: str | None
     permissions: Permissions | None = Field(description="Its agent's: what a run that is approved may do.")

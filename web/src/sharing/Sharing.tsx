@@ -1,10 +1,11 @@
-import { Alert, Button, Group, Menu, Radio, Stack, Text } from "@mantine/core";
+import { Alert, Anchor, Button, Divider, Group, Menu, Radio, Stack, Text, Title } from "@mantine/core";
 import { modals } from "@mantine/modals";
 import { Eye, Lock, type LucideIcon, TriangleAlert, Users } from "lucide-react";
 import { useState } from "react";
 import { api, ofTask, type Schemas } from "@/api/client";
 import type { Task } from "@/api/tasks";
 import { usePlace } from "@/task/place";
+import { Detail } from "@/task/sections/Detail";
 import type { OfTask } from "@/task/slots/types";
 import { may } from "@/tasks/allowed";
 import { Loaded, Refusal } from "@/ui/Loaded";
@@ -43,6 +44,25 @@ export function SharingItem({ task }: OfTask) {
         Sharing…
       </Menu.Item>
     )
+  );
+}
+
+export function SharingRows({ task }: OfTask) {
+  const [, open] = usePlace("dialog");
+  const { label } = CHOICES[task.sharing];
+  return (
+    <>
+      <Detail label="Owner">{task.owner}</Detail>
+      <Detail label="Sharing">
+        {mayShare(task) ? (
+          <Anchor component="button" inherit onClick={() => open("sharing")}>
+            {label}
+          </Anchor>
+        ) : (
+          label
+        )}
+      </Detail>
+    </>
   );
 }
 
@@ -129,9 +149,10 @@ function Preview({ taskKey }: { taskKey: string }) {
     <Loaded query={api.useQuery("get", "/tasks/{key}/viewer-preview", ofTask(taskKey), options)}>
       {(page) => (
         <>
-          <Text fw={600} size="lg">
+          <Divider />
+          <Title order={2} size="h1">
             {page.title}
-          </Text>
+          </Title>
           <ViewerContent page={page} />
         </>
       )}

@@ -110,8 +110,10 @@ function Files({ page: { key, files, last_activity_at, state } }: { page: Page }
     const params = { path: { key }, query: { file: place } };
     return (await client.GET("/tasks/{key}/viewer-page/diff", { params, signal, parseAs: "stream" })).response;
   }
+  // The list inside is virtual, so it cannot give the box its height. A header takes about two lines.
+  const lines = files.reduce((sum, { diff }) => sum + (diff?.split("\n").length ?? 100) - 3, 2);
   return (
-    <div className={classes.files}>
+    <div className={classes.files} style={{ height: `${Math.max(lines, 6) * 1.55}rem` }}>
       <DiffViewer files={files} patchOf={patchOf} name={`viewer ${key} ${state} ${last_activity_at}`} />
     </div>
   );

@@ -80,8 +80,8 @@ export function Roles({ projectId: project_id }: { projectId: string }) {
       <Table
         query={roles}
         rowKey={({ name }) => name}
-        name={{ title: "Role", cell: ({ name }) => name, below: ({ built_in }) => built_in && "Built in" }}
-        columns={[{ title: "Permissions", cell: described }]}
+        name={{ title: "Role", cell: ({ name }) => name, below: described }}
+        columns={[{ title: "Kind", wide: true, cell: ({ built_in }) => (built_in ? "Built in" : "Custom") }]}
         menu={administrator ? menu : undefined}
         empty={{ icon: ShieldCheck, title: "No roles" }}
       />

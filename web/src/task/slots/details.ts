@@ -1,6 +1,7 @@
 import { ImportedRow } from "@/packages/ImportedRow";
 import { LineageRows } from "@/reshaping/Lineage";
 import { SandboxRow } from "@/sandboxes/SandboxRow";
+import { SharingRows } from "@/sharing/Sharing";
 import { AssigneeRow, PriorityRow, StatusRow } from "../sections/choices";
 import {
   ActivityRow,
@@ -21,6 +22,7 @@ export const DETAILS: Parts = {
   PriorityRow,
   AssigneeRow,
   ProjectRow,
+  SharingRows,
   ProviderRow,
   ChangesRow,
   CostRow,
