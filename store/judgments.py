@@ -119,6 +119,8 @@ def advance(tx: Tx, judgment_id: str) -> str:
             JudgmentState.FAILED,
             "Fewer than two of its variants are left in the group, and shared with its author.",
         )
+    elif access.hidden_among(tx, access.person(tx, judgment.owner_id), [each.id for each in _living(tx, judgment)]):
+        _end(tx, judgment, JudgmentState.FAILED, "Whoever asked for it may no longer see every variant.")
     elif tx.get_one(Agent, judgment.agent_id).deleted_at:
         _end(tx, judgment, JudgmentState.FAILED, "Its judge has been removed. Ask another.")
     return "close" if judgment.ended_at else "ask"

@@ -9,7 +9,7 @@ from domain.beginnings import Files
 from domain.errors import Conflict, TooLarge
 from domain.keys import task_key
 from domain.limits import MAX_ATTACHMENTS
-from store import access, attachments, beginnings, groups, marks, objectives, sharing, slots, tasks
+from store import access, accounts, attachments, beginnings, groups, marks, objectives, sharing, slots, tasks
 from store.database import Tx
 from store.tables import Agent, Attachment, Objective, Task
 
@@ -85,10 +85,11 @@ def agents_of(tx: Tx, objective: Objective) -> list[str]:
 
 
 def model_and_account(tx: Tx, person: Person, source: Task, agent_id: str | None) -> dict[str, str | None]:
-    """One provider's mean nothing to another, and an account may be its owner's alone."""
-    same = _same_provider(tx, source.agent_id, agent_id)
-    own = same and source.owner_id == person.id
-    return {"model": source.model if same else None, "account_id": source.account_id if own else None}
+    """One provider's mean nothing to another. An account that would not serve gives way to the agent's own."""
+    same = _same_provider(tx, source.agent_id, agent_id) and (agent_id is not None or source.agent_id is None)
+    agent = tx.get(Agent, agent_id)
+    serves = same and agent and source.owner_id == person.id and accounts.for_task(tx, source, agent)
+    return {"model": source.model if same else None, "account_id": source.account_id if serves else None}
 
 
 def _able(tx: Tx, project_id: str) -> set[str]:

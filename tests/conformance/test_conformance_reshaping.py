@@ -1,4 +1,4 @@
-"""Every provider can be rewound, forked to, and asked for a handoff and a judgment."""
+"""Every provider can be rewound, forked to, and asked for a handoff."""
 
 import json
 
@@ -35,6 +35,8 @@ def test_after_a_rewind_or_a_fork_the_agent_knows_the_kept_turns_and_no_others(s
     assert fork["fork"]["context"] == ("full" if provider == "command" else "compact")
     if asks_a_model:
         assert [subject.heard(text) for text in ("wants mending", "Better request", "Forked request")] == [1, 0, 1]
+    # A judge is asked just as a handoff's writer is, so one provider of each driver will do.
+    if provider in ("claude-code", "openai"):
         subject.model.script(
             Text(json.dumps({"ranking": [{"task": key, "reason": "Why"} for key in (subject.key, source)]}))
         )

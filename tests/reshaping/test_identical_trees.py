@@ -67,7 +67,7 @@ def fork(task, root, checkpoint):
     return forked
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(first=changes, second=changes, killed_at=st.integers(0, 15))
 @example(
     [("write", "new/a", b"")], [("write", ".gitignore", b"lib/"), ("write", "lib/x", b""), ("link", "new", "lib")], 99

@@ -6,6 +6,7 @@ import pytest
 from tests.reshaping.shaping import Workshop
 from tests.support.repositories import commit, git, repository_with_identity
 from tests.support.stage import folder, release, until
+from tests.support.waiting import eventually
 
 NAMES = ["日本語.txt", "a space", '"quoted"', "-rf"]
 
@@ -114,3 +115,17 @@ def test_a_repeated_request_gets_its_first_answer_and_a_task_with_no_repository_
 
     assert len(shop.service.items(f"/tasks/{key}/rewinds")) == 1
     assert (shop.changes(key), [*shop.clone(key).parent.iterdir()]) == ([], [])
+
+
+def test_in_docker_the_agent_owns_the_rewound_files_and_a_fork_needs_no_container(docker_service, tmp_path):
+    service, shop = docker_service, Workshop(docker_service, tmp_path)
+    key = shop.finished("mkdir -p a/b; echo zero > a/b/c", "rm -r a; echo one > one; git add -A; git commit -m Later")
+
+    shop.post(key, "rewind", turn=0, files=True)
+    shop.turn(key, "echo two >> a/b/c && touch a/b/d && git add -A && git commit -m Better && touch committed")
+    assert shop.files(key) == {"a/b/c": "zero\ntwo\n", "a/b/d": "", "committed": ""}
+
+    service.call("DELETE", f"/tasks/{key}/sandbox")
+    eventually(lambda: not service.containers(key) and not folder(service, key).exists())
+    shop.turn(fork := shop.post(key, "fork", turn=1)["key"], "echo forked >> one")
+    assert shop.files(fork) == {"one": "one\nforked\n"}
