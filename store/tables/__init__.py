@@ -3,6 +3,7 @@
 from store.tables.access import Member, Role
 from store.tables.asking import ActionCard, Dialogue, Question
 from store.tables.installation import Installation
+from store.tables.notifications import Channel, Delivery, Muted, Notification, Webhook
 from store.tables.people import Attempt, AuditEntry, Link, Receipt, Token, User
 from store.tables.personal import Mark
 from store.tables.projects import Account, Agent, Membership, PauseAll, Project, Secret
@@ -22,9 +23,11 @@ __all__ = [
     "Attempt",
     "AuditEntry",
     "Budget",
+    "Channel",
     "ChatMessage",
     "Command",
     "Consultation",
+    "Delivery",
     "Dependency",
     "Descent",
     "Dialogue",
@@ -41,7 +44,9 @@ __all__ = [
     "Membership",
     "Memory",
     "Message",
+    "Muted",
     "Note",
+    "Notification",
     "Objective",
     "PauseAll",
     "Project",
@@ -59,4 +64,5 @@ __all__ = [
     "Token",
     "Turn",
     "User",
+    "Webhook",
 ]

@@ -27,6 +27,8 @@ class Project(SQLModel, table=True):
     checks: list[Check] = value(list[Check], default=[])
     mcp_servers: list[McpServer] = value(list[McpServer], default=[])
     archived: bool = False
+    # No webhook follows it, so its tasks need not look for one. Any change of a webhook clears it.
+    unwatched: bool = False
     demo: bool = False
     version: int = 1
     created_at: datetime
