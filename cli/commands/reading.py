@@ -86,6 +86,7 @@ def show(key: options.Key, as_json: options.AsJson = False) -> None:
             "Children": ", ".join(map(_standing, client.items("/tasks", parent=task["key"], view="all"))),
             "Checks": wording.checks(task["checks"]),
             "Project": names_by_id(client, "project").get(task["project_id"]),
+            "Owner": f"{task['owner']} ({task['sharing'].replace('_', ' ')})",
             "Agent": names_by_id(client, "agent").get(task["agent_id"]),
             "Account": task["account_id"]
             and names_by_id(client, "account").get(task["account_id"], task["account_id"]),
