@@ -10,9 +10,11 @@ from api.board import Board
 from api.browser_headers import BrowserHeaders
 from api.calls import Answered, Backend, repeat_answer
 from api.guard import Guard
+from api.inside.previews import Previews
 from api.routers import (
     accounts,
     agents,
+    app_servers,
     attachments,
     audit,
     changes,
@@ -22,6 +24,7 @@ from api.routers import (
     events,
     follow_ups,
     groups,
+    inside,
     members,
     memory,
     objectives,
@@ -63,6 +66,8 @@ ROUTERS = (
     groups,
     objectives,
     attachments,
+    inside,
+    app_servers,
     sharing,
     viewers,
     projects,
@@ -136,4 +141,5 @@ def create_app(backend: Backend) -> FastAPI:
     app.router.default = Board()
     app.add_middleware(Guard, hosts=[settings.host, *settings.allowed_hosts], public_url=settings.public_url)
     app.add_middleware(BrowserHeaders)
+    app.add_middleware(Previews, backend=backend)
     return app

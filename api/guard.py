@@ -30,7 +30,7 @@ class Guard:
             refusal = problem(403, "This Host is not one of the service's names. Add it to STOKER_ALLOWED_HOSTS.")
         elif origin is not None and origin != self._public_url and origin.lower().partition("://")[2] != host:
             refusal = problem(403, "Requests from another web origin are refused.")
-        elif scope["path"].endswith("/v1/imports") and scope["method"] == "POST":
+        elif scope["path"].endswith("/v1/imports") and scope.get("method") == "POST":
             # The route applies a limit of its own, once it knows who is asking.
             await self._app(scope, receive, send)
             return

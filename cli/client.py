@@ -26,7 +26,7 @@ _RETRY_SECONDS = 0.1
 # Checking a remote repository is the slowest request. A stream is never silent for more than 15 s.
 _ANSWER_SECONDS, _SILENCE_SECONDS = 300, 45
 _GATEWAY_TROUBLE = (502, 504)
-_ERRORS: dict[int, type[errors.StokerError]] = {
+ERRORS: dict[int, type[errors.StokerError]] = {
     400: errors.Invalid,
     401: errors.Unauthenticated,
     403: errors.Forbidden,
@@ -61,7 +61,7 @@ class Client:
     def of(cls, home: Path | None) -> "Client":
         return cls(Locator.from_environment(home))
 
-    def get(self, path: str, **query: Any) -> Json:
+    def get(self, path: str, /, **query: Any) -> Json:
         return self.call("GET", path, **query)
 
     def post(self, path: str, body: Json | None = None) -> Json:
@@ -188,6 +188,6 @@ def _parsed(content: bytes) -> Json:
 
 def _refusal(url: str, response: "HTTPResponse") -> errors.StokerError:
     if response.headers.get_content_type() == "application/problem+json":
-        return _ERRORS.get(response.status, Failed)(_parsed(response.read()).get("detail"))
+        return ERRORS.get(response.status, Failed)(_parsed(response.read()).get("detail"))
     message = f"{url} answered {response.status} {response.reason}, and not as Stoker does. Check STOKER_URL."
     return CutOff(message, LONG_PATIENCE) if response.status in _GATEWAY_TROUBLE else errors.Unavailable(message)

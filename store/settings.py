@@ -54,6 +54,8 @@ class Settings(BaseSettings):
     port: int = Field(default=7865, ge=0, le=65535)
     allowed_hosts: list[str] = []
     public_url: Annotated[str, AfterValidator(_origin)] | None = None
+    preview_domain: str = Field(default="localhost", pattern=r"^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$")
+    editor_ssh_host: str | None = Field(default=None, pattern=r"^[A-Za-z0-9._-]+$")
     trusted_proxies: list[str] = ["127.0.0.1", "::1"]
 
     password_sign_in: bool = True

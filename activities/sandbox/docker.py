@@ -211,6 +211,8 @@ class DockerSandbox(Sandbox):
             # In a rootless engine, the service's own user is the container's root.
             user="0:0" if "name=rootless" in (facts["SecurityOptions"] or ()) else "{}:{}".format(*self._user),
             working_dir="/",
+            # For an editor that attaches itself, and installs its server there.
+            environment={"HOME": str(self.inside.home)},
             labels={
                 INSTALLATION_LABEL: self._engine.installation,
                 TASK_LABEL: self.folder.name,

@@ -8,6 +8,7 @@ import sys
 from collections.abc import AsyncIterator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, contextmanager, nullcontext, suppress
+from typing import Any, cast
 
 import uvicorn
 from fastapi import FastAPI
@@ -35,6 +36,13 @@ from worker.worker import run_worker
 _THREADS = 256
 
 
+def _websocket_protocol(**arguments: Any) -> asyncio.Protocol:
+    """Slow to import, and most starts never need it."""
+    from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+
+    return WebSocketsSansIOProtocol(**arguments)
+
+
 class HttpServer(uvicorn.Server):
     def __init__(self, app: FastAPI, proxies: Sequence[str] = ()) -> None:
         super().__init__(
@@ -43,7 +51,7 @@ class HttpServer(uvicorn.Server):
                 log_config=None,
                 access_log=False,
                 lifespan="off",
-                ws="none",
+                ws=cast("type[asyncio.Protocol]", _websocket_protocol),
                 timeout_graceful_shutdown=2,
                 proxy_headers=bool(proxies),
                 forwarded_allow_ips=list(proxies),

@@ -1,0 +1,1 @@
+"""The connections that lead into a sandbox: terminals, and previews of the app server."""

@@ -1,0 +1,108 @@
+"""A shell over a WebSocket. Binary messages are its input and output, and text messages are JSON."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from pydantic import BaseModel, Field, ValidationError
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from activities.inside.premises import Premises
+from activities.inside.racing import race
+from activities.inside.shells import Shell, open_shell
+from api.calls import Call
+from api.inside.presence import keep_awake, machine_of
+from domain.errors import StokerError
+from store import entering, tasks
+from store.database import Tx
+from store.doorbell import CHANGE, rung
+from store.tables import Task
+from store.transitions import control_topic
+
+_LOOK_SECONDS = 5
+_ACCESS_ENDED = "Your access to this terminal has ended."
+_SHELL_ENDED = "The shell has ended."
+
+Extent = Annotated[int, Field(ge=1, le=1000)]
+
+
+class Size(BaseModel):
+    columns: Extent = 80
+    rows: Extent = 24
+
+
+class Terminal:
+    def __init__(self, socket: WebSocket, call: Call, size: Size) -> None:
+        self._socket, self._call, self._size = socket, call, size
+        self._database = call.backend.database
+        self._shell: Shell | None = None
+
+    async def serve(self, key: str) -> None:
+        await self._socket.accept()
+        with suppress(WebSocketDisconnect, RuntimeError):
+            try:
+                self._task_id = await self._call.write(lambda tx: self._enter(tx, key))
+                ending = await race(self._watch_access(), self._take_input(), self._run_shell())
+            except StokerError as refusal:
+                ending = str(refusal)
+            finally:
+                if self._shell:
+                    await self._database.write(entering.notice_edits, self._task_id)
+            await self._tell("refused" if self._shell is None else "ended", ending)
+            await self._socket.close()
+
+    def _enter(self, tx: Tx, key: str) -> int:
+        task = tasks.get(tx, key)
+        entering.enter(tx, task, self._call.person.name, "open_terminal")
+        return task.id
+
+    async def _watch_access(self) -> str:
+        await self._call.access_ended()
+        return _ACCESS_ENDED
+
+    async def _take_input(self) -> str:
+        while (message := await self._socket.receive())["type"] == "websocket.receive":
+            if (typed := message.get("bytes")) is None:
+                with suppress(ValidationError):
+                    self._size = Size.model_validate_json(message["text"])
+                if self._shell:
+                    await self._shell.resize(self._size.columns, self._size.rows)
+            elif self._shell:
+                await self._shell.write(typed)
+                await keep_awake(self._database, self._task_id)
+        raise WebSocketDisconnect
+
+    async def _run_shell(self) -> str:
+        with self._database.doorbell.listen(CHANGE) as bell:
+            if not (brief := await self._database.read(entering.await_entry, self._task_id)):
+                await self._tell("waiting", "Making the sandbox ready.")
+            while not (brief := brief or await self._database.read(entering.await_entry, self._task_id)):
+                await rung(bell, 0.5)
+        machine, size = machine_of(self._database), self._size
+        async with open_shell(machine.engine, Premises.of(machine, brief), size.columns, size.rows) as self._shell:
+            await self._tell("open", None)
+            await race(self._give_output(self._shell), self._watch_sandbox())
+        return await self._database.read(_why_it_ended, self._task_id, brief.task.turns)
+
+    async def _give_output(self, shell: Shell) -> None:
+        while output := await shell.read():
+            await self._socket.send_bytes(output)
+
+    async def _watch_sandbox(self) -> None:
+        """A shell that began just as the sandbox was emptied must not outlive it."""
+        with self._database.doorbell.listen(control_topic(self._task_id)) as bell:
+            while (task := await self._database.read(lambda tx: tx.get(Task, self._task_id))) and entering.is_alive(
+                task
+            ):
+                await rung(bell, _LOOK_SECONDS)
+
+    async def _tell(self, state: str, text: str | None) -> None:
+        await self._socket.send_json({"state": state, "text": text})
+
+
+def _why_it_ended(tx: Tx, task_id: int, turns: int) -> str:
+    task = tx.get(Task, task_id)
+    if task is None or task.deleted_at:
+        return "The task has been deleted."
+    if entering.is_ready(tx, task) and task.turns == turns:
+        return _SHELL_ENDED
+    return "The sandbox was emptied, by a stop or by the start or end of a turn."
