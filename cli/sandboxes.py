@@ -1,12 +1,14 @@
 """How a sandbox and its size read on a terminal, and waiting for one to settle."""
 
+import math
 import time
 
 from cli import wording
 from cli.client import Client, Json
+from cli.terminal import say
 
 _PASSING = ("starting", "stopping", "removing")
-_POLL_SECONDS = 0.1
+_POLL_SECONDS, _QUIET_SECONDS = 0.1, 10
 
 
 def size(count: int) -> str:
@@ -32,7 +34,11 @@ def summary(life: Json) -> str | None:
 
 def settled(client: Client, task: Json) -> Json:
     """The task, once its sandbox has done what was asked."""
-    while task["sandbox_life"]["state"] in _PASSING:
+    tell_at = time.monotonic() + _QUIET_SECONDS
+    while (state := task["sandbox_life"]["state"]) in _PASSING:
+        if time.monotonic() > tell_at:
+            tell_at = math.inf
+            say(f"The sandbox of {task['key']} is still {state}. That goes on after Ctrl-C, and waits for Docker.")
         time.sleep(_POLL_SECONDS)
         task = client.get(f"/tasks/{task['key']}")
     return task

@@ -82,11 +82,11 @@ def test_a_finished_task_comes_back_finished_with_its_history_and_goes_on(shared
     assert service.call("GET", f"/tasks/{new}/mark")["pinned"]
     assert [each["name"] for each in service.items(f"/tasks/{new}/attachments")] == ["план.txt"]
     assert service.cli("logs", new).returncode == 0
-    reader = service.agent(project, "cat edit.txt 日本語.txt; git status --short | wc -l")
+    reader = service.agent(project, "grep 'Do the work'; cat edit.txt 日本語.txt; git status --short | wc -l")
     service.call("PATCH", f"/tasks/{new}", json={"agent_id": reader["id"]})
     service.post(f"/tasks/{new}/follow-ups", text="Go on")
     service.wait_for(new, state="completed", turns=2)
-    assert [line.strip() for line in service.output(new)[1:]] == ["after", "日本語.txt", "6"]
+    assert [line.strip() for line in service.output(new)[1:]] == ["User: Do the work", "after", "日本語.txt", "6"]
 
 
 def test_a_different_base_is_reported_or_refused_and_the_import_exports_as_it_came(shared_service, source):
