@@ -27,6 +27,8 @@ CHECKS = [
 ENDLESS = "/api/v1/pulse"
 _PLACE = re.compile(r"url|address|host|issuer")
 
+schemathesis.serializer.alias("application/zip", "application/octet-stream")
+
 
 @pytest.fixture
 def nowhere():

@@ -19,6 +19,7 @@ def test_an_invited_user_connects_from_another_home_and_disconnects(shared_servi
     assert (wrong.returncode, "password is wrong" in wrong.stderr) == (5, True)
     assert f"Signed in as {name}" in connected.stdout
     assert (tmp_path / "laptop" / "connection.json").stat().st_mode & 0o077 == 0
+    assert service.url in ok(service, "whoami", **laptop).stdout
     assert browser.items("/tokens")[0]["expires_at"]
 
     ok(service, "my-secret", "set", "KEY", input="made-up-value", **laptop)
@@ -29,4 +30,5 @@ def test_an_invited_user_connects_from_another_home_and_disconnects(shared_servi
     ok(service, "disconnect", **laptop)
     assert (browser.items("/tokens"), list((tmp_path / "laptop").iterdir())) == ([], [])
     ok(service, "user", "disable", email)
+    assert [name, email, "disabled"] in [line.split()[:3] for line in ok(service, "user", "list").stdout.splitlines()]
     assert f"{name} (disabled: false → true)" in ok(service, "audit", "--kind", "user", "--limit", "1").stdout
