@@ -22,6 +22,10 @@ def stages(service, key):
     return [f"{event['data']['stage']} {event['data']['state']}" for event in service.events(key, "stage")]
 
 
+def both_become(service, key, status):
+    eventually(lambda: [each.status for each in service.containers(key)] == [status] * 2)
+
+
 def remove_sandbox(service, key):
     service.call("DELETE", f"/tasks/{key}/sandbox")
     eventually(lambda: service.get(key)["sandbox_life"]["state"] == "removed")
@@ -47,21 +51,19 @@ def test_from_init_to_tasks_whose_databases_live_and_die_with_their_sandboxes(se
     assert stages(service, second)[:3] == ["setup reused", "services begun", "services done"]
     sandbox, database = sorted(service.containers(second), key=lambda each: len(each.name))
     assert database.exec_run(["sh", "-c", WIRED]).output == b"0\n"
-    for control, state, status in (("pause", "paused", "paused"), ("resume", "running", "running")):
+    for control, status in (("pause", "paused"), ("resume", "running"), ("pause", "paused")):
         service.post(f"/tasks/{second}/{control}")
-        service.wait_for(second, state=state)
-        assert [each.status for each in service.containers(second)] == [status] * 2
-    service.post(f"/tasks/{second}/pause")
-    service.wait_for(second, state="paused")
+        service.wait_for(second, state=status)
+        both_become(service, second, status)
     service.post(f"/tasks/{second}/stop")
-    eventually(lambda: [each.status for each in service.containers(second)] == ["exited"] * 2)
+    both_become(service, second, "exited")
 
     # With no word from Stoker, as when the wrapper ends the sandbox while the service is down.
     service.wait_for(second, state="interrupted")
     sandbox.start()
     database.start()
     sandbox.kill()
-    eventually(lambda: [each.status for each in service.containers(second)] == ["exited"] * 2)
+    both_become(service, second, "exited")
     remove_sandbox(service, second)
     assert service.containers(second) == []
 
