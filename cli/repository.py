@@ -9,7 +9,7 @@ from cli.client import Client, Json
 from cli.names import find, unused_name
 from cli.terminal import Styled, say
 from cli.wording import counted
-from domain.errors import Invalid, NotFound, Unavailable
+from domain.errors import Forbidden, Invalid, NotFound, Unavailable
 from domain.workspace import check_url, repository_names, some_of
 
 
@@ -41,7 +41,13 @@ def project_for(client: Client, url: str | None, name: str | None) -> Json:
         if project := _project_at(client, url):
             return project
         name = unused_name(client, "project", repository_names([url])[0])
-        project = client.post("/projects", {"name": name, "repositories": [{"url": url}]})
+        try:
+            project = client.post("/projects", {"name": name, "repositories": [{"url": url}]})
+        except Forbidden:
+            raise Forbidden(
+                f"None of your projects is for {url}, and only an administrator makes one. "
+                "Name another with --project: `stoker project list` shows them."
+            ) from None
     say(f"Made the project {name} for {url}.")
     if url.startswith("/") and not Path(url, "stoker.toml").exists():
         say("It has no stoker.toml, so nothing is installed for the agent. `stoker init` proposes one.")

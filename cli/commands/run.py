@@ -8,7 +8,7 @@ from cli.client import Client, Json
 from cli.exits import Exit
 from cli.names import find, id_of, task_key, task_path, unused_name
 from cli.terminal import Styled, report, say
-from domain.errors import Invalid
+from domain.errors import Forbidden, Invalid
 from domain.providers import TRAITS, Provider
 
 app = typer.Typer(help="Start here")
@@ -161,6 +161,12 @@ def _fitting_agent(client: Client, project: Json, provider: str | None, command:
                 return agent
         name = unused_name(client, "agent", f"{provider.removesuffix('-code')[:20]}-{project['name'][:60]}")
         body = {"name": name, "provider": provider, "command": command, "max_parallel": _TASKS_AT_ONCE}
-        agent = client.post("/agents", {**body, "project_ids": [project["id"]]})
+        try:
+            agent = client.post("/agents", {**body, "project_ids": [project["id"]]})
+        except Forbidden:
+            raise Forbidden(
+                f"{project['name']} has no such {provider} agent, and only an administrator makes one. "
+                "Name another with --agent: `stoker agent list` shows them."
+            ) from None
     say(f"Made the agent {name}, which takes {_TASKS_AT_ONCE} tasks at once.")
     return agent

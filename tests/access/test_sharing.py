@@ -269,4 +269,5 @@ def test_the_commands(shared_service, people):
     assert "acts as its owner" in ok(service, "share", task["key"], **as_them).stderr
     assert ok(service, "share", task["key"], "view_only", **as_them).stdout == f"{task['key']} is view only.\n"
     assert f"{person.name}: Write it down" in ok(service, "preview", task["key"], **as_them).stdout
+    assert "--agent" in refusal(service, Exit.DENIED, "run", "Do it", "-p", project["name"], **as_them)
     assert "not shared with you" in refusal(service, Exit.DENIED, "show", task["key"], STOKER_TOKEN=people[1].token)
