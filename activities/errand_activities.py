@@ -4,6 +4,7 @@ from datetime import datetime
 
 from temporalio import activity
 
+from activities.delivery.courier import Courier
 from activities.github import watching
 from activities.jobs import Jobs
 from activities.judging import begin_judging
@@ -12,13 +13,14 @@ from activities.machine import Machine
 from activities.review import begin_review
 from domain.errors import Conflict, Forbidden, Invalid, TooLarge
 from domain.keys import task_number
-from store import autopilot, follow_ups, handoffs, judgments, marks, planning, recurring, reviews
+from store import autopilot, deliveries, follow_ups, handoffs, judgments, marks, planning, recurring, reviews
 
 
 class ErrandActivities:
     def __init__(self, machine: Machine, jobs: Jobs) -> None:
         self._machine = machine
         self._jobs = jobs
+        self._courier = Courier(machine.database)
 
     @activity.defn
     async def land(self, landing_id: str) -> None:
@@ -32,6 +34,14 @@ class ErrandActivities:
     @activity.defn
     async def queue_if_due(self, follow_up_id: str) -> float | None:
         return await self._machine.database.write(follow_ups.queue_if_due, follow_up_id)
+
+    @activity.defn
+    async def time_to_deliver(self, delivery_id: str) -> float | None:
+        return await self._machine.database.read(deliveries.seconds_left, delivery_id)
+
+    @activity.defn
+    async def deliver(self, delivery_id: str) -> None:
+        await self._jobs.join(delivery_id, lambda: self._courier.attempt(delivery_id))
 
     @activity.defn
     async def end_snooze(self, snooze_id: str) -> float | None:

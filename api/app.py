@@ -19,6 +19,7 @@ from api.routers import (
     audit,
     changes,
     chat,
+    comments,
     controls,
     dialogues,
     events,
@@ -27,6 +28,7 @@ from api.routers import (
     inside,
     members,
     memory,
+    notifications,
     objectives,
     packages,
     personal,
@@ -50,6 +52,7 @@ from api.routers import (
     team,
     users,
     viewers,
+    webhooks,
 )
 
 PREFIX = "/api/v1"
@@ -61,6 +64,7 @@ ROUTERS = (
     pulls,
     pulse,
     follow_ups,
+    comments,
     changes,
     reshaping,
     groups,
@@ -84,6 +88,8 @@ ROUTERS = (
     reports,
     switching,
     personal,
+    notifications,
+    webhooks,
     sessions,
     users,
     profile,

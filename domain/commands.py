@@ -42,6 +42,7 @@ class Errand(StrEnum):
     SNOOZE = "snooze"
     HANDOFF = "handoff"
     JUDGE = "judge"
+    DELIVER = "deliver"
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from domain.keys import task_key
 from domain.limits import MAX_INSTRUCTION_CHARS, MAX_NAME_CHARS, MAX_PROMPT_CHARS, MAX_TITLE_CHARS, MAX_UPDATE_CHARS
 from domain.memory import MemoryKind
 from domain.scheduling import MAX_AHEAD
-from store import agent_tools_family, controls, follow_ups, memory, tasks, turns
+from store import agent_tools_family, comments, controls, follow_ups, memory, tasks, turns
 from store.agent_tools_reach import Reach
 from store.rows import Window
 from store.tables import Agent, Task
@@ -186,7 +186,8 @@ class Comment(Tool):
     def run(self, reach: Reach) -> Json:
         task = reach.task(self.task)
         text = reach.redacted(task.project_id, self.text)
-        return {"task": task.key, "seq": follow_ups.add_comment(reach.tx, reach.name, task, text)}
+        author_id = None if isinstance(reach.caller, Task) else reach.caller.id
+        return {"task": task.key, "seq": comments.add(reach.tx, reach.name, author_id, task, text)}
 
 
 def _card(reach: Reach, task: Task) -> Json:

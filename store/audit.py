@@ -21,6 +21,8 @@ _NOT_NEWS = ("id", "version", "created_at")
 _PLAIN_NAMES = {
     "password_hash": "password",
     "secret_id": "secret",
+    "sealed_secret": "secret",
+    "sealed_address": "address",
     "identity": "single_sign_on",
     "project_ids": "projects",
 }
@@ -28,6 +30,7 @@ _SERVICE = "service"
 _SERVICE_SETTINGS = {
     "allowed_hosts",
     "host",
+    "notify_origins",
     "oidc_client_id",
     "oidc_domains",
     "oidc_issuer",

@@ -96,7 +96,12 @@ AUDITED: dict[type, Audited] = {
         ignored=("windows", "expires_at", "limited_until", "refusal"),
     ),
     tables.Project: Audited(
-        _named("project"), shown=("name", "image", "settings", "lead_id", "archived"), ignored=("autopilot",)
+        _named("project"),
+        shown=("name", "image", "settings", "lead_id", "archived"),
+        ignored=(
+            "unwatched",
+            "autopilot",
+        ),
     ),
     tables.Agent: Audited(
         _named("agent"), shown=("name", "provider", "model", "account_id", "permissions", "require_approval")
@@ -111,6 +116,16 @@ AUDITED: dict[type, Audited] = {
         shown=("project_id", "owner_id", "cron", "time_zone", "paused"),
         ignored=("timed_since",),
         is_gone=lambda row: row.project_id is None,
+    ),
+    tables.Webhook: Audited(
+        _named("webhook"),
+        shown=("name", "destination", "enabled", "events", "project_ids", "old_secret_expires_at"),
+        ignored=("disabled_reason", "resting_until", "sealed_old_secret"),
+    ),
+    tables.Channel: Audited(
+        lambda tx, row: ("channel", f"{row.name}, of {name_of(tx, row.user_id)}"),
+        shown=("destination",),
+        actions=(Happening.CREATED, Happening.REMOVED),
     ),
     tables.PauseAll: Audited(
         lambda *_: ("pause", "everything"),

@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlmodel import col, select
 
 from domain.commands import Errand, Wakeup
-from store import autopilot, consultations, handoffs, judgments, marks, pulls, reviews
+from store import autopilot, consultations, delivery_queue, handoffs, judgments, marks, pulls, reviews
 from store.database import Tx
 from store.tables import Consultation, FollowUp, Landing, Project
 
@@ -21,6 +21,7 @@ def unfinished(tx: Tx) -> Iterator[Wakeup]:
         yield Wakeup(Errand.FOLLOW_UP, follow_up_id, task_id)
     yield from marks.ending_by(tx, soon)
     yield from pulls.due_by(tx, tx.now)
+    yield from delivery_queue.due_by(tx, soon)
     yield from handoffs.owed(tx)
     yield from judgments.owed(tx)
     for consultation in tx.exec(select(Consultation).where(col(Consultation.message_id).is_not(None))).all():

@@ -16,7 +16,7 @@ from domain.events import Event, EventType, fit_to_show
 from domain.limits import MAX_INSTRUCTION_CHARS, MAX_QUEUED_FOLLOW_UPS
 from domain.scheduling import check_time
 from domain.status import Halt, State, Status
-from store import attachments, chat, commands, events, queue, upkeep
+from store import announcements, attachments, chat, commands, events, queue, upkeep
 from store.database import Tx
 from store.rows import revise
 from store.secrets import Keyring
@@ -68,12 +68,7 @@ def ask_human(tx: Tx, task: Task, question: str) -> None:
     events.append(tx, task, [Event(EventType.QUESTION, task.question)])
     set_status(tx, task, replace(task.status, asking=True))
     chat.report(tx, task, f"{task.key} asks: {task.question}")
-
-
-def add_comment(tx: Tx, actor: str, task: Task, text: str) -> int:
-    """A comment is for people, and never reaches the agent. Returns its event's number."""
-    events.record(tx, task, Event(EventType.COMMENT, text, {"by": actor}))
-    return task.events
+    announcements.of_question(tx, task)
 
 
 def redirect(tx: Tx, person: Person, task: Task, draft: Draft, run_id: str | None) -> None:

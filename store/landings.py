@@ -23,8 +23,9 @@ from domain.landing import (
 from domain.pulls import UPDATE_PROMPT, check_updatable
 from domain.status import Column
 from domain.variants import Pick
+from domain.webhooks import WebhookEvent
 from domain.workspace import Change, Layer
-from store import access, events, follow_ups
+from store import access, events, follow_ups, webhooks
 from store.database import Tx
 from store.secrets import Keyring
 from store.tables import Landing, Project, Result, Task
@@ -133,6 +134,7 @@ def conclude(
     events.append(tx, task, [Event(EventType.LANDING, reason or f"Landed on {places}.", {"state": state})])
     if not reason:
         task.landed_checkpoint = landing.checkpoint
+        webhooks.emit(tx, task, WebhookEvent.LANDED)
         # A follow-up may have set the task going again meanwhile.
         if not task.status.in_progress and task.checkpoint == landing.checkpoint:
             set_status(tx, task, lifecycle.move(task.status, Column.DONE, landing.actor))

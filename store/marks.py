@@ -11,8 +11,9 @@ from sqlmodel import col, or_, select, union_all
 from domain.access import Person
 from domain.commands import Errand, Wakeup
 from domain.errors import Conflict
+from domain.notifications import Occasion
 from domain.snooze import MAX_UNTIL_DONE, is_under_way, return_time
-from store import access, family, groups, judgments, upkeep
+from store import access, family, groups, judgments, notifications, upkeep
 from store.database import Tx
 from store.tables import Descent, FollowUp, Mark, Project, Task
 
@@ -44,6 +45,8 @@ def set_pinned(tx: Tx, mark: Mark, pinned: bool) -> Mark:
 
 def set_unread(tx: Tx, mark: Mark, unread: bool) -> Mark:
     mark.unread, mark.returned = unread, mark.returned if unread else None
+    if not unread:
+        notifications.mark_task_read(tx, mark.user_id, mark.task_id)
     tx.add(mark)
     return mark
 
@@ -100,6 +103,7 @@ def return_if_due(tx: Tx, snooze_id: str) -> float | None:
                 tx.notices.append(Wakeup(Errand.SNOOZE, other.snooze_id, other.task_id))
                 _clear(other)
                 other.unread = True
+        notifications.notify(tx, tx.get_one(Task, mark.task_id), Occasion.RETURNED, [mark.user_id])
     _clear(mark)
     mark.unread, mark.returned = True, why
     return None

@@ -6,7 +6,20 @@ from domain.projects import ASIDES, TaskKind
 from domain.rewinds import is_at_rest
 from domain.snooze import is_working
 from domain.status import Column, State, Status
-from store import answering, chat, dependencies, dialogues, family, groups, handoffs, judgments, marks, memory, turns
+from store import (
+    announcements,
+    answering,
+    chat,
+    dependencies,
+    dialogues,
+    family,
+    groups,
+    handoffs,
+    judgments,
+    marks,
+    memory,
+    turns,
+)
 from store.database import Tx
 from store.tables import Agent, Project, Task
 
@@ -63,6 +76,7 @@ def _to_work(tx: Tx, task: Task, before: Status, after: Status) -> None:
         _to_review(tx, task, before)
     if task.deleted_at:
         return
+    announcements.of_move(tx, task, before, after)
     if task.group_id and is_at_rest(after):
         judgments.wake(tx, task.group_id)
     if after.state is State.COMPLETED and before.in_progress:

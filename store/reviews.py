@@ -11,7 +11,7 @@ from domain.lead import MAX_RETURNS, Verdict, answer_in, review_prompt
 from domain.memory import MemoryKind
 from domain.redaction import Redactor
 from domain.status import Column, State
-from store import access, chat, consultations, events, landings, leads, memory, sharing, turns
+from store import access, announcements, chat, consultations, events, landings, leads, memory, sharing, turns
 from store.audience import Audience
 from store.database import Tx
 from store.secrets import Keyring
@@ -101,6 +101,7 @@ def _apply(tx: Tx, task: Task, lead: str, reply: str | None, asking: Task) -> No
     if verdict is None:
         set_status(tx, task, replace(task.status, cause=f"{lead} gave no clear verdict, so it is yours to decide."))
         chat.report(tx, task, f"{lead} gave no clear verdict on {task.key}. It stays in review.")
+        announcements.of_review(tx, task)
     elif verdict.verdict == "approve":
         task.revision_note = None
         set_status(tx, task, lifecycle.move(task.status, Column.DONE, lead))

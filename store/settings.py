@@ -18,6 +18,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from domain.deliveries import RETRY_SECONDS
 from domain.projects import SandboxKind
 
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
@@ -44,6 +45,18 @@ def _issuer(text: str) -> str:
     return text.removesuffix("/.well-known/openid-configuration")
 
 
+def _relay(given: SecretStr) -> SecretStr:
+    if not given.get_secret_value().startswith(("mailto://", "mailtos://")):
+        raise ValueError("give an Apprise mail URL, such as mailtos://USER:PASSWORD@smtp.example.com?from=ADDRESS")
+    return given
+
+
+def _apprise_origin(text: str) -> str:
+    if not re.fullmatch(r"\w+://[\w.-]+(:\d+)?/?", text):
+        raise ValueError("give only the scheme, the host and any port, such as ntfys://ntfy.example.com")
+    return text.lower().removesuffix("/")
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="STOKER_", env_ignore_empty=True, frozen=True, validate_default=True)
 
@@ -65,6 +78,10 @@ class Settings(BaseSettings):
     oidc_name: str = "single sign-on"
     oidc_domains: list[str] = []
     oidc_trust_email: bool = False
+
+    email_url: Annotated[SecretStr, AfterValidator(_relay)] | None = None
+    notify_origins: list[Annotated[str, AfterValidator(_apprise_origin)]] = []
+    delivery_retry_seconds: tuple[PositiveFloat, ...] = RETRY_SECONDS
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"

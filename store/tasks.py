@@ -14,6 +14,7 @@ from domain.events import Event, EventType
 from domain.providers import TRAITS
 from domain.sharing import needed_to_move
 from domain.status import Column, Hold, Pauser
+from domain.webhooks import WebhookEvent
 from store import (
     access,
     accounts,
@@ -27,6 +28,7 @@ from store import (
     projects,
     sharing,
     slots,
+    webhooks,
 )
 from store.database import Tx
 from store.rows import Page, Window, check_version, find, find_task, page_by_number, revise
@@ -59,6 +61,7 @@ def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Se
     sharing.save_shown_title(tx, task)
     attachments.give(tx, person, task, attachment_ids)
     events.append(tx, task, [Event(EventType.CREATED, None, {"by": person.name})])
+    webhooks.emit(tx, task, WebhookEvent.CREATED)
     _depend(tx, person, task, depends_on)
     if start:
         controls.start(tx, task, person.name)
@@ -131,6 +134,7 @@ def discard(tx: Tx, task: Task, actor: str) -> None:
     controls.hold(tx, task, Hold.STOPPED, f"Deleted by {actor}.")
     task.deleted_at, task.ready_since = tx.now, None
     events.append(tx, task, [Event(EventType.DELETED, None, {"by": actor})])
+    webhooks.emit(tx, task, WebhookEvent.DELETED)
     commands.issue(tx, task, CommandKind.DELETE)
 
 

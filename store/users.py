@@ -7,7 +7,7 @@ from sqlmodel import col, select
 
 from domain.errors import Conflict
 from domain.users import Purpose
-from store import access, accounts, passwords, people, sessions
+from store import access, accounts, channels, passwords, people, sessions
 from store.database import Tx
 from store.rows import find, revise
 from store.tables import Link, Member, Secret, Token, User
@@ -51,6 +51,8 @@ def remove(tx: Tx, user_id: str) -> None:
         tx.delete(member)
     for secret in tx.exec(select(Secret).where(Secret.owner_id == user.id, col(Secret.retired_at).is_(None))).all():
         secret.retired_at = tx.now
+    for channel in channels.of(tx, user.id):
+        tx.delete(channel)
     for account in accounts.visible_to(tx, user.id):
         if account.owner_id:
             accounts.remove(tx, access.person(tx, user.id), account.id)

@@ -16,7 +16,7 @@ from activities import storage
 from activities.readiness import caches
 from domain.errors import Unavailable
 from domain.keys import task_key
-from store import attachments, receipts, tending
+from store import attachments, deliveries, receipts, tending
 from store.database import Database
 from store.doorbell import rung
 from workflows.conventions import task_workflow_id
@@ -66,6 +66,7 @@ class Reconciler:
     async def _tidy(self) -> None:
         await self._check(await self._database.read(tending.tended))
         await self._database.write(receipts.forget_old)
+        await self._database.write(deliveries.forget_old)
         await self._database.write(attachments.collect_garbage, self._database.home)
         await storage.clear_debris(self._database.home)
         await caches.forget_deleted_projects(self._database)

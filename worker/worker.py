@@ -16,6 +16,7 @@ from store.database import Database
 from worker.reconciler import Reconciler
 from worker.schedules import Schedules
 from workflows.autopilot import AutopilotWorkflow
+from workflows.delivery import DeliveryWorkflow
 from workflows.firing import FiringWorkflow
 from workflows.follow_up import FollowUpWorkflow
 from workflows.handoff import HandoffWorkflow
@@ -39,6 +40,7 @@ WORKFLOWS = (
     FiringWorkflow,
     HandoffWorkflow,
     JudgeWorkflow,
+    DeliveryWorkflow,
 )
 # Slots in SQL limit the turns. With this many of Temporal's own, a stop never waits behind them.
 _ACTIVITY_SLOTS = 100_000

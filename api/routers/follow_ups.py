@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from api.calls import Call, IfMatch, MayExecute, MayView, MayViewPage, Paging, tagged
+from api.calls import Call, IfMatch, MayExecute, MayView, Paging, tagged
 from api.routers.controls import control
 from api.schemas.common import Items
 from api.schemas.events import EventView, event_view
@@ -128,17 +128,10 @@ async def send_queue(call: MayExecute, key: str) -> TaskView:
 
 @router.post("/notes", status_code=201, summary="Leave a note in the thread, for the agent's next turn")
 async def add_note(call: MayExecute, key: str, body: NewNote) -> EventView:
-    return await _add_to_thread(call, key, lambda tx, task: follow_ups.add_note(tx, call.person, task, body.text))
+    return await add_to_thread(call, key, lambda tx, task: follow_ups.add_note(tx, call.person, task, body.text))
 
 
-@router.post("/comments", status_code=201, summary="Leave a comment in the thread, for people only")
-async def add_comment(call: MayViewPage, key: str, body: NewNote) -> EventView:
-    return await _add_to_thread(
-        call, key, lambda tx, task: follow_ups.add_comment(tx, call.person.name, task, body.text)
-    )
-
-
-async def _add_to_thread(call: Call, key: str, operation: Callable[[Tx, Task], int]) -> EventView:
+async def add_to_thread(call: Call, key: str, operation: Callable[[Tx, Task], int]) -> EventView:
     def add(tx: Tx) -> EventView:
         task = tasks.get(tx, key)
         found, _ = events.of_task(tx, task.id, operation(tx, task) - 1, 1, ())

@@ -1,0 +1,1 @@
+"""Sends messages out: to webhooks, and to people through Apprise."""
