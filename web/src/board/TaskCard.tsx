@@ -25,11 +25,16 @@ export function TaskCard({ card, drag, lifted }: { card: Card; drag: DraggablePr
   );
 }
 
+/** Agents write Markdown, whose commonest marks are noise in two lines of small print. */
+const unmarked = (text: string | null) => text?.replace(/^#+ |\*\*|`/gm, "");
+
 const Content = memo(function Content({ card }: { card: Card }) {
   // In these two the column says it all.
   const plain = card.state === "completed" || (card.state === "idle" && !card.hold);
   const line =
-    (plain ? null : card.reason) ?? card.headway?.doing ?? (card.column === "done" ? null : card.latest_update);
+    (plain ? null : card.reason) ??
+    card.headway?.doing ??
+    (card.column === "done" ? null : unmarked(card.latest_update));
   return (
     <>
       <div className={classes.line}>

@@ -19,7 +19,7 @@ export function ApprovalCard({ taskKey }: { taskKey: string }) {
           {task.title}
         </TaskLink>
         <Text size="xs" c="dimmed">
-          {agent?.name ?? "An agent"} asks to run {task.key}. Permissions: {granted.join(", ") || "none"}.
+          {agent?.name ?? "An agent"} asks to run it. Permissions: {granted.join(", ") || "none"}.
         </Text>
         <ControlButtons task={task} controls={["approve", "reject"]} />
       </Stack>
