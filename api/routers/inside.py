@@ -1,6 +1,5 @@
 """Into a task's sandbox: its files, a terminal, and an editor."""
 
-import asyncio
 from collections.abc import Callable
 from typing import Annotated, TypeVar, cast
 from urllib.parse import quote
@@ -11,6 +10,7 @@ from pydantic import Field
 
 from activities.inside.browser import Browser
 from activities.sandbox.base import holds_workspace
+from activities.workspace.jobs import in_thread
 from api.calls import Call, MayExecute, MayView, Needs
 from api.inside.presence import machine_of
 from api.inside.terminal import Size, Terminal
@@ -92,7 +92,7 @@ async def _browse(call: Call, key: str, path: str, look: Callable[[Browser, str]
             raise Conflict(f"{task.key} has no workspace on disk now. Start its sandbox, which builds one.")
         return look(Browser(folder, call.backend.workspaces.store(task.key).kept_out(), redactor), place)
 
-    return await asyncio.to_thread(read)
+    return await in_thread(read)
 
 
 def _browsable(tx: Tx, key: str) -> tuple[Task, Redactor]:

@@ -1,3 +1,4 @@
+import { EditorItem } from "@/inside/slots";
 import { ExportItem } from "@/packages/dialogs";
 import { BranchItems } from "@/pulls/menuItems";
 import { ReshapingItems } from "@/reshaping/slots";
@@ -13,6 +14,7 @@ export const MORE_ACTIONS: Parts = {
   DialogItems,
   BranchItems,
   ReshapingItems,
+  EditorItem,
   WorkflowItem,
   DeleteItem,
   ExportItem,

@@ -1,3 +1,4 @@
+import { INSIDE_PANES } from "@/inside/slots";
 import { COMPARE_PANE } from "@/reshaping/slots";
 import { short } from "@/ui/format";
 import { later } from "@/ui/later";
@@ -21,4 +22,5 @@ export const PANES: Panel[] = [
   { id: "thread", title: "Thread", Body: Thread },
   { id: "logs", title: "Logs", Body: Logs },
   { id: "runs", title: "Runs", Body: Runs },
+  ...INSIDE_PANES,
 ];

@@ -1,28 +1,22 @@
-/** An agent's mentions of its summary and its commit message open them. */
+/** An agent's mentions of a file open it: in the file browser, or where its summary and commit message show. */
 
 import { Anchor } from "@mantine/core";
 import { type ComponentProps, createContext, createElement, type FunctionComponent, type ReactNode, use } from "react";
 import type { Components } from "react-markdown";
 import { Link, useLocation } from "react-router";
+import { isPath, isRelativePath, piecesOf, placeOf } from "@/inside/paths";
 import { Markdown, safeElements } from "@/ui/Markdown";
 
 /** The key of the task whose agent is speaking. */
 export const Speaking = createContext("");
-
-// The whole path only: in a container, or in a sandbox on the host.
-const MENTION =
-  /(?<![\w./~-])((?:\/[\w./-]{1,300}\/sandboxes\/TA-\d+)?\/task-output\/(?:summary\.md|commit-message\.txt))(?![\w/-]|\.\w)/;
-
-const piecesOf = (text: string) => (text.includes("/task-output/") ? text.split(MENTION) : [text]);
 
 function OutputLink({ path, children }: { path: string; children: ReactNode }) {
   const key = use(Speaking);
   const { pathname, search } = useLocation();
   const query = new URLSearchParams(search);
   if (pathname !== `/tasks/${key}`) query.set("task", key);
-  const hash = path.endsWith("summary.md") ? "section=summary" : "dialog=commit-message";
   return (
-    <Anchor component={Link} to={{ search: `${query}`, hash }} inherit underline="always">
+    <Anchor component={Link} to={{ search: `${query}`, hash: placeOf(path) }} inherit underline="always">
       {children}
     </Anchor>
   );
@@ -55,6 +49,9 @@ function linkMentions(parent: Node) {
       if (node.children && node.type !== "link") linkMentions(node);
       return [node];
     }
+    if (node.type === "inlineCode" && isRelativePath(node.value ?? "")) {
+      return [{ type: "link", url: `./${node.value}`, children: [node] }];
+    }
     return piecesOf(node.value ?? "").flatMap((value, index): Node[] => {
       const piece = { type: node.type, value };
       return index % 2 ? [{ type: "link", url: value, children: [piece] }] : value ? [piece] : [];
@@ -66,7 +63,7 @@ const PLUGINS = [() => linkMentions];
 const ELEMENTS: Components = {
   ...safeElements,
   a: ({ href = "", children }) =>
-    piecesOf(href)[1] === href ? (
+    isPath(href) ? (
       <OutputLink path={href}>{children}</OutputLink>
     ) : (
       createElement(safeElements.a as FunctionComponent<ComponentProps<"a">>, { href }, children)
