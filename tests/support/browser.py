@@ -18,7 +18,7 @@ _SETTLED = """Promise.allSettled(document.getAnimations()
 
 
 def launch(playwright):
-    no_other_host = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    no_other_host = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost"
     return playwright.chromium.launch(executable_path=CHROMIUM, args=[no_other_host, "--no-proxy-server"])
 
 
