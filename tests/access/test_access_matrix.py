@@ -5,8 +5,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from starlette.routing import WebSocketRoute
 
-from api.app import PREFIX, described_app
+from api.app import PREFIX, ROUTERS, described_app
 from domain.access import Grant, Permission, Person, Sharing, permitted
 from domain.roles import BUILT_IN
 from store.agent_tools_calls import FOR_PEOPLE
@@ -42,6 +43,8 @@ def world(tmp_path_factory, temporal, claude):
 def test_the_table_has_every_route_and_tool():
     paths = described_app().openapi()["paths"]
     served = {(method.upper(), path.removeprefix(PREFIX)) for path, methods in paths.items() for method in methods}
+    routes = [route for module in ROUTERS for route in module.router.routes]
+    served |= {("WS", route.path) for route in routes if isinstance(route, WebSocketRoute)}
 
     differing = (served | {("MCP", name) for name in FOR_PEOPLE}) ^ {line.route for line in LINES}
     assert not differing, f"routes.txt lacks these, or has them in vain: {sorted(differing)}"

@@ -14,6 +14,13 @@ BUILT_IN = ("viewer", "developer", "maintainer")
 # Every piece of a task's text says whose it is, and whether its viewer's page has it.
 AGENT = 'echo "withheld-$STATE output"; echo "page-$STATE diff" > new.txt'
 
+HANDSHAKE = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": "A" * 22 + "==",
+}
+
 
 class Subject:
     """A task, with one of everything that belongs to it."""
@@ -136,6 +143,8 @@ class Wire:
 
     def send(self, method, path, body):
         """The status, and the text. With no body, the request is made to fail once it has been let in."""
+        if method == "WS":
+            return self._exchange("GET", f"/api/v1{path}", None, HANDSHAKE | self._credentials)
         spoilers = {"If-Match": '"0"', "Idempotency-Key": "x" * 256} if body is None else {}
         headers = {"Content-Type": "application/json", "Accept": "application/json"} | self._credentials | spoilers
         content = None if method == "GET" else body or '{"unknown": 1}'
@@ -164,7 +173,7 @@ class Wire:
     def _once(self, method, path, body, headers):
         self._http.request(method, path, body, headers)
         response = self._http.getresponse()
-        if response.headers.get_content_type() != "text/event-stream":
+        if "Upgrade" not in headers and response.headers.get_content_type() != "text/event-stream":
             return response.status, response.read().decode(errors="replace")
         self._http.close()
         return response.status, ""
