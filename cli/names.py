@@ -31,9 +31,9 @@ def owner_filter(client: Client, project: str | None, agent: str | None, task: s
     return {field: owner for field, owner in (owners | {"task": task and task_key(task)}).items() if owner}
 
 
-def find(client: Client, kind: str, name: str) -> Json:
+def find(client: Client, kind: str, name: str, path: str | None = None) -> Json:
     """A project, agent, account, token or user, by its id or its name."""
-    everything = list(client.items(f"/{kind}s"))
+    everything = list(client.items(path or f"/{kind}s"))
     exact = [each for each in everything if name in (each["id"], each["name"], each.get("email"))]
     found = exact or [each for each in everything if each["name"].casefold() == name.casefold()]
     if not found:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, bindparam, delete, exists, func, insert, or_, update
+from sqlalchemy import ColumnElement, and_, bindparam, delete, exists, insert, or_, update
 from sqlalchemy import select as select_columns
 from sqlmodel import SQLModel, col, select
 
@@ -78,9 +78,10 @@ def page(tx: Tx, person: Person, window: Window, *, unread: bool) -> Page[tuple[
     return page_of(rows, window, lambda row: row[0].id).map(lambda row: (row[0], _in_app(tx, person, *row)))
 
 
-def count_unread(tx: Tx, person: Person) -> int:
-    unread = select(Notification.id).join(Task).where(_shown_to(tx, person), _UNREAD).limit(MAX_UNREAD_COUNTED)
-    return tx.exec(select(func.count()).select_from(unread.subquery())).one()
+def tasks_of_unread(tx: Tx, person: Person) -> Sequence[int]:
+    """One for each of the latest."""
+    unread = select(Notification.task_id).join(Task).where(_shown_to(tx, person), _UNREAD)
+    return tx.exec(unread.order_by(col(Notification.id).desc()).limit(MAX_UNREAD_COUNTED)).all()
 
 
 def mark_read(tx: Tx, user_id: str, ids: Collection[int] | None, up_to: int | None) -> None:

@@ -133,7 +133,11 @@ def _message(tx: Tx, task: Task, entry: _Entry, redactor: Redactor) -> ShownMess
 
 def _comments(tx: Tx, task: Task, redactor: Redactor) -> tuple[list[ShownMessage], int]:
     """The latest, and how many came before them."""
-    its_comments = (col(EventRow.task_id) == task.id, col(EventRow.type) == EventType.COMMENT)
+    its_comments = (
+        col(EventRow.task_id) == task.id,
+        col(EventRow.type) == EventType.COMMENT,
+        col(EventRow.text).is_not(None),
+    )
     latest = tx.scalars(select(EventRow).where(*its_comments).order_by(col(EventRow.seq).desc()).limit(MAX_COMMENTS))
     shown = [
         ShownMessage(Said.COMMENT, (each.data or {}).get("by"), each.at, passage(each.text or "", redactor))

@@ -16,6 +16,7 @@ from api.schemas.notifications import (
     Reading,
     Unread,
 )
+from domain.access import Person
 from domain.keys import task_key
 from domain.notifications import Wording
 from store import channels, notifications, receivers
@@ -35,7 +36,7 @@ async def list_notifications(call: SignedIn, window: Paging, unread: bool = Fals
 
 @router.get("/notifications/unread", summary="Count your unread notifications")
 async def count_unread_notifications(reader: SignedInReader) -> Unread:
-    return Unread(count=await reader.read(notifications.count_unread))
+    return await reader.read(_unread)
 
 
 @router.post("/notifications/read", summary="Mark notifications read")
@@ -44,7 +45,7 @@ async def read_notifications(call: SignedIn, body: Reading | None = None) -> Unr
 
     def mark(tx: Tx) -> Unread:
         notifications.mark_read(tx, call.person.id, chosen.ids, chosen.up_to)
-        return Unread(count=notifications.count_unread(tx, call.person))
+        return _unread(tx, call.person)
 
     return await call.write(mark)
 
@@ -102,10 +103,21 @@ async def remove_channel(call: SignedIn, channel_id: str, version: IfMatch) -> N
 
 @router.post("/me/channels/{channel_id}/test", status_code=202, summary="Send a channel a test message")
 async def try_channel(call: SignedIn, channel_id: str) -> DeliveryView:
-    """Its result is the channel's `latest_delivery`."""
     return await call.write(
         lambda tx: delivery_view(channels.try_out(tx, channels.get(tx, call.person.id, channel_id)))
     )
+
+
+@router.get("/me/channels/{channel_id}/deliveries", summary="List a channel's deliveries, with their attempts")
+async def list_channel_deliveries(call: SignedIn, channel_id: str, window: Paging) -> Items[DeliveryView]:
+    """The newest first."""
+    page = await call.read(lambda tx: receivers.deliveries(tx, channels.get(tx, call.person.id, channel_id), window))
+    return Items[DeliveryView].of(page.map(delivery_view))
+
+
+def _unread(tx: Tx, person: Person) -> Unread:
+    tasks = notifications.tasks_of_unread(tx, person)
+    return Unread(count=len(tasks), tasks=[*map(task_key, dict.fromkeys(tasks))])
 
 
 def _notification_view(notification: Notification, wording: Wording) -> NotificationView:

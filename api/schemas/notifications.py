@@ -28,6 +28,7 @@ class NotificationView(View):
 
 class Unread(View):
     count: int = Field(description=f"It stops at {MAX_UNREAD_COUNTED}.")
+    tasks: list[str] = Field(description="The keys of their tasks. `POST /tasks/{key}/read` reads those of one.")
 
 
 class Reading(Body):

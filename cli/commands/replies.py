@@ -1,10 +1,12 @@
+from typing import Annotated
+
 import typer
 
 from cli import drafts, following, inputs, options
 from cli.client import Client
 from cli.names import task_path
-from cli.terminal import report
-from domain.errors import Conflict
+from cli.terminal import out, report
+from domain.errors import Conflict, Invalid
 
 app = typer.Typer(help="Steer a task")
 
@@ -34,9 +36,23 @@ def answer(
 
 @app.command()
 def comment(
-    key: options.Key, text: options.Text = None, file: options.File = None, as_json: options.AsJson = False
+    key: options.Key,
+    text: options.Text = None,
+    file: options.File = None,
+    edit: Annotated[int | None, typer.Option(metavar="NUMBER", help="Replace the text of a comment of yours.")] = None,
+    delete: Annotated[int | None, typer.Option(metavar="NUMBER", help="Delete a comment of yours.")] = None,
+    as_json: options.AsJson = False,
 ) -> None:
-    """Leave a comment in the thread, for people only."""
+    """Leave a comment in the thread, for people only. @Name notifies someone who can see the task."""
+    path = f"{task_path(key)}/comments"
+    if delete is not None:
+        if text or file or edit is not None:
+            raise Invalid("--delete takes no text, and does not go with --edit.")
+        Client().call("DELETE", f"{path}/{delete}")
+        return out("Deleted.")
     with drafts.written(text, file) as written:
-        left = Client().post(f"{task_path(key)}/comments", {"text": written})
-    report(left, as_json, f"Commented on {left['task']}. Its agent is not told.")
+        method, target = ("POST", path) if edit is None else ("PATCH", f"{path}/{edit}")
+        left = Client().call(method, target, {"text": written})
+    named = f" It mentions {', '.join(left['data']['mentions'])}." if left["data"]["mentions"] else ""
+    deed = "Commented" if edit is None else "Edited your comment"
+    return report(left, as_json, f"{deed} on {left['task']}. Its agent is not told.{named}")
