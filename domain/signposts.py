@@ -21,7 +21,7 @@ class Signpost:
 
 
 IN_A_TASK = {
-    "task": Place("start, pause, approve, edit, share, fork, export or delete it", "Open {key}", ""),
+    "task": Place("start, pause, approve, edit, fork, export or delete it", "Open {key}", ""),
     "reply": Place("send a follow-up, a redirect, a note or an answer", "Reply to {key}", "#reply=now"),
     "schedule": Place("schedule a follow-up", "Open Schedule send on {key}", "#reply=later"),
     "queue": Place(
@@ -32,12 +32,17 @@ IN_A_TASK = {
     "history": Place("the follow-ups sent so far, and rewinding", "Open the history of {key}", "#dialog=history"),
     "changes": Place("read the diff", "Open the changes of {key}", "#pane=changes"),
     "logs": Place("read the logs", "Open the logs of {key}", "#pane=logs"),
+    "app": Place("its app server and preview", "Open the app server of {key}", "#pane=app"),
+    "terminal": Place("a terminal in its sandbox", "Open a terminal in {key}", "#pane=terminal"),
+    "files": Place("browse its files", "Open the files of {key}", "#pane=files"),
+    "sharing": Place("share it", "Open the sharing of {key}", "#dialog=sharing"),
     "land": Place("land the work", "Open landing for {key}", "#dialog=land"),
     "switch": Place("switch its agent or account", "Open switching for {key}", "#dialog=switch"),
 }
 SCREENS = {
     "board": Place("make, find and move tasks", "Open the board", "/board"),
     "inbox": Place("all that waits for the user", "Open the inbox", "/inbox"),
+    "objectives": Place("instructions that are kept to launch tasks from", "Open objectives", "/objectives"),
     "chat": Place("have a lead split work into tasks", "Open the chat", "/chat"),
     "team": Place("see what each agent is doing", "Open the team", "/team"),
     "memory": Place("decisions, and what was learned", "Open the memory", "/memory"),

@@ -15,7 +15,7 @@ from domain.limits import MAX_PROMPT_CHARS, MAX_TITLE_CHARS
 from domain.projects import TaskKind
 from domain.signposts import Signpost
 from domain.status import Pauser, State
-from store import access, action_cards, asking_facts, consultations
+from store import access, action_cards, asking_facts, consultations, events
 from store.answerers import Answerer
 from store.audience import Audience
 from store.database import Tx
@@ -23,6 +23,7 @@ from store.secrets import Keyring
 from store.tables import ActionCard, Agent, Consultation, Dialogue, FollowUp, Question, Task
 
 WITHHELD = "This answer drew on a task that is no longer shared with you."
+_LINES_OF_A_FAILURE = 10
 
 
 def put(tx: Tx, dialogue: Dialogue, question: Question, answerer: Answerer) -> None:
@@ -67,7 +68,9 @@ def take_up(tx: Tx, asker: Task) -> None:
     dialogue, agent = tx.get_one(Dialogue, question.dialogue_id), tx.get_one(Agent, question.agent_id)
     said, redactor = (consultations.answer(tx, asker) or "").strip(), Keyring(tx, asker).redactor
     if not said:
-        why = f"{agent.name} did not answer. {asker.status.cause or ''}".strip()
+        # Its log goes with it.
+        printed = events.last_output(tx, asker.id, asker.turns - 1, _LINES_OF_A_FAILURE)
+        why = "\n".join((f"{agent.name} did not answer. {asker.status.cause or ''}".strip(), *printed))
         end(tx, question, QuestionState.FAILED, fit_to_show(why, redactor, MAX_ANSWER_CHARS))
         return
     person = access.person(tx, dialogue.owner_id)
@@ -135,7 +138,7 @@ def _prepare(tx: Tx, person: Person, dialogue: Dialogue, question: Question, rep
             target = action_cards.target_of(tx, person, action)
         except (Conflict, Forbidden, Invalid) as refusal:
             notes.append(f"No card was prepared for {task.key}. {refusal}")
-            place = "queue" if proposal.follow_up else "task"
+            place = "queue" if proposal.follow_up else "app" if "app_server" in proposal.action else "task"
             links.append(_signpost(tx, person, Pointer(place=place, task=task.key, follow_up=proposal.follow_up)))
             continue
         if action not in actions:

@@ -13,7 +13,7 @@ from domain.limits import cut
 from domain.redaction import Redactor
 from domain.status import Column
 from domain.workspace import some_of
-from store import access, board, events, follow_ups, inbox, sharing, turns
+from store import access, app_servers, board, events, follow_ups, inbox, sharing, turns
 from store.database import Tx
 from store.rows import Window
 from store.secrets import Keyring
@@ -106,6 +106,7 @@ def _in_brief(tx: Tx, task: Task, redactor: Redactor) -> Facts:
         "changed_files": task.changed_files,
         "tokens": task.usage.tokens,
         "cost_usd": task.usage.cost_usd,
+        "app_server_started": app_servers.of(task).wanted,
         "queue_on_hold": task.status.queue_held,
         "first_follow_ups": _unsent(tx, task, redactor, _BRIEF_QUEUE, _BRIEF_CHARS),
     }
