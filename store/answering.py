@@ -168,9 +168,10 @@ def _signpost(tx: Tx, person: Person, pointer: Pointer) -> Signpost | None:
     if (task := _seen(tx, person, pointer.task or "")) is None:
         return None
     follow_up = tx.get(FollowUp, pointer.follow_up or "")
-    return signposts.in_a_task(
-        pointer.place, task.id, follow_up.id if follow_up and follow_up.task_id == task.id else None
-    )
+    if follow_up is None or follow_up.task_id != task.id:
+        return signposts.in_a_task(pointer.place, task.id)
+    was_sent = pointer.place == "queue" and follow_up.turn is not None
+    return signposts.in_a_task("history" if was_sent else pointer.place, task.id, follow_up.id)
 
 
 def _seen(tx: Tx, person: Person, key: str) -> Task | None:

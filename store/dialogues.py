@@ -28,18 +28,19 @@ def begin(tx: Tx, person: Person, task: Task | None, text: str, *, allow_actions
     return dialogue
 
 
-def ask(tx: Tx, person: Person, dialogue: Dialogue, text: str, agent_id: str | None, viewing: Task | None) -> None:
+def ask(tx: Tx, person: Person, dialogue: Dialogue, text: str, agent_id: str | None, viewing_id: int | None) -> None:
     earlier = answering.questions(tx, dialogue)
     last = earlier[-1] if earlier else None
     answerer = answerers.choose(tx, person, task_of(tx, dialogue), agent_id, last.agent_id if last else None)
     _require_room(tx, person, len(earlier), last)
-    named = [*([viewing.id] if viewing else ()), *sorted(numbers_in(text)), *(last.read_ids if last else ())]
+    named = [viewing_id or 0, *sorted(numbers_in(text)), *(last.read_ids if last else ())]
+    read_ids = [task.id for task in asking_facts.seen_among(tx, person, [*dict.fromkeys(named)])][:MAX_EACH]
     question = Question(
         dialogue_id=dialogue.id,
         text=text,
         agent_id=answerer.agent.id,
-        viewing_id=viewing.id if viewing else None,
-        read_ids=[task.id for task in asking_facts.seen_among(tx, person, [*dict.fromkeys(named)])][:MAX_EACH],
+        viewing_id=viewing_id if viewing_id in read_ids else None,
+        read_ids=read_ids,
         at=tx.now,
     )
     tx.add(question)

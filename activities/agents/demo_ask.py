@@ -24,7 +24,8 @@ _ACTIONS = {
     r"^stop\b": CardKind.STOP,
 }
 _PLACES = {
-    r"attach|model|send now|rewind|scheduled": "queue",
+    r"attach|model|send now|scheduled": "queue",
+    r"rewind": "history",
     r"schedule": "schedule",
     r"\bland\b": "land",
     r"diff|change": "changes",

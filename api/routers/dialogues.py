@@ -21,7 +21,7 @@ from api.schemas.dialogues import (
 )
 from domain.access import Permission, Person
 from domain.action_cards import CardState, consequence, heading
-from domain.keys import task_key
+from domain.keys import number_in, task_key
 from domain.status import State
 from store import access, action_cards, answerers, answering, dialogues, tasks
 from store.database import Tx
@@ -120,8 +120,7 @@ async def dismiss_card(call: SignedIn, dialogue_id: str, card_id: str) -> Action
 
 
 def _ask(tx: Tx, person: Person, dialogue: Dialogue, body: NextQuestion) -> None:
-    viewing = access.task(tx, person, body.viewing, Permission.VIEW_PAGE, "viewing") if body.viewing else None
-    dialogues.ask(tx, person, dialogue, body.text, body.agent_id, viewing)
+    dialogues.ask(tx, person, dialogue, body.text, body.agent_id, number_in(body.viewing or ""))
 
 
 async def _change(call: Call, dialogue_id: str, operation: Callable[[Tx, Dialogue], None]) -> DialogueView:

@@ -21,7 +21,9 @@ class SideQuestion(Body):
 class NextQuestion(SideQuestion):
     model_config = ConfigDict(json_schema_extra={"examples": [{"text": "What is it doing now?", "viewing": "TA-12"}]})
 
-    viewing: Id | None = Field(default=None, description='For Ask: the key of the task that "this task" means.')
+    viewing: Id | None = Field(
+        default=None, description='For Ask: the key of the task that "this task" means. It counts if you may see it.'
+    )
 
 
 class FirstQuestion(NextQuestion):

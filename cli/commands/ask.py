@@ -29,7 +29,7 @@ def ask(
         body = {
             "text": written,
             "agent_id": names.id_of(client, "agent", agent),
-            "viewing": task and names.task_key(task),
+            "viewing": task and client.get(names.task_path(task))["key"],
         }
         if again:
             path = latest(client, "/ask")

@@ -3,7 +3,6 @@ import { useLocalStorage } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { Sparkles } from "lucide-react";
 import { client } from "@/api/client";
-import { useCards } from "@/api/tasks";
 import { Empty } from "@/ui/Empty";
 import classes from "./Ask.module.css";
 import { ChatBody, ChatTools } from "./Chat";
@@ -13,8 +12,7 @@ import { ofDialogue, useDialogue } from "./useDialogue";
 export function AskPanel({ onClose }: { onClose: () => void }) {
   const chat = useDialogue();
   const { dialogue } = chat;
-  const onScreen = useTaskOnScreen();
-  const viewing = useCards({ q: onScreen, view: "all" }, !!onScreen).cards.find(({ key }) => key === onScreen)?.key;
+  const viewing = useTaskOnScreen();
   const [usually, setUsually] = useLocalStorage({
     key: "ask:allow-actions",
     defaultValue: false,

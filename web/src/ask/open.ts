@@ -21,4 +21,4 @@ export function useOpenAsk() {
   };
 }
 
-export const useTaskOnScreen = () => useMatch("/tasks/:key")?.params.key;
+export const useTaskOnScreen = () => useMatch("/tasks/:key")?.params.key?.match(/^TA-[1-9]\d*$/i)?.[0];

@@ -4,13 +4,12 @@ import { useEffect, useEffectEvent, useRef } from "react";
 import { useLocation } from "react-router";
 import { usePlace } from "../place";
 
-/** The place's value, and a ref for what it names. `arrive` runs each time such a link is followed. */
-export function usePointing<Target extends HTMLElement>(name: string, ready: boolean, arrive: (target: Target) => void) {
-  const [value] = usePlace(name);
-  const [target, visit] = [useRef<Target>(null), useLocation().key];
-  const onArrival = useEffectEvent(() => target.current && arrive(target.current));
+/** A ref for what the place names. `arrive` runs, outside any render, each time such a link is followed. */
+export function usePointing<Target extends HTMLElement>(name: string, ready: boolean, arrive: () => void) {
+  const [[value], visit] = [usePlace(name), useLocation().key];
+  const onArrival = useEffectEvent(arrive);
   useEffect(() => {
-    if (visit && value && ready) onArrival();
+    if (visit && value && ready) queueMicrotask(() => onArrival());
   }, [visit, value, ready]);
-  return [value, target] as const;
+  return useRef<Target>(null);
 }
