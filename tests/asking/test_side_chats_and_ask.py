@@ -130,7 +130,9 @@ def test_every_provider_answers(subject):
 
 
 def test_a_command_answers_with_what_it_prints(office):
-    able, broken = (office.service.agent(office.project, each) for each in ("grep -c 'Any news'", "echo no model; false"))
+    able, broken = (
+        office.service.agent(office.project, each) for each in ("grep -c 'Any news'", "echo no model; false")
+    )
 
     answers = [office.ask(text="Any news?", agent_id=agent["id"]) for agent in (able, broken)]
 

@@ -22,7 +22,9 @@ export function AskPanel({ onClose }: { onClose: () => void }) {
     async mutationFn(allow_actions: boolean) {
       setUsually(allow_actions);
       if (!dialogue) return;
-      await chat.show(client.PATCH("/dialogues/{dialogue_id}", { ...ofDialogue(dialogue.id), body: { allow_actions } }));
+      await chat.show(
+        client.PATCH("/dialogues/{dialogue_id}", { ...ofDialogue(dialogue.id), body: { allow_actions } }),
+      );
     },
   });
   const allowed = allow.isPending ? allow.variables : (dialogue?.allow_actions ?? usually);
@@ -36,7 +38,8 @@ export function AskPanel({ onClose }: { onClose: () => void }) {
     );
   }
 
-  const hint = "It answers from the tasks that you may see. With Allow Actions on, it also prepares changes for you to confirm.";
+  const hint =
+    "It answers from the tasks that you may see. With Allow Actions on, it also prepares changes for you to confirm.";
   return (
     <aside
       id="ask"

@@ -60,7 +60,13 @@ function Thinking({ dialogueId, question: { agent, waits_for } }: Props) {
       <Group gap="xs" c="dimmed">
         <Text span>{waits_for ? `${agent} has not answered yet` : `${agent} is thinking`}</Text>
         {!waits_for && <Loader type="dots" size="xs" color="gray" />}
-        <Button variant="default" size="compact-xs" fz="xs" ml="auto" onClick={() => stop.mutate(ofDialogue(dialogueId))}>
+        <Button
+          variant="default"
+          size="compact-xs"
+          fz="xs"
+          ml="auto"
+          onClick={() => stop.mutate(ofDialogue(dialogueId))}
+        >
           Stop answering
         </Button>
       </Group>

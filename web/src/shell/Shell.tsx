@@ -6,6 +6,7 @@ import { Search } from "lucide-react";
 import { Suspense, useState } from "react";
 import { Outlet, useLocation } from "react-router";
 import { usePulse } from "@/api/usePulse";
+import { Ask, AskButton } from "@/ask/Ask";
 import { Waiting } from "@/ui/Loaded";
 import { PHONE } from "@/ui/phone";
 import { OutageBanner, PauseBanner } from "./Banners";
@@ -28,6 +29,7 @@ export function Shell() {
             <Outlet />
           </Suspense>
         </main>
+        <Ask />
       </div>
       <TaskDrawer />
       <Palette />
@@ -46,6 +48,7 @@ function PhoneBar() {
       <ActionIcon ml="auto" aria-label="Search" onClick={spotlight.open}>
         <Search />
       </ActionIcon>
+      <AskButton />
       <Drawer.Root
         opened={openAt === here}
         onClose={() => setOpenAt(undefined)}
@@ -55,7 +58,7 @@ function PhoneBar() {
       >
         <Drawer.Overlay backgroundOpacity={0.3} />
         <Drawer.Content aria-label="Menu">
-          <Sidebar />
+          <Sidebar phone />
         </Drawer.Content>
       </Drawer.Root>
     </Group>

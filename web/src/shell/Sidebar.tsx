@@ -5,6 +5,7 @@ import { NavLink } from "react-router";
 import { api } from "@/api/client";
 import { useProjects, useService } from "@/api/directory";
 import { SIGN_IN } from "@/api/queries";
+import { AskItem } from "@/ask/Ask";
 import { SCREENS } from "@/screens";
 import { useMayCreate } from "@/tasks/allowed";
 import { openNewTask } from "@/tasks/NewTask";
@@ -28,7 +29,7 @@ export function Brand() {
   );
 }
 
-export function Sidebar() {
+export function Sidebar({ phone }: { phone?: boolean }) {
   const [linkTo, mayCreate] = [useLinkTo(), useMayCreate()];
   return (
     <aside className={classes.sidebar}>
@@ -60,6 +61,7 @@ export function Sidebar() {
             )}
           </NavLink>
         ))}
+        {!phone && <AskItem />}
       </nav>
       <RunningWork />
       <UserMenu />

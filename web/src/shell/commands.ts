@@ -1,8 +1,19 @@
 import { useMantineColorScheme } from "@mantine/core";
-import { Folder, FolderInput, Keyboard, type LucideIcon, Pause, Play, SquarePen, SunMoon } from "lucide-react";
+import {
+  Folder,
+  FolderInput,
+  Keyboard,
+  type LucideIcon,
+  Pause,
+  Play,
+  Sparkles,
+  SquarePen,
+  SunMoon,
+} from "lucide-react";
 import { useNavigate } from "react-router";
 import { api } from "@/api/client";
 import { useProjects } from "@/api/directory";
+import { useOpenAsk } from "@/ask/open";
 import { VIEWS } from "@/board/views";
 import { openImport } from "@/packages/dialogs";
 import { SCREENS } from "@/screens";
@@ -28,9 +39,11 @@ export function useCommands(): Command[] {
   const paused = api.useQuery("get", "/pause").data?.paused;
   const togglePause = api.useMutation("post", paused ? "/resume" : "/pause");
   const projects = useProjects().data?.filter((project) => !project.archived) ?? [];
+  const openAsk = useOpenAsk();
   return [
     ...(mayCreate ? [{ label: "New task", icon: SquarePen, run: openNewTask, keys: "c" }] : []),
     ...(mayCreate ? [{ label: "Import a task…", icon: FolderInput, run: openImport }] : []),
+    { label: "Ask", icon: Sparkles, run: openAsk, keys: "g a" },
     ...SCREENS.map(({ path, label, icon, key }) => ({
       label: `Go to ${label}`,
       icon,

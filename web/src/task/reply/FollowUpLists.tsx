@@ -2,13 +2,16 @@ import { ActionIcon, Badge, Button, Text, UnstyledButton } from "@mantine/core";
 import { useLocalStorage } from "@mantine/hooks";
 import { ArrowDown, ArrowUp, ChevronRight, type LucideIcon, Pencil, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
 import { client, ofTask } from "@/api/client";
 import { may } from "@/tasks/allowed";
 import { counted, nearTime } from "@/ui/format";
 import { useRequest } from "../editing";
+import { usePlace } from "../place";
 import type { OfTask } from "../slots/types";
 import { openFollowUpEditor } from "./FollowUpEditor";
 import { authorOf, type FollowUp, ofFollowUp, useFollowUps } from "./followUps";
+import { usePointing } from "./pointing";
 import classes from "./Reply.module.css";
 
 const AT_FIRST = 30;
@@ -94,6 +97,15 @@ function List({ task, title, followUps, tools, children }: ListProps) {
     getInitialValueInEffect: false,
   });
   const [all, showAll] = useState(false);
+  const [wanted] = usePlace("follow_up");
+  const pointedAt = followUps.find(({ id }) => wanted === id || wanted === "any");
+  const row = usePointing<HTMLLIElement>("follow_up", !!pointedAt, () => {
+    flushSync(() => {
+      setCollapsed(false);
+      showAll(true);
+    });
+    row.current?.scrollIntoView({ block: "nearest" });
+  });
   const { request } = useRequest();
   const remove = (followUp: FollowUp) =>
     request(() => client.DELETE("/tasks/{key}/follow-ups/{follow_up_id}", ofFollowUp(task.key, followUp)));
@@ -109,7 +121,7 @@ function List({ task, title, followUps, tools, children }: ListProps) {
       {!collapsed && (
         <ol>
           {followUps.slice(0, all ? undefined : AT_FIRST).map((followUp, index) => (
-            <li key={followUp.id}>
+            <li key={followUp.id} {...(followUp === pointedAt && { ref: row, "aria-current": true })}>
               <Gist followUp={followUp} />
               {may(task, "tasks:execute") && (
                 <>

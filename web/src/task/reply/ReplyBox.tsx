@@ -1,4 +1,4 @@
-import { Button, Checkbox, Group, Tooltip } from "@mantine/core";
+import { Button, Checkbox, Group, Text, Tooltip } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import type { KeyboardEvent } from "react";
 import { client, ofTask, type Schemas } from "@/api/client";
@@ -9,8 +9,10 @@ import { MOD, submitOnCtrlEnter } from "@/ui/keys";
 import { Refusal } from "@/ui/Loaded";
 import { useDraft } from "@/ui/useDraft";
 import { Choice } from "../Choice";
+import { usePlace } from "../place";
 import type { OfTask } from "../slots/types";
 import { ModelButton } from "./ModelButton";
+import { usePointing } from "./pointing";
 import classes from "./Reply.module.css";
 import { type Mode, ReplyInput } from "./ReplyInput";
 import { ScheduleButton } from "./ScheduleButton";
@@ -32,6 +34,12 @@ export function ReplyBox({ task, initialMode = "follow_up" }: OfTask & { initial
   const [approve, setApprove] = useDraft(`${draft}:approve`, false);
   const attachments = useAttachments(draft);
   const agent = useAgent(task.agent_id);
+
+  const [pointedAt] = usePlace("reply");
+  const form = usePointing<HTMLFormElement>("reply", initialMode === "follow_up", () => {
+    setMode("follow_up");
+    form.current?.querySelector("textarea")?.focus();
+  });
 
   const directs = may(task, "tasks:execute");
   const mode = directs ? chosenMode : "comment";
@@ -78,6 +86,7 @@ export function ReplyBox({ task, initialMode = "follow_up" }: OfTask & { initial
 
   return (
     <form
+      ref={form}
       className={classes.box}
       aria-label={`Reply to ${task.key}`}
       onKeyDown={onKeyDown}
@@ -88,6 +97,11 @@ export function ReplyBox({ task, initialMode = "follow_up" }: OfTask & { initial
       {...(toAgent && attachments.dropZone)}
     >
       <Refusal error={sending.error} />
+      {pointedAt === "later" && toAgent && (
+        <Text size="xs" c="dimmed" px={6}>
+          Write the follow-up, then choose Schedule send: the clock below.
+        </Text>
+      )}
       <ReplyInput task={task} mode={mode} value={text} onChange={setText} readOnly={sending.isPending} />
       {toAgent && <AttachedFiles attachments={attachments} />}
       <Group gap={2}>
