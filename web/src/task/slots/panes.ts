@@ -7,6 +7,7 @@ import { Runs } from "../Runs";
 import type { Panel } from "./types";
 
 const Changes = later(async () => (await import("../diff/Changes")).Changes);
+const SideChat = later(async () => (await import("@/ask/SideChat")).SideChat);
 
 /** The tabs of the main area. A body is the child of a flex column, and scrolls by itself. */
 export const PANES: Panel[] = [
@@ -22,5 +23,6 @@ export const PANES: Panel[] = [
   { id: "thread", title: "Thread", Body: Thread },
   { id: "logs", title: "Logs", Body: Logs },
   { id: "runs", title: "Runs", Body: Runs },
+  { id: "side-chat", title: "Side chat", Body: SideChat, applies: ({ key }) => key.startsWith("TA-") },
   ...INSIDE_PANES,
 ];
