@@ -9,7 +9,7 @@ from bench.rig import PRINT_CLOCK, Rig, Team
 from tests.support.docker_engine import DockerEngine
 from tests.support.repositories import commit
 
-_SAMPLES = 5
+_SAMPLES = 3
 _INSTALL = """perl -e 'for (1..{files}) {{
     mkdir "deps"; mkdir $folder = "deps/" . int($_ / 20); open FILE, ">$folder/$_.js"; print FILE "x" x 8000 }}'"""
 

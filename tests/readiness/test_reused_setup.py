@@ -85,6 +85,25 @@ def test_a_set_up_that_edits_committed_files_fits_only_its_own_commit(shared_ser
     assert runs.read_text().count("run") == 2
 
 
+def test_a_stacked_task_is_set_up_on_its_prerequisites_files_only_if_every_agent_has_a_shell(
+    shared_service, tmp_path, runs
+):
+    service = shared_service
+    repository = shop(tmp_path, runs, 'mkdir -p deps; cp a.lock deps; echo "$PWD/" > deps/path')
+    project = service.project(repository)
+    first = finish(service, project, "echo 2 > a.lock")
+    service.call("PATCH", f"/tasks/{first}", json={"column": "done"})
+    assert service.output(finish(service, project, "cat deps/a.lock", depends_on=[first])) == ["2"]
+
+    no_shell = service.task(project, service.agent(project, permissions={"shell": False}))["key"]
+    service.wait_for(no_shell, state=("completed", "failed"))
+    service.call("DELETE", f"/projects/{project['id']}/setups")
+    key = finish(service, project, "cat a.lock deps/a.lock deps/path", depends_on=[first])
+
+    assert service.output(key) == ["2", "1", f"{folder(service, key)}/workspace/shop/"]
+    assert "Set-up has not run on this task's own files" in service.events(key, "warning")[0]["text"]
+
+
 def test_the_file_is_read_from_the_base_branch_and_a_mended_one_is_taken_up(shared_service, tmp_path):
     service, repository = shared_service, make_repository(tmp_path / "shop", {"stoker.toml": '\nsteup = "true"\n'})
     project = service.project(repository)

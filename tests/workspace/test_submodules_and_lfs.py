@@ -1,9 +1,13 @@
+import asyncio
 import shutil
 import subprocess
 from contextlib import closing
 
 import pytest
 
+from activities.workspace import catch_up
+from activities.workspace.jobs import in_thread
+from domain.projects import LandingMode
 from tests.support.repositories import commit, git, make_repository, repository_with_identity
 from tests.workspace.http_remote import TOKEN
 from tests.workspace.lfs_remote import LfsRemote
@@ -106,3 +110,25 @@ def test_large_files_are_fetched_and_uploaded_with_the_token(tmp_path, album, ho
     assert sorted(server.objects.values()) == sorted([PICTURE, NEWER])
     pointer = subprocess.run(["git", "lfs", "pointer", "--file", task.clone / "art/new.png"], capture_output=True)
     assert git(tmp_path / "served/album.git", "show", "stoker/TA-1:art/new.png") == pointer.stdout.decode().strip()
+
+
+def test_catching_up_brings_newer_large_files_and_submodules(tmp_path, album):
+    add_submodule(album, make_repository(tmp_path / "library"), "library")
+    task = Task(tmp_path, album).create()
+    write(task.clone, {"art/new.png": NEWER * 2})
+    commit(album / "library", {"README.md": "Never pushed\n"})
+    commit(album, {"art/old one.png": NEWER})
+    before, repositories = task.checkpoint().id, {"album": task.repositories[0]}
+
+    def move():
+        after = catch_up.merge(task.workspaces, task.key, before, task.bases, repositories, {}, LandingMode.AUTO)
+        mirrors = task.workspaces.mirrors(task.repositories, {})
+        catch_up.update_folder(task.workspaces.store(task.key), task.folder, before, after, mirrors)
+        return after.bases
+
+    task.bases = asyncio.run(in_thread(move))
+
+    assert (task.clone / "art/old one.png").read_bytes() == NEWER
+    assert (task.clone / "library/README.md").read_text() == "Never pushed\n"
+    assert (task.changes(), task.warnings) == ({"art/new.png": "added"}, [])
+    assert git(task.clone, "status", "--short") == "?? art/new.png"
