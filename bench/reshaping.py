@@ -13,12 +13,12 @@ def reshaping(rig: Rig) -> Iterator[Figure]:
     """On repositories of 5,000 and 50,000 files, a host agent has changed eleven files in each of two turns. A rewind
     with files is timed to its answer, by when the workspace holds the other turn's files. A fork is timed to its
     answer, and then from its first follow-up to the agent's first line, which includes building its workspace."""
-    yield from _at_size(rig, rig.scaled(5000))
+    yield from _at_size(rig, rig.scaled(5000), rewind_ms=200, fork_ms=1000)
     rig.close()
     yield from _at_size(rig, rig.scaled(50_000))
 
 
-def _at_size(rig: Rig, files: int) -> Iterator[Figure]:
+def _at_size(rig: Rig, files: int, rewind_ms: float | None = None, fork_ms: float | None = None) -> Iterator[Figure]:
     service = rig.service().start()
     team = Team(rig, service, _EDIT, rig.repository(files))
     key = team.finish_task()
@@ -43,9 +43,7 @@ def _at_size(rig: Rig, files: int) -> Iterator[Figure]:
         poll(lambda: not (service.home / "git/checkpoints" / forked).exists(), 0.1, "the fork to be erased")
         return made - began, ran - made
 
-    yield Figure.latency(f"Rewind with files at {files:,} files", rig.sample(rewind))
+    yield Figure.latency(f"Rewind with files at {files:,} files", rig.sample(rewind), at_most=rewind_ms)
     forks = rig.sample(fork)
-    yield Figure.latency(f"Fork at {files:,} files", [made for made, _ in forks])
-    yield Figure.latency(
-        f"Fork's first follow-up to its agent's first line at {files:,} files", [ran for _, ran in forks]
-    )
+    yield Figure.latency(f"Fork at {files:,} files", [made for made, _ in forks], at_most=fork_ms)
+    yield Figure.latency(f"Follow-up to a new fork at {files:,} files", [ran for _, ran in forks])

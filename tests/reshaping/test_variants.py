@@ -4,9 +4,11 @@ import pytest
 
 from domain.variants import ranking_in
 from tests.reshaping.shaping import OBEYS, Workshop
+from tests.support.repositories import repository_with_identity
 from tests.support.stage import reached, release, until
 from tests.support.users import new_user
 from tests.support.waiting import eventually
+from tests.team.crew import Crew, says
 
 
 @pytest.fixture
@@ -184,3 +186,19 @@ def test_a_teammate_sees_and_changes_only_what_is_shared(shop):
     assert mate.http.delete(f"/objectives/{objective['id']}").status_code == 403
     service.call("PUT", f"/projects/{shop.project['id']}/members/{mate.id}", json={"role": "viewer"})
     assert (mate.items("/objectives"), mate.http.post(f"/objectives/{objective['id']}/launch").status_code) == ([], 404)
+
+
+def test_the_leads_approval_lands_only_the_winner(shared_service, model, tmp_path):
+    service, repository = shared_service, repository_with_identity(tmp_path / "shop")
+    crew = Crew(service, model, repository, settings={"lead_review": True, "land_approved": True})
+    service.agent(crew.project, "echo > $STOKER_TASK")
+    model.default = says(verdict="approve")
+    other, winner = (service.task(crew.project)["key"] for _ in range(2))
+    service.post("/groups", tasks=[other, winner])
+    service.post(f"/tasks/{winner}/pick", pick="winner")
+
+    for key in (other, winner):
+        service.post(f"/tasks/{key}/start")
+
+    assert service.wait_for(other, column="done")["landing"] is None
+    eventually((repository / winner).exists)

@@ -9,8 +9,8 @@ def insert(connection, name, **given):
     """Whatever else the table needs is zero, or the text "0"."""
     table = Table(name, MetaData(), autoload_with=connection, resolve_fks=False)
     row = {column.name: 0 for column in table.c if not column.nullable} | given
-    marks = ", ".join("?" * len(row))
-    connection.exec_driver_sql(f"INSERT INTO {name} ({', '.join(row)}) VALUES ({marks})", tuple(row.values()))
+    columns, marks = ", ".join(f'"{column}"' for column in row), ", ".join("?" * len(row))
+    connection.exec_driver_sql(f"INSERT INTO {name} ({columns}) VALUES ({marks})", tuple(row.values()))
 
 
 def test_earlier_usage_is_kept_and_takes_the_model_of_its_run():
