@@ -51,7 +51,8 @@ def test_a_detached_repository_runs_and_says_why_it_cannot_land(shared_service, 
 
     task = land(shared_service, key)
 
-    assert task["bases"] == [{"repository": "shop", "branch": None, "commit": head, "layers": [], "upstream": None}]
+    base = {"repository": "shop", "branch": None, "commit": head, "layers": [], "upstream": None, "left_behind": None}
+    assert task["bases"] == [base]
     assert (task["landing"]["state"], task["column"]) == ("refused", "in_review")
     assert "no branch" in task["landing"]["reason"]
 
