@@ -45,7 +45,7 @@ def merge(
     with store.writing():
         for base in bases:
             if repository := repositories.get(name := base.repository):
-                target = Target(workspaces, task, base, repository, tokens.get(name), mode)
+                target = Target(workspaces, task, checkpoint, base, repository, tokens.get(name), mode)
                 move = _move_to_base if to_base or target.base_to_merge else _move
                 moved[name], merged = move(target, store.subtree(checkpoint, repository_area(base).path))
                 trees[name] = merged.tree

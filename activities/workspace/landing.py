@@ -59,7 +59,7 @@ async def land(
     def work() -> Landed:
         store.require(checkpoint)
         with store.writing() as scratch, locked(workspaces.mirror(repository, token).folder / "landing"):
-            target = Target(workspaces, task, base, repository, token, mode)
+            target = Target(workspaces, task, checkpoint, base, repository, token, mode)
             return _Landing(target, as_user(repository, token), scratch).run(checkpoint, message)
 
     return await in_thread(work)
@@ -72,6 +72,7 @@ class Target:
         self,
         workspaces: Workspaces,
         task: str,
+        checkpoint: str,
         base: Base,
         repository: Repository,
         token: str | None,
@@ -90,9 +91,12 @@ class Target:
         self.store.keep_history(self.snapshot)
         self.tip = self.tip_of(self.branch)
         self.landed = self.ledger.landed(self.store, task, self.branch, self.tip)
-        # The task's files when the branch last had all of its work.
+        self.checkpoints = tuple(self.store.git.text("rev-list", checkpoint).split())
         landed = self.landed
-        self.since = landed.tree if landed and landed.base == base.commit else self.store.tree_of(base.commit)
+        # The task's files when the branch last had all of its work.
+        self.since = (self._as_landed(landed) if landed else self._landed_by_family()) or self.store.tree_of(
+            base.commit
+        )
         # The task was brought up to date since it last landed, and its branch has yet to get that.
         self.base_to_merge = None
         if landed and landed.base != base.commit and base.left_behind:
@@ -100,6 +104,41 @@ class Target:
             self.base_to_merge = None if self.store.contains(self.onto(), base.commit) else base.commit
         # Its first landing took them along.
         self.layers = () if landed else base.layers
+
+    def _as_landed(self, landed: Entry) -> str | None:
+        """None if the task has moved to a newer base since, which has that work."""
+        store, base = self.store, self.base.commit
+        if landed.base == base:
+            return landed.tree
+        if not store.contains(landed.base, base):
+            return None
+        # A rewind has taken the task back to an older base.
+        moved = apply_change(store, store.tree_of(landed.base), landed.tree, store.tree_of(base))
+        return None if moved.conflicts else moved.tree
+
+    def _landed_by_family(self) -> str | None:
+        """The newest files that the task has in common with a source or a fork whose landing took them along."""
+        store, base = self.store, self.base
+        family = self.ledger.family(self.checkpoints[-1], self.branch) if self.merges else []
+        entries = [
+            entry
+            for task in family
+            if (entry := self.ledger.landed(store, task, self.branch, self.tip))
+            and store.contains(self.tip, entry.commit)
+            and not store.contains(base.commit, entry.commit)
+        ]
+        shared = (
+            (checkpoint, each) for checkpoint in self.checkpoints for each in entries if checkpoint in each.checkpoints
+        )
+        for checkpoint, entry in shared:
+            tree = store.subtree(checkpoint, repository_area(base).path)
+            if (entry.base, entry.tree) == (base.commit, tree):
+                return tree
+            # The other went on before it landed, and may have taken that work back.
+            delivered = store.tree_of(entry.commit)
+            if apply_change(store, store.tree_of(base.commit), tree, delivered) == Merged(delivered):
+                return tree
+        return None
 
     def tip_of(self, branch: str | None) -> str | None:
         return self.snapshot.refs.get(f"refs/heads/{branch}")
@@ -151,11 +190,12 @@ class _Landing:
             commit = commit if self._head == onto else self._head
         else:
             onto = None
-        checkpoints = tuple(store.git.text("rev-list", checkpoint).split())
-        self._entries[store.task] = Entry(target.base.commit, tree, commit, checkpoints)
+        self._entries[store.task] = Entry(target.base.commit, tree, commit, target.checkpoints)
         if self._head and self._head != onto:
             for task, entry in self._entries.items():
                 target.ledger.save(task, target.branch, target.ledger.landed(store, task, target.branch, onto), entry)
+            if target.merges:
+                target.ledger.join_family(store.task, target.checkpoints[-1], target.branch)
             self._deliver(self._head, onto)
         for task, entry in self._entries.items():
             target.ledger.save(task, target.branch, entry)

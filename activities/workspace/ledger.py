@@ -28,6 +28,7 @@ class _Record:
 
 
 _RECORD = TypeAdapter(_Record)
+_MOST_OF_A_FAMILY = 20
 
 
 def branch_of(task: str) -> str:
@@ -52,6 +53,15 @@ class Ledger:
 
     def save(self, task: str, branch: str, landed: Entry | None, attempted: Entry | None = None) -> None:
         write_atomically(self._file(task, branch), _RECORD.dump_json(_Record(landed, attempted)).decode())
+
+    def family(self, root: str, branch: str) -> list[str]:
+        """The latest tasks to land whose first checkpoint is `root`, as that of a task and its forks is."""
+        path = self._file(root, branch)
+        return path.read_text().split() if path.exists() else []
+
+    def join_family(self, task: str, root: str, branch: str) -> None:
+        tasks = [*dict.fromkeys([task, *self.family(root, branch)])]
+        write_atomically(self._file(root, branch), " ".join(tasks[:_MOST_OF_A_FAMILY]))
 
     def _read(self, task: str, branch: str) -> _Record:
         path = self._file(task, branch)
