@@ -5,7 +5,6 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from enum import StrEnum
 from functools import lru_cache
-from functools import cached_property
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -14,8 +13,6 @@ from sqlmodel import Field, SQLModel
 
 from domain.status import Status
 
-# A table is never validated, and building its validator would slow every start.
-SQLModel.model_config["defer_build"] = True
 SQLModel.metadata.naming_convention = {
     "ix": "ix_%(table_name)s_%(column_0_N_name)s",
     "uq": "uq_%(table_name)s_%(column_0_N_name)s",
@@ -33,10 +30,7 @@ class Value(TypeDecorator[Any]):
     def __init__(self, kind: Any) -> None:
         super().__init__()
         self.kind = kind
-
-    @cached_property
-    def _adapter(self) -> TypeAdapter[Any]:
-        return TypeAdapter(self.kind)
+        self._adapter: TypeAdapter[Any] = TypeAdapter(kind)
         parse = self._adapter.validator.validate_json
         # It is frozen throughout, and most tasks stand in one of a few ways.
         self._parse = lru_cache(maxsize=256)(parse) if kind is Status else parse
