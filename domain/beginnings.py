@@ -30,6 +30,8 @@ class PastTurn:
     delivered: bool = True
     # It was left out of the conversation by a rewind.
     rewound: bool = False
+    # The turn before it on its branch. By default, the last one that is not rewound.
+    follows: int | None = None
     agent_id: str | None = None
     model: str | None = None
     # Without bases, its files cannot be brought back.

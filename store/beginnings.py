@@ -47,21 +47,24 @@ def give_turns(tx: Tx, task: Task, turns: Sequence[PastTurn], origin: str) -> No
     began, ended = turns[0].started_at, turns[-1].ended_at
     run = Run(task_id=task.id, number=1, agent_id=task.agent_id, result=origin, started_at=began, ended_at=ended)
     tx.add(run)
-    head = last_delivered = -1
+    # For each turn, the last on its branch that reached an agent.
+    head, delivered = -1, {-1: -1}
     for past in turns:
         flags = {"briefing": head < 0, "continuing": False, "inherits_processes": False}
-        links = {"task_id": task.id, "run_id": run.id, "follows": head, "last_delivered": last_delivered}
+        follows = head if past.follows is None else past.follows
+        links = {"task_id": task.id, "run_id": run.id, "follows": follows, "last_delivered": delivered[follows]}
+        delivered[past.number] = past.number if past.delivered else delivered[follows]
         fields: dict[str, Any] = {**vars(past), **flags, **links}
         tx.add(Turn(**fields))
         if not past.rewound:
-            head, last_delivered = past.number, past.number if past.delivered else last_delivered
+            head = past.number
             if past.outcome.ending is Ending.COMPLETED and past.outcome.text:
                 task.latest_update = cut(past.outcome.text, MAX_UPDATE_CHARS)
     task.runs, task.turns, task.head = 1, turns[-1].number + 1, head if head >= 0 else None
     # The lead has no new work to review.
     task.run_id = task.reviewed_run = run.id
     task.summarised_in = run.id if getattr(tx.get(Result, task.id), "summary", None) else None
-    task.needs_briefing, task.needs_retelling = last_delivered < 0, True
+    task.needs_briefing, task.needs_retelling = delivered[head] < 0, True
 
 
 def give_events(tx: Tx, task: Task, past: Iterable[PastEvent]) -> None:

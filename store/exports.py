@@ -8,7 +8,7 @@ from sqlmodel import col, select
 from domain.access import Person
 from domain.errors import Conflict
 from domain.redaction import Redactor
-from store import attachments, events, objectives
+from store import attachments, events, objectives, rewinds
 from store.database import Tx
 from store.events import StoredEvent
 from store.secrets import Keyring
@@ -26,6 +26,7 @@ class Subject:
     redactor: Redactor
     # By the person who exports it.
     pinned: bool = False
+    rewind_note: str | None = None
 
 
 def of_task(tx: Tx, person: Person, task: Task) -> Subject:
@@ -34,7 +35,8 @@ def of_task(tx: Tx, person: Person, task: Task) -> Subject:
     agents = [tx.get_one(Agent, task.agent_id)] if task.agent_id else []
     mark, project = tx.get(Mark, (task.id, person.id)), tx.get_one(Project, task.project_id)
     files = attachments.of_task(tx, task.id)
-    return Subject(task, project, agents, files, Keyring(tx, task).redactor, bool(mark and mark.pinned))
+    pinned, note = bool(mark and mark.pinned), rewinds.unsent_note(tx, task)
+    return Subject(task, project, agents, files, Keyring(tx, task).redactor, pinned, note)
 
 
 def of_objective(tx: Tx, objective: Objective) -> Subject:

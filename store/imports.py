@@ -18,7 +18,7 @@ from store.database import Tx
 from store.home import Home
 from store.rows import find
 from store.secrets import Keyring
-from store.tables import Objective, Project, Task
+from store.tables import Note, Objective, Project, Task
 from store.tables.projects import SecretUse
 from store.transitions import set_status
 
@@ -58,6 +58,7 @@ class Described:
     state: str
     cause: str | None
     pinned: bool
+    rewind_note: str | None
 
 
 def choose_project(tx: Tx, person: Person, asked: str | None, named: str | None, default: str | None) -> Project:
@@ -119,6 +120,8 @@ def create_task(
         beginnings.give_files(tx, task, arrival.files)
     beginnings.give_turns(tx, task, _ending_in(arrival.turns, arrival.files), "imported")
     _record(tx, task, person, arrival)
+    if told.rewind_note and arrival.turns:
+        tx.add(Note(task_id=task.id, text=fit_to_show(told.rewind_note, Keyring(tx, task).redactor), of_rewind=True))
     if told.pinned:
         marks.set_pinned(tx, marks.of(tx, person, task), True)
     allowed = access.permissions_on(tx, person, task)

@@ -60,7 +60,7 @@ _SHAPES: dict[EventType, type[BaseModel]] = {
 
 def past_turns(package: Package, redactor: Redactor) -> list[PastTurn]:
     turns: list[PastTurn] = []
-    chars = 0
+    numbers, chars = set[int](), 0
     for record in package.records(TURNS, TurnRecord):
         chars += len(record.prompt) + len(record.reply)
         if record.number >= _MOST_TURNS or chars > _MOST_CHARS:
@@ -76,9 +76,11 @@ def past_turns(package: Package, redactor: Redactor) -> list[PastTurn]:
                 ended_at=record.ended_at or package.manifest.written_at,
                 delivered=record.delivered,
                 rewound=record.rewound,
+                follows=record.follows if record.rewound and record.follows in numbers else None,
                 model=record.model and one_line(record.model)[:MAX_NAME_CHARS],
             )
         )
+        numbers.add(record.number)
     return turns
 
 

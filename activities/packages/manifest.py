@@ -44,6 +44,8 @@ class TaskRecord(BaseModel):
     state: str = "idle"
     cause: str | None = None
     pinned: bool = False
+    # What its agent has yet to be told of a rewind.
+    rewind_note: str | None = None
 
 
 class RepositoryRecord(BaseModel):
@@ -126,6 +128,8 @@ class TurnRecord(BaseModel):
     delivered: bool = True
     # A rewind has taken it out of the conversation.
     rewound: bool = False
+    # The turn before it on its branch, which matters if it is rewound.
+    follows: int | None = None
     model: str | None = None
     # None for a turn that was still going.
     ending: Ending | None = None

@@ -19,7 +19,12 @@ def manifest(subject: Subject, workspace: WorkspaceRecord) -> Manifest:
     fields = {name: getattr(row, name) for name in _SETUP} | {"metadata": row.details}
     if isinstance(row, Task):
         status = row.status
-        fields |= {"key": row.key, "priority": row.priority, "pinned": subject.pinned}
+        fields |= {
+            "key": row.key,
+            "priority": row.priority,
+            "pinned": subject.pinned,
+            "rewind_note": subject.rewind_note,
+        }
         fields |= {"column": status.column, "state": status.state, "cause": status.cause}
     agents = [AgentRecord(name=agent.name, provider=agent.provider) for agent in subject.agents]
     return Manifest(
@@ -31,7 +36,7 @@ def manifest(subject: Subject, workspace: WorkspaceRecord) -> Manifest:
 
 def of_turn(turn: Turn, redactor: Redactor) -> TurnRecord:
     return TurnRecord(
-        **turn.model_dump(include={"number", "delivered", "rewound", "model", "started_at", "ended_at"}),
+        **turn.model_dump(include={"number", "delivered", "rewound", "follows", "model", "started_at", "ended_at"}),
         prompt=redactor.redact(turn.prompt),
         ending=turn.outcome.ending if turn.outcome else None,
         reply=redactor.redact(turn.outcome.text) if turn.outcome else "",

@@ -166,7 +166,7 @@ def _described(record: TaskRecord) -> Described:
         raise damaged(f"the task of {MANIFEST}", error) from None
     fields = as_columns({name: getattr(checked, name) for name in _CARRIED})
     agents = [(agent.name, agent.provider) for agent in record.agents]
-    return Described(fields, agents, record.column, record.state, record.cause, record.pinned)
+    return Described(fields, agents, record.column, record.state, record.cause, record.pinned, record.rewind_note)
 
 
 async def _export(call: Call, subject: Subject, name: str, mode: WorkspaceMode | None) -> PackageResponse:

@@ -6,6 +6,7 @@ import os
 import pytest
 from hypothesis import given, settings
 
+from tests.reshaping.shaping import Workshop
 from tests.support import workspace_changes
 from tests.support.packages import bring_in, changes, export, finished, listed, manifest, members, offer
 from tests.support.repositories import commit, git, make_repository
@@ -207,3 +208,20 @@ def test_the_project_must_exist_and_be_one_that_the_person_may_create_in(shared_
     first, repeated = (offer(user, package, theirs, {"Idempotency-Key": "once"}).json() for _ in range(2))
     assert (first["owner_id"], first["agent_id"], first["key"]) == (user.id, None, repeated["key"])
     assert len(user.items("/tasks", project_id=theirs["id"])) == 1
+
+
+def test_an_import_keeps_a_rewind_with_its_warning_and_its_branches(shared_service, tmp_path):
+    shop = Workshop(shared_service, tmp_path)
+    key = shop.finished("echo first", "touch second", "touch third")
+    shop.post(key, "rewind", turn=0, reason="The wrong way")
+    imported = bring_in(shared_service, export(shared_service, key), shop.project)["key"]
+
+    told = shop.turn(imported, "true")
+    assert "may be newer" in told and "The wrong way" in told and "second" not in told
+
+    shop.post(imported, "rewind", turn=2)
+    assert [turn["number"] for turn in shared_service.items(f"/tasks/{imported}/turns") if not turn["rewound"]] == [
+        0,
+        1,
+        2,
+    ]
