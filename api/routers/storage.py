@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from activities import storage as disk
 from activities.readiness import caches
@@ -40,6 +40,8 @@ class StorageView(View):
 
 
 class CleanUp(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"idle_seconds": 86400}]})
+
     idle_seconds: float = Field(0, ge=0, description="Only sandboxes that have been idle for this long.")
 
 

@@ -33,6 +33,8 @@ class GroupEdit(Body):
 
 
 class Picking(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"pick": "winner"}]})
+
     pick: Pick | None = Field(description="Null takes the mark off. A new winner takes the mark from the old one.")
 
 
@@ -59,6 +61,8 @@ class ComparedFile(View):
 
 
 class NewJudgment(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"criteria": "The smallest change that works."}]})
+
     agent_id: Id | None = Field(None, description="By default the project's lead, or else its first member.")
     criteria: Remark = Field("", description="What the judge should weigh above all.")
 

@@ -10,6 +10,8 @@ from domain.access import Permission
 
 
 class ObjectiveFields(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"title": "Update the dependencies"}]})
+
     title: Title = optional()
     description: Prose = optional()
     acceptance_criteria: Criteria = optional()
@@ -27,8 +29,6 @@ class ObjectiveEdit(ObjectiveFields):
 
 
 class NewObjective(ObjectiveEdit):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"title": "Update the dependencies"}]})
-
     title: Title
 
 

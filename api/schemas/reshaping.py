@@ -38,10 +38,14 @@ class NewRewind(Body):
 
 
 class Undo(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"rewind": 1}]})
+
     rewind: int | None = Field(None, ge=1, lt=2**31, description="Its number. By default, the latest that stands.")
 
 
 class Launch(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"agent_ids": ["agt_5f2c9a1e"]}]})
+
     agent_ids: AgentIds = []
     title: Title = optional()
     description: Prose = optional()
