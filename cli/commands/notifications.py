@@ -16,16 +16,13 @@ Channel = Annotated[str, typer.Argument(help="The channel's name or id.")]
 Occasions = Annotated[list[Occasion] | None, typer.Option("--on", help="An occasion to be sent. Repeatable.")]
 
 
-@app.callback(invoke_without_command=True)
+@app.command("list")
 def list_notifications(
-    context: typer.Context,
     everything: Annotated[bool, typer.Option("--all", help="Those that you have read too.")] = False,
     limit: options.Limit = 50,
     as_json: options.AsJson = False,
 ) -> None:
-    """With no command, list the unread ones."""
-    if context.invoked_subcommand:
-        return None
+    """List your unread notifications."""
     found = receivers.first(Client(), "/notifications", limit, unread=str(not everything).lower())
     if as_json:
         return out_json(found)

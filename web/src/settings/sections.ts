@@ -1,4 +1,5 @@
 import {
+  Bell,
   Bot,
   Folder,
   HardDrive,
@@ -11,9 +12,12 @@ import {
   UserRound,
   UsersRound,
   Wallet,
+  Webhook,
 } from "lucide-react";
 import type { ComponentType } from "react";
+import { NotificationSettings } from "@/notifications/NotificationSettings";
 import { Storage } from "@/sandboxes/Storage";
+import { Webhooks } from "@/webhooks/Webhooks";
 import { Accounts } from "./accounts/Accounts";
 import { Agents } from "./agents/Agents";
 import { Permissions } from "./agents/Permissions";
@@ -43,7 +47,9 @@ export const SECTIONS: Section[] = [
   { path: "budgets", label: "Budgets", icon: Wallet, group: "Workspace", Component: Budgets },
   { path: "recurring", label: "Recurring tasks", icon: Repeat, group: "Workspace", Component: RecurringTasks },
   { path: "profile", label: "Profile", icon: UserRound, group: "Personal", Component: Profile },
+  { path: "notifications", label: "Notifications", icon: Bell, group: "Personal", Component: NotificationSettings },
   { path: "users", label: "Users", icon: UsersRound, group: "Administration", Component: Users },
+  { path: "webhooks", label: "Webhooks", icon: Webhook, group: "Administration", Component: Webhooks },
   { path: "audit-log", label: "Audit log", icon: ScrollText, group: "Administration", Component: AuditLog },
   { path: "storage", label: "Storage", icon: HardDrive, group: "Administration", Component: Storage },
   { path: "doctor", label: "Doctor", icon: Stethoscope, group: "Administration", Component: Doctor },

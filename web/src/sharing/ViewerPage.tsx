@@ -1,8 +1,9 @@
-import { Alert, Button, CloseButton, Group, Stack, Text, Textarea, Title } from "@mantine/core";
+import { Alert, Button, CloseButton, Group, Stack, Text, Title } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { CloudOff, Eye, Lock } from "lucide-react";
 import { useState } from "react";
 import { ApiError, answer, api, client, ofTask } from "@/api/client";
+import { MentionInput } from "@/comments/MentionInput";
 import { PinMenu } from "@/tasks/PinMenu";
 import { Ago } from "@/ui/Ago";
 import { Empty } from "@/ui/Empty";
@@ -144,14 +145,12 @@ function CommentBox({ taskKey, onPosted }: { taskKey: string; onPosted: () => un
       }}
     >
       <Stack gap="xs">
-        <Textarea
+        <MentionInput
+          taskKey={taskKey}
           aria-label="Comment"
-          placeholder="A comment for people. The agent never reads it."
-          autosize
-          minRows={2}
-          maxRows={10}
+          placeholder="Comment for people, and @mention them. The agent never reads it."
           value={text}
-          onChange={(event) => setText(event.target.value)}
+          onChange={setText}
         />
         <Refusal error={post.error} />
         <Button type="submit" ml="auto" disabled={!text.trim()} loading={post.isPending}>

@@ -7,6 +7,7 @@ import { Suspense, useState } from "react";
 import { Outlet, useLocation } from "react-router";
 import { usePulse } from "@/api/usePulse";
 import { Ask, AskButton } from "@/ask/Ask";
+import { Bell } from "@/notifications/Bell";
 import { Waiting } from "@/ui/Loaded";
 import { PHONE } from "@/ui/phone";
 import { OutageBanner, PauseBanner } from "./Banners";
@@ -49,6 +50,7 @@ function PhoneBar() {
         <Search />
       </ActionIcon>
       <AskButton />
+      <Bell />
       <Drawer.Root
         opened={openAt === here}
         onClose={() => setOpenAt(undefined)}

@@ -6,6 +6,7 @@ import { api } from "@/api/client";
 import { useProjects, useService } from "@/api/directory";
 import { SIGN_IN } from "@/api/queries";
 import { AskItem } from "@/ask/Ask";
+import { Bell } from "@/notifications/Bell";
 import { SCREENS } from "@/screens";
 import { useMayCreate } from "@/tasks/allowed";
 import { openNewTask } from "@/tasks/NewTask";
@@ -40,6 +41,7 @@ export function Sidebar({ phone }: { phone?: boolean }) {
             <Search />
           </ActionIcon>
         </Tooltip>
+        {!phone && <Bell />}
         {mayCreate && (
           <Tooltip label="New task (C)">
             <ActionIcon aria-label="Write a task" onClick={openNewTask}>

@@ -1,4 +1,4 @@
-import { Textarea } from "@mantine/core";
+import { MentionInput } from "@/comments/MentionInput";
 import type { OfTask } from "../slots/types";
 
 export type Mode = "follow_up" | "note" | "comment";
@@ -14,20 +14,18 @@ export function ReplyInput({ task, mode, value, onChange, readOnly }: Props) {
   const placeholders = {
     follow_up: task.asking ? "Answer the agent…" : "Tell the agent what to do next…",
     note: "Leave a note. The agent reads it in its next turn, and it starts nothing…",
-    comment: "Comment for people. The agent never sees it…",
+    comment: "Comment for people, and @mention them. The agent never sees it…",
   };
   return (
-    <Textarea
+    <MentionInput
+      taskKey={mode === "comment" ? task.key : undefined}
       aria-label="Reply"
       data-reply
       variant="unstyled"
-      autosize
-      minRows={2}
-      maxRows={10}
       placeholder={placeholders[mode]}
       value={value}
       readOnly={readOnly}
-      onChange={(event) => onChange(event.target.value)}
+      onChange={onChange}
     />
   );
 }

@@ -17,6 +17,8 @@ import {
   Zap,
 } from "lucide-react";
 import { memo, type ReactNode } from "react";
+import { CommentMenu } from "@/comments/CommentMenu";
+import { CommentText } from "@/comments/CommentText";
 import { Face } from "@/ui/Face";
 import { fullTime, nearTime, spoken } from "@/ui/format";
 import type { TaskEvent } from "./EventWindow";
@@ -84,7 +86,19 @@ function Content({ event, result }: Row) {
     case "question":
       return <Letter event={event} heading="The agent asks" />;
     case "comment":
-      return <Letter event={event} by={by} heading="commented" />;
+      if (data.deleted) return <Aside event={event}>A comment by {by} was deleted</Aside>;
+      return (
+        <Letter
+          event={event}
+          by={by}
+          heading={data.edited ? "commented · edited" : "commented"}
+          menu={<CommentMenu comment={event} />}
+        >
+          <Clipped id={id} text={text} chars={1500}>
+            {(shown) => <CommentText text={shown} mentions={data.mentions} />}
+          </Clipped>
+        </Letter>
+      );
     case "note":
       return <Letter event={event} by={by} heading="left a note for the agent" />;
     case "review":
@@ -149,7 +163,16 @@ function Prose({ event, chars }: { event: TaskEvent; chars: number }) {
   );
 }
 
-function Letter({ event, by, heading }: { event: TaskEvent; by?: string; heading: string }) {
+interface LetterProps {
+  event: TaskEvent;
+  by?: string;
+  heading: string;
+  menu?: ReactNode;
+  /** In place of its text. */
+  children?: ReactNode;
+}
+
+function Letter({ event, by, heading, menu, children }: LetterProps) {
   return (
     <div className={classes.letter}>
       <Group gap={6} mb={4} wrap="nowrap">
@@ -159,8 +182,9 @@ function Letter({ event, by, heading }: { event: TaskEvent; by?: string; heading
           {heading}
         </Text>
         <When event={event} />
+        {menu}
       </Group>
-      <Prose event={event} chars={1500} />
+      {children ?? <Prose event={event} chars={1500} />}
     </div>
   );
 }

@@ -136,7 +136,16 @@ export class EventWindow {
 
   #extended(more: TaskEvent[]): TaskEvent[] {
     const last = this.#last;
+    for (const { type, data } of more) if (type === "control" && data?.comment) this.#readAgain(Number(data.comment));
     return [...(this.slice.events ?? []), ...more.filter(({ seq }) => seq > last)];
+  }
+
+  /** A comment is the one event that changes. A control says when. */
+  async #readAgain(seq: number) {
+    const params = { path: { key: this.key }, query: { cursor: `${seq - 1}`, limit: 1 } };
+    const page = await answer(client.GET("/tasks/{key}/events", { params })).catch(() => undefined);
+    const [fresh] = (page as { items: TaskEvent[] } | undefined)?.items ?? [];
+    if (fresh) this.#show({ events: this.slice.events?.map((each) => (each.seq === fresh.seq ? fresh : each)) });
   }
 
   #dropStart() {

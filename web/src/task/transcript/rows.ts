@@ -13,8 +13,18 @@ export interface View extends Feed {
   rowsOf: (events: TaskEvent[]) => Row[];
 }
 
-// The prompt, the queue or the reply box already shows each of these.
-const SHOWN_ELSEWHERE = ["start", "follow_up", "edit_follow_up", "remove_follow_up", "schedule", "due", "send_now"];
+// The prompt, the queue, the reply box or the comment already shows each of these.
+const SHOWN_ELSEWHERE = [
+  "start",
+  "follow_up",
+  "edit_follow_up",
+  "remove_follow_up",
+  "schedule",
+  "due",
+  "send_now",
+  "edit_comment",
+  "delete_comment",
+];
 
 function conversationOf(events: TaskEvent[]): Row[] {
   const rows: Row[] = [];

@@ -32,6 +32,8 @@ const DEEDS: Record<string, string> = {
   restart_app: "restarted the app server",
   detach: "detached the task from its parent",
   import: "imported it",
+  edit_comment: "edited a comment",
+  delete_comment: "deleted a comment",
   start_sandbox: "started the sandbox",
   stop_sandbox: "stopped the sandbox",
   remove_sandbox: "asked to remove the sandbox",
