@@ -40,7 +40,7 @@ def put(tx: Tx, dialogue: Dialogue, question: Question, answerer: Answerer) -> N
         kind, title, prompt = TaskKind.SIDE_CHAT, "Side chat", asking.side_chat_prompt(facts, exchanges, question.text)
     else:
         facts, told = asking_facts.of_everything(tx, person, question.viewing_id, question.read_ids, question.found_ids)
-        question.source_ids = sorted({*told, *question.source_ids, *(earlier[-1].source_ids if earlier else ())})
+        question.source_ids = sorted(set(told).union(*(each.source_ids for each in (*earlier, question))))
         options = {"allow_actions": dialogue.allow_actions, "may_look_up": question.look_ups < MAX_LOOK_UPS}
         kind, title, prompt = TaskKind.ASK, "Ask", asking.ask_prompt(facts, exchanges, question.text, **options)
     consultation, audience = Consultation(project_id=answerer.project_id), Audience(person, Sharing.PRIVATE)

@@ -75,7 +75,7 @@ def test_ask_is_told_only_what_its_user_may_see(office):
     for state, key in keys.items():
         share(colleague, key, state)
     pointing = [{"place": "task", "task": key} for key in keys.values()]
-    looking = says(read=[*keys.values()], search=["till"])
+    looking = says(read=[*keys.values(), "TA-999999999999999", "LD-1"], search=["till", "%\0"])
 
     office.model.script(
         *[looking] * MAX_LOOK_UPS, says("One task.", links=pointing, cards=[card("stop", keys["private"])])
