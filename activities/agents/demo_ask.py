@@ -57,7 +57,7 @@ def _reply(facts: Facts, question: str) -> Reply:
     if kind:
         text = found[1] if (found := _NEW_TEXT.search(question)) else None
         card = Proposal(action=kind, task=task["key"], follow_up=follow_up if "follow_up" in kind else None, text=text)
-        return Reply(reply="Nothing changes unless you confirm a card.", cards=[card])
+        return Reply(reply="I only follow a script. Here is what came of that request.", cards=[card])
     where = next((where for pattern, where in _PLACES.items() if re.search(pattern, words)), "task")
     return Reply(reply=_account_of(task), links=[Pointer(place=where, task=task["key"], follow_up=follow_up)])
 

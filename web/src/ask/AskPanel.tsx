@@ -2,17 +2,19 @@ import { CloseButton, Group, Switch, Text, Title, Tooltip } from "@mantine/core"
 import { useLocalStorage } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { Sparkles } from "lucide-react";
+import { useEffect } from "react";
 import { client } from "@/api/client";
 import { Empty } from "@/ui/Empty";
 import classes from "./Ask.module.css";
 import { ChatBody, ChatTools } from "./Chat";
-import { useTaskOnScreen } from "./open";
+import { focusIfJustOpened, useTaskOnScreen } from "./open";
 import { ofDialogue, useDialogue } from "./useDialogue";
 
 export function AskPanel({ onClose }: { onClose: () => void }) {
   const chat = useDialogue();
   const { dialogue } = chat;
   const viewing = useTaskOnScreen();
+  useEffect(focusIfJustOpened, []);
   const [usually, setUsually] = useLocalStorage({
     key: "ask:allow-actions",
     defaultValue: false,
@@ -59,8 +61,8 @@ export function AskPanel({ onClose }: { onClose: () => void }) {
       <ChatBody
         chat={chat}
         label="Question"
-        placeholder={viewing ? `Ask about ${viewing}, or any other task…` : "What is waiting for me?"}
-        empty={<Empty icon={Sparkles} title="Ask about your tasks" hint={hint} />}
+        placeholder={viewing ? `Ask about ${viewing}, or any other task…` : "Ask about your tasks…"}
+        empty={<Empty icon={Sparkles} title="What would you like to know?" hint={hint} />}
         send={send}
       >
         <Group justify="space-between" px={4} py={8}>

@@ -1,7 +1,7 @@
 import { ActionIcon, Box, Group, Menu, Stack, Text, Tooltip } from "@mantine/core";
 import { Check, History, Plus, Trash2 } from "lucide-react";
 import { type ReactNode, useRef } from "react";
-import { api } from "@/api/client";
+import { api, type Schemas } from "@/api/client";
 import { Composer } from "@/screens/Composer";
 import parts from "@/screens/parts.module.css";
 import { Choice } from "@/task/Choice";
@@ -11,6 +11,11 @@ import { Exchange } from "./Exchange";
 import { type Chat, ofDialogue } from "./useDialogue";
 
 const COLUMN = { w: "100%", maw: 820, mx: "auto", px: "md" };
+
+const asOption = ({ id, name, provider }: Schemas["AnswererView"]) => ({
+  value: id,
+  label: provider === "command" ? `${name} (runs its command)` : name,
+});
 
 interface Props {
   chat: Chat;
@@ -58,13 +63,15 @@ export function ChatBody({ chat, label, placeholder, empty, send, children }: Pr
               placeholder={placeholder}
               ways={[{ label: "Send", send: sendAndFollow }]}
             >
-              <Choice
-                label="Answered by"
-                value={agent?.id ?? ""}
-                options={(agents ?? []).map(({ id, name }) => ({ value: id, label: name }))}
-                onChange={chat.chooseAgent}
-                chevron
-              />
+              {agents && agent && (
+                <Choice
+                  label="Answered by"
+                  value={agent.id}
+                  options={agents.map(asOption)}
+                  onChange={chat.chooseAgent}
+                  chevron
+                />
+              )}
             </Composer>
           </>
         )}

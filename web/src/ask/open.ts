@@ -9,6 +9,19 @@ export const COVERS = "(width < 75em)";
 export const useAskIsOpen = () =>
   useSessionStorage({ key: "ask:open", defaultValue: false, getInitialValueInEffect: false });
 
+const AFTER_THE_PALETTE_MS = 100;
+let wantsFocus = false;
+
+/** The panel calls it too, since it may load later. One that a reload has kept open does not take the focus. */
+export function focusIfJustOpened() {
+  setTimeout(() => {
+    const box = document.querySelector<HTMLElement>("#ask textarea");
+    if (!box || !wantsFocus) return;
+    wantsFocus = false;
+    box.focus();
+  }, AFTER_THE_PALETTE_MS);
+}
+
 /** The drawer would cover the panel, so its task becomes the page. */
 export function useOpenAsk() {
   const [, setOpen] = useAskIsOpen();
@@ -16,8 +29,8 @@ export function useOpenAsk() {
   return () => {
     if (inDrawer) navigate(linkTo(`/tasks/${encodeURIComponent(inDrawer)}`));
     setOpen(true);
-    // After the palette has given the focus back.
-    setTimeout(() => document.querySelector<HTMLElement>("#ask textarea")?.focus(), 250);
+    wantsFocus = true;
+    focusIfJustOpened();
   };
 }
 

@@ -1,6 +1,7 @@
 import { Tabs } from "@mantine/core";
 import { useMediaQuery } from "@mantine/hooks";
 import { Suspense, use, useRef } from "react";
+import { useAskIsOpen } from "@/ask/open";
 import { useParameter } from "@/ui/address";
 import { Waiting } from "@/ui/Loaded";
 import { Dialogs } from "./Dialogs";
@@ -16,6 +17,7 @@ import { useMark } from "./useMark";
 import { useTaskKeys } from "./useTaskKeys";
 
 const NARROW = "(width < 62em)";
+const NARROW_BESIDE_ASK = "(width < 62em), (75em <= width < 104em)";
 const SECTIONS_PANE: Panel = { id: "details", title: "Details", Body: Sections };
 
 type Props = OfTask & { onClose?: () => void };
@@ -35,7 +37,8 @@ function Parts({ task, onClose }: Props) {
   const covered = use(Covered);
   const mark = useMark(task);
   useTaskKeys(task, mark, () => (covered ? null : frame.current));
-  const narrow = useMediaQuery(NARROW, false, { getInitialValueInEffect: false });
+  const besideAsk = useAskIsOpen()[0] && !onClose;
+  const narrow = useMediaQuery(besideAsk ? NARROW_BESIDE_ASK : NARROW, false, { getInitialValueInEffect: false });
   const [chosen, choose] = usePlace("pane");
   const panes = applying(narrow ? PANES.toSpliced(1, 0, SECTIONS_PANE) : PANES, task);
   const pane = panes.find(({ id }) => id === chosen) ?? (panes[0] as Panel);
