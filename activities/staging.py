@@ -36,6 +36,10 @@ async def start_sandbox(machine: Machine, task_id: int) -> None:
     watcher = asyncio.create_task(_watch(turn))
     trouble = None
     try:
+        if brief.task.sandbox and not brief.turn.bookmark:
+            # An agent that was kept warm would stay for hours, and its time limit would then end the sandbox.
+            await turn.sandbox.kill()
+            await asyncio.to_thread(lambda: journal.delete_journals(journal.list_journals(turn.sandbox)))
         await prepare(turn)
     except (Halted, Superseded):
         pass

@@ -88,7 +88,7 @@ def await_entry(tx: Tx, task_id: int) -> Brief | None:
 
 def notice_use(tx: Tx, task_id: int) -> None:
     task = tx.get(Task, task_id)
-    if task and is_resting(task.status) and is_ready(tx, task):
+    if task and is_resting(task.status) and upkeep.is_started(task) and is_ready(tx, task):
         upkeep.start(tx, task, STOKER)
 
 
@@ -97,6 +97,14 @@ def notice_edits(tx: Tx, task_id: int) -> None:
     if (task := tx.get(Task, task_id)) and task.sandbox and not task.status.turn_open and not task.deleted_at:
         task.edited_at = tx.now
         commands.issue(tx, task, CommandKind.WAKE)
+
+
+def save(tx: Tx, task: Task, actor: str) -> None:
+    if task.status.turn_open:
+        raise Conflict(f"{task.key} is in a turn, which ends with a checkpoint.")
+    if refusal := why_closed(tx, task):
+        raise Conflict(refusal)
+    notice_edits(tx, task.id)
 
 
 def conclude_saving(tx: Tx, task_id: int, edited_at: datetime | None, warnings: list[str]) -> None:

@@ -111,7 +111,7 @@ def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version
 def delete(tx: Tx, person: Person, task: Task, version: int | None, unsaved: int, *, force: bool) -> None:
     """The task is gone at once. Its workflow then ends its agent, and erases its sandbox and its record.
 
-    `unsaved` is the number of files that differ from the base in a turn that is still open.
+    `unsaved` is the number of files that differ from the base in a sandbox that is in use.
     """
     check_version(task, version)
     _refuse_if_consultation(task)

@@ -16,11 +16,11 @@ from store import entering, tasks
 from store.database import Tx
 from store.doorbell import CHANGE, rung
 from store.tables import Task
-from store.transitions import control_topic
 
 _LOOK_SECONDS = 5
 _ACCESS_ENDED = "Your access to this terminal has ended."
 _SHELL_ENDED = "The shell has ended."
+_SANDBOX_EMPTIED = "The shell was ended by a stop, or by the start or end of a turn."
 
 Extent = Annotated[int, Field(ge=1, le=1000)]
 
@@ -80,29 +80,29 @@ class Terminal:
         machine, size = machine_of(self._database), self._size
         async with open_shell(machine.engine, Premises.of(machine, brief), size.columns, size.rows) as self._shell:
             await self._tell("open", None)
-            await race(self._give_output(self._shell), self._watch_sandbox())
-        return await self._database.read(_why_it_ended, self._task_id, brief.task.turns)
+            await race(self._give_output(self._shell), self._watch_sandbox(brief.task))
+        return await self._database.read(_why_it_ended, brief.task)
 
     async def _give_output(self, shell: Shell) -> None:
         while output := await shell.read():
             await self._socket.send_bytes(output)
 
-    async def _watch_sandbox(self) -> None:
-        """A shell that began just as the sandbox was emptied must not outlive it."""
-        with self._database.doorbell.listen(control_topic(self._task_id)) as bell:
-            while (task := await self._database.read(lambda tx: tx.get(Task, self._task_id))) and entering.is_alive(
-                task
-            ):
+    async def _watch_sandbox(self, opened_in: Task) -> None:
+        """A shell must not outlive its sandbox by beginning just as that was emptied, or beside a warm agent."""
+        with self._database.doorbell.listen(CHANGE) as bell:
+            while await self._database.read(_task_if_unchanged, opened_in):
                 await rung(bell, _LOOK_SECONDS)
 
     async def _tell(self, state: str, text: str | None) -> None:
         await self._socket.send_json({"state": state, "text": text})
 
 
-def _why_it_ended(tx: Tx, task_id: int, turns: int) -> str:
-    task = tx.get(Task, task_id)
-    if task is None or task.deleted_at:
-        return "The task has been deleted."
-    if entering.is_ready(tx, task) and task.turns == turns:
-        return _SHELL_ENDED
-    return "The sandbox was emptied, by a stop or by the start or end of a turn."
+def _task_if_unchanged(tx: Tx, opened_in: Task) -> Task | None:
+    task = tx.get(Task, opened_in.id)
+    same_turn = task and (task.turns, task.status.turn_open) == (opened_in.turns, opened_in.status.turn_open)
+    return task if task and same_turn and entering.is_alive(task) else None
+
+
+def _why_it_ended(tx: Tx, opened_in: Task) -> str:
+    task = _task_if_unchanged(tx, opened_in)
+    return _SHELL_ENDED if task and entering.is_ready(tx, task) else _SANDBOX_EMPTIED

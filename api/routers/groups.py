@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 
 from api.calls import Call, IfMatch, MayChange, Paging, SignedIn, tagged
 from api.routers.reshaping import cards_of
-from api.routers.tasks import changed_in_open_turn
+from api.routers.tasks import changed_on_disk
 from api.schemas.common import Id, Items
 from api.schemas.groups import (
     ComparedFile,
@@ -92,7 +92,7 @@ async def delete_group(
 ) -> None:
     """The group's judgments go with it."""
     doomed = await call.read(lambda tx: groups.deletable(tx, call.person, group_id)) if with_tasks else []
-    unsaved = {task.key: 0 if force else await changed_in_open_turn(call, task) for task in doomed}
+    unsaved = {task.key: 0 if force else await changed_on_disk(call, task) for task in doomed}
 
     def delete(tx: Tx) -> None:
         check_version(groups.get(tx, call.person, group_id), version)

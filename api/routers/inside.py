@@ -14,7 +14,9 @@ from activities.workspace.jobs import in_thread
 from api.calls import Call, MayExecute, MayView, Needs
 from api.inside.presence import machine_of
 from api.inside.terminal import Size, Terminal
+from api.routers.controls import control
 from api.schemas.common import View
+from api.schemas.tasks import TaskView
 from domain import editors
 from domain.access import Permission
 from domain.browsing import Found, locate
@@ -71,6 +73,11 @@ async def open_editor(call: MayExecute, key: str) -> EditorLink:
         return EditorLink(url=editors.container_link(sandbox.name, directory, through))
 
     return await call.write(enter)
+
+
+@router.post("/sandbox/save", status_code=202, summary="Checkpoint what people have changed in an idle sandbox")
+async def save_sandbox(call: MayExecute, key: str) -> TaskView:
+    return await control(call, key, entering.save)
 
 
 @router.websocket("/terminal")

@@ -5,6 +5,8 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 
+from activities.sandbox.base import holds_workspace
+from activities.workspace.unsaved import fresh_checkpoint
 from api.calls import Call, IfMatch, MayChange, MayDelete, MayView, Paging, SignedIn, SignedInReader, plain_page, tagged
 from api.cards import listed_cards, veil
 from api.schemas.common import Id, Items
@@ -146,7 +148,7 @@ async def delete_task(
     version: IfMatch,
     force: Annotated[bool, Query(description="Delete it although it has work that is not landed.")] = False,
 ) -> None:
-    unsaved = 0 if force else await changed_in_open_turn(call, await call.read(lambda tx: tasks.get(tx, key)))
+    unsaved = 0 if force else await changed_on_disk(call, await call.read(lambda tx: tasks.get(tx, key)))
     await call.write(lambda tx: tasks.delete(tx, call.person, tasks.get(tx, key), version, unsaved, force=force))
 
 
@@ -164,10 +166,11 @@ async def verify_branches(call: Call, project_id: str, branches: Mapping[str, st
             await call.backend.workspaces.verify(repository)
 
 
-async def changed_in_open_turn(call: Call, task: Task) -> int:
-    """The stored changes are from the turn before, so the workspace itself is asked."""
-    if not task.status.turn_open or task.bases is None:
-        return 0
+async def changed_on_disk(call: Call, task: Task) -> int:
+    """While an agent or a person works there, the stored changes are behind, so the workspace itself is asked."""
     folder = call.backend.database.home.sandboxes / task.key
-    so_far = await call.backend.workspaces.checkpoint(task.key, folder, task.bases, task.checkpoint)
+    in_use = task.status.turn_open or upkeep.is_started(task) or task.edited_at
+    if not in_use or task.bases is None or not holds_workspace(folder):
+        return 0
+    so_far = await fresh_checkpoint(call.backend.workspaces, task.key, folder, task.bases, task.checkpoint)
     return 0 if so_far.id == task.landed_checkpoint else len(so_far.changes)

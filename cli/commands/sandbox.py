@@ -21,6 +21,13 @@ def stop(key: options.Key, as_json: options.AsJson = False) -> None:
     _ask(key, "stop", as_json)
 
 
+@app.command()
+def save(key: options.Key, as_json: options.AsJson = False) -> None:
+    """Checkpoint what you have changed in it, for the diff and a landing."""
+    task = Client().post(f"{task_path(key)}/sandbox/save")
+    report(task, as_json, f"A checkpoint of {task['key']} is being taken.")
+
+
 def _ask(key: str, what: str, as_json: bool) -> None:
     client = Client()
     task = sandboxes.settled(client, client.post(f"{task_path(key)}/sandbox/{what}"))

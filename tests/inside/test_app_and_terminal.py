@@ -2,13 +2,15 @@
 
 import json
 import socket
+from pathlib import Path
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from tests.support.inside import API_KEY, Preview, app_in, project_with_app, terminal
 from tests.support.members import new_member, on_board, share
-from tests.support.stage import home_file, is_empty, reached, release, run_command, until
+from tests.support.processes import command_line
+from tests.support.stage import home_file, is_empty, reached, release, run_command, run_fake_claude, until
 from tests.support.waiting import eventually
 
 SECOND_TURN_WAITS = (
@@ -43,6 +45,9 @@ def test_the_app_server_outlasts_turns_and_neither_it_nor_a_terminal_outlasts_a_
     port = app_in(service, key, "running")["port"]
     log = service.call("GET", f"/tasks/{key}/app/logs")["text"]
     assert log.startswith("listening with ") and API_KEY not in log
+    if service.engine:
+        service.kill()
+        service.start()
     preview = Preview(service, key)
     assert preview.enter().status_code == 303
     body = "é" * 300_000
@@ -139,7 +144,28 @@ def test_only_those_who_may_get_in_and_their_connections_close_when_that_ends(sh
     assert "left 42" in service.cli("shell", key, input="echo left $((6*7))\n").stdout
 
     link = service.cli("code", key, "--no-open").stdout.strip()
-    (service.home / link.removeprefix("vscode://file") / "from-editor").write_text("typed\n")
-    service.post(f"/tasks/{key}/sandbox/stop")
+    edited = Path(link.removeprefix("vscode://file"))
+    (edited / "from-editor").write_text("typed\n")
+    assert "not landed" in service.http.delete(f"/tasks/{key}").text
+    assert service.cli("sandbox", "save", key).returncode == 0
     eventually(lambda: changed(service, key) == ["from-editor"], 30, lambda: "The edit was never checkpointed.")
+    (edited / "later").touch()
+    service.post(f"/tasks/{key}/sandbox/stop")
+    eventually(lambda: "later" in changed(service, key), 30, lambda: "The stop took no checkpoint.")
     assert is_empty(service, key) and app_in(service, key, "stopped")
+
+
+def test_a_warm_agent_does_not_stay_in_a_sandbox_that_is_kept_for_its_app(fake_cli_service, tmp_path):
+    service = fake_cli_service
+    script = "import os, time\nwhile not os.path.exists(os.path.expanduser('~/go')): time.sleep(0.05)\nfinish()"
+    key = run_fake_claude(service, script, project_with_app(service, tmp_path))
+    service.wait_for(key, state="running")
+    service.post(f"/tasks/{key}/app/start")
+    app_in(service, key, "running")
+
+    release(service, key, "go")
+    service.wait_for(key, state="completed")
+    app_in(service, key, "running")
+
+    assert not [each for each in service.agent_processes(key) if "fake_claude" in " ".join(command_line(each))]
+    service.post(f"/tasks/{key}/sandbox/stop")

@@ -1,4 +1,4 @@
-import { Badge, Button, Text, Tooltip } from "@mantine/core";
+import { Badge, Button, Group, Text, Tooltip } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { AppWindow, ExternalLink, Play, RotateCw, Square } from "lucide-react";
 import { Link } from "react-router";
@@ -38,7 +38,7 @@ function NoCommand({ task }: OfTask) {
   return (
     <Empty icon={AppWindow} title="No app server" hint={hint}>
       {project && !project.demo && may(project, "administer") && (
-        <Button component={Link} to={`/settings/projects/${project.id}/app`} variant="default">
+        <Button component={Link} to={`/settings/projects/${project.id}/sandbox`} variant="default">
           Set one up
         </Button>
       )}
@@ -76,34 +76,37 @@ function Server({ task, app }: OfTask & { app: App }) {
             </>
           )}
         </Text>
-        {may(task, "tasks:execute") &&
-          offered.map((what) => {
-            const Icon = CONTROLS[what];
-            return (
-              <Tooltip key={what} label={actions[what]} disabled={!actions[what]}>
-                <Button
-                  size="xs"
-                  variant={isDown ? "filled" : "default"}
-                  leftSection={<Icon />}
-                  disabled={!!actions[what]}
-                  loading={control.isPending && control.variables === what}
-                  onClick={() => control.mutate(what)}
-                >
-                  {spoken(what)}
-                </Button>
-              </Tooltip>
-            );
-          })}
-        {may(task, "tasks:execute") && !isDown && (
-          <Button
-            size="xs"
-            leftSection={<ExternalLink />}
-            disabled={state !== "running"}
-            onClick={() => preview.mutate()}
-          >
-            Open preview
-          </Button>
-        )}
+        <Group gap={8} wrap="nowrap">
+          {may(task, "tasks:execute") &&
+            offered.map((what) => {
+              const Icon = CONTROLS[what];
+              return (
+                <Tooltip key={what} label={actions[what]} disabled={!actions[what]}>
+                  <Button
+                    size="xs"
+                    variant={isDown ? "light" : "default"}
+                    leftSection={<Icon />}
+                    disabled={!!actions[what]}
+                    loading={control.isPending && control.variables === what}
+                    onClick={() => control.mutate(what)}
+                  >
+                    {spoken(what)}
+                  </Button>
+                </Tooltip>
+              );
+            })}
+          {may(task, "tasks:execute") && !isDown && (
+            <Button
+              size="xs"
+              variant="light"
+              leftSection={<ExternalLink />}
+              disabled={state !== "running"}
+              onClick={() => preview.mutate()}
+            >
+              Open preview
+            </Button>
+          )}
+        </Group>
       </div>
       {log ? (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls it

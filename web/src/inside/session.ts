@@ -16,7 +16,7 @@ const BROKEN: Standing = { state: "ended", text: "The connection broke off, and 
 
 /** xterm.js writes style elements and style attributes, and the content security policy allows neither as they are. */
 function createElement(tag: string) {
-  const element = document.createElement(tag);
+  const element = Document.prototype.createElement.call(document, tag);
   if (tag === "style") element.nonce = nonce;
   if (tag === "span") element.setAttribute = setAttribute;
   return element;
@@ -64,7 +64,13 @@ class Session {
     if (!parent) return;
     parent.append(this.element);
     if (!this.screen.element) {
-      this.screen.open(this.element);
+      // The scrollbar's style element ignores `documentOverride`.
+      Object.assign(document, { createElement });
+      try {
+        this.screen.open(this.element);
+      } finally {
+        Reflect.deleteProperty(document, "createElement");
+      }
       // Escape is the shell's, and must not close the drawer.
       this.screen.textarea?.setAttribute("data-mantine-stop-propagation", "true");
     }

@@ -1,8 +1,8 @@
 import { Menu } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { CodeXml } from "lucide-react";
+import { CodeXml, Save } from "lucide-react";
 import { lazy } from "react";
-import { answer, client, ofTask } from "@/api/client";
+import { answer, api, client, ofTask } from "@/api/client";
 import type { Task } from "@/api/tasks";
 import type { OfTask, Panel } from "@/task/slots/types";
 import { may } from "@/tasks/allowed";
@@ -46,13 +46,21 @@ async function openEditor(key: string) {
 }
 
 export function EditorItem({ task }: OfTask) {
-  const { mutate } = useMutation({ mutationFn: openEditor });
+  const editor = useMutation({ mutationFn: openEditor });
+  const save = api.useMutation("post", "/tasks/{key}/sandbox/save");
   return (
     hasSandbox(task) &&
     may(task, "tasks:execute") && (
-      <Menu.Item leftSection={<CodeXml />} onClick={() => mutate(task.key)}>
-        Open in VS Code
-      </Menu.Item>
+      <>
+        <Menu.Item leftSection={<CodeXml />} onClick={() => editor.mutate(task.key)}>
+          Open in VS Code
+        </Menu.Item>
+        {task.sandbox_life.stops_at && (
+          <Menu.Item leftSection={<Save />} onClick={() => save.mutate(ofTask(task.key))}>
+            Add edits to the diff
+          </Menu.Item>
+        )}
+      </>
     )
   );
 }

@@ -1,5 +1,6 @@
 import { Switch, Textarea, TextInput } from "@mantine/core";
 import type { Project } from "@/api/directory";
+import { AppSettings } from "@/inside/AppSettings";
 import { Fields } from "../parts/Form";
 import { Panel } from "../parts/Page";
 import { CODE, Variables } from "../parts/Rows";
@@ -12,6 +13,7 @@ export function Sandbox({ project }: { project: Project }) {
     <>
       {project.repositories.length > 0 && <RecipeFiles project={project} />}
       <OwnSettings project={project} />
+      <AppSettings project={project} />
     </>
   );
 }

@@ -1,6 +1,5 @@
 import type { ComponentType } from "react";
 import type { Project } from "@/api/directory";
-import { AppSettings } from "@/inside/AppSettings";
 import { Checks } from "./Checks";
 import { General } from "./General";
 import { McpServers } from "./McpServers";
@@ -28,6 +27,5 @@ export const PROJECT_TABS: ProjectTab[] = [
   { path: "files", label: "Files", administrators: true, Component: CopiedFiles },
   { path: "workflow", label: "Workflow", Component: Workflow },
   { path: "checks", label: "Checks", Component: Checks },
-  { path: "app", label: "App server", Component: AppSettings },
   { path: "mcp", label: "MCP servers", Component: McpServers },
 ];
