@@ -29,6 +29,8 @@ _CONTROLS = {
     "start_app": "app server started by {by}",
     "stop_app": "app server stopped by {by}",
     "restart_app": "app server restarted by {by}",
+    "edit_comment": "a comment edited by {by}",
+    "delete_comment": "a comment deleted by {by}",
     "import": "imported by {by}",
     "rewind": "rewound to turn {turn} by {by}",
     "undo_rewind": "rewind undone by {by}, back to turn {turn}",
@@ -95,7 +97,8 @@ class Story:
                 out(Styled("Question: ", "yellow"), text)
                 out(Styled(f'Answer it with `stoker answer {event["task"]} "..."`.', "dim"))
             case "comment":
-                out(Styled(f"· comment by {data['by']}", "yellow"), f": {text}")
+                fate = ", deleted" if data.get("deleted") else ", edited" if data.get("edited") else ""
+                out(Styled(f"· comment {event['seq']} by {data['by']}{fate}", "yellow"), f": {text}" if text else "")
             case "warning" | "error" as kind:
                 out(Styled(f"{kind.capitalize()}: ", "red" if kind == "error" else "yellow"), text)
             case "report" | "prompt" | "tool_result" | "status":

@@ -11,6 +11,8 @@ import { More } from "@/ui/More";
 import classes from "./notifications.module.css";
 import { OCCASIONS } from "./occasions";
 
+type Notification = Schemas["NotificationView"];
+
 export function News({ onLeave }: { onLeave: () => void }) {
   const linkTo = useLinkTo();
   const { items, query } = usePages(["notifications"], (cursor, signal) =>
@@ -18,6 +20,10 @@ export function News({ onLeave }: { onLeave: () => void }) {
   );
   const unread = api.useQuery("get", "/notifications/unread").data?.count;
   const reading = api.useMutation("post", "/notifications/read");
+  function open({ id, read }: Notification) {
+    if (!read) reading.mutate({ body: { ids: [id] } });
+    onLeave();
+  }
   return (
     <>
       <Group className={classes.heading} gap={2}>
@@ -44,7 +50,7 @@ export function News({ onLeave }: { onLeave: () => void }) {
             items.length === 0 ? (
               <Empty icon={BellOff} title="Nothing yet" hint="Approvals, finished work and mentions show here." />
             ) : (
-              items.map((each) => <Item key={each.id} notification={each} onOpen={onLeave} />)
+              items.map((each) => <Item key={each.id} notification={each} onOpen={() => open(each)} />)
             )
           }
         </Loaded>
@@ -54,7 +60,7 @@ export function News({ onLeave }: { onLeave: () => void }) {
   );
 }
 
-function Item({ notification, onOpen }: { notification: Schemas["NotificationView"]; onOpen: () => void }) {
+function Item({ notification, onOpen }: { notification: Notification; onOpen: () => void }) {
   const { task, occasion, headline, title, excerpt, read, at } = notification;
   const Icon = OCCASIONS[occasion].icon;
   return (
