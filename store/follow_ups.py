@@ -52,7 +52,7 @@ def send(tx: Tx, person: Person, task: Task, draft: Draft) -> FollowUp:
 
 def send_unattended(tx: Tx, task: Task, text: str, sender: str, send_at: datetime | None = None) -> FollowUp:
     """From an agent, or from Stoker."""
-    follow_up = FollowUp(task_id=task.id, text=text, position=0, created_at=tx.now)
+    follow_up = FollowUp(task_id=task.id, from_itself=sender == task.key, text=text, position=0, created_at=tx.now)
     if send_at:
         _schedule(tx, follow_up, send_at)
         _record(tx, task, "schedule", sender, follow_up, text, send_at=send_at.isoformat())

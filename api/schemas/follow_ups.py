@@ -113,6 +113,7 @@ class NewNote(Body):
 class FollowUpView(View):
     id: str
     author_id: str | None
+    from_itself: bool = Field(description="The task's own agent sent it, as a wake-up.")
     state: Literal["scheduled", "queued", "sent"]
     text: str
     model: str | None

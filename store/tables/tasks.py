@@ -171,6 +171,8 @@ class FollowUp(SQLModel, table=True):
     task_id: int = task_id()
     # None for one from an agent, or from Stoker.
     author_id: str | None = Field(default=None, foreign_key="user.id")
+    # Its own task's agent sent it, as a wake-up.
+    from_itself: bool = False
     text: str
     model: str | None = None
     position: int

@@ -81,6 +81,7 @@ def test_comments_wake_nobody_and_self_wakes_end_in_a_hold(service):
 
     assert task["turns"] == len(service.events(key, "comment")) == 3
     assert "max_self_wakes" in task["reason"]
+    assert [each["from_itself"] for each in service.items(f"/tasks/{key}/follow-ups", sent=True)] == [True, True]
     assert len(service.items("/budgets", task=key)) == 1
 
 

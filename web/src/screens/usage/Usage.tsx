@@ -12,7 +12,7 @@ import { Screen } from "@/ui/Screen";
 import { Views } from "../Views";
 import { Breakdown } from "./Breakdown";
 import { Budgets, useBudgets } from "./Budgets";
-import { hours, type Line, lastDays, type Measure } from "./measures";
+import { amountOf, hours, type Line, lastDays, type Measure } from "./measures";
 import { Panel } from "./Panel";
 
 // The largest library of all, so it is fetched only by those who come here.
@@ -64,11 +64,18 @@ export function Usage() {
               <>
                 <Totals lines={lines} />
                 <Panel title={measure === "cost" ? "Cost per day" : "Tokens per day"}>
-                  <Box h={220}>
-                    <Suspense>
-                      <DailyChart days={days} lines={lines} measure={measure} limit={Math.min(...limits)} />
-                    </Suspense>
-                  </Box>
+                  {lines.some((line) => amountOf(line, measure) > 0) ? (
+                    <Box h={220}>
+                      <Suspense>
+                        <DailyChart days={days} lines={lines} measure={measure} limit={Math.min(...limits)} />
+                      </Suspense>
+                    </Box>
+                  ) : (
+                    // A chart of zeros would make up a scale.
+                    <Text c="dimmed">
+                      No {measure === "cost" ? "cost was" : "tokens were"} counted in {days.length} days.
+                    </Text>
+                  )}
                 </Panel>
               </>
             )}

@@ -13,8 +13,10 @@ export function LandingNotice({ task }: OfTask) {
   const { landing } = task;
   if (!landing) return null;
   if (landing.state === "landed") {
+    // A follow-up or a rewind may have changed the work since.
+    const current = task.column === "done" && !task.ready_to_land;
     return (
-      <Notice icon={GitMerge} color="green" title="Landed">
+      <Notice icon={GitMerge} color={current ? "green" : "gray"} title={current ? "Landed" : "Landed earlier"}>
         {landing.destinations?.map(({ repository, branch, commit, pull_request }) => (
           <Text key={repository} c="dimmed">
             {repository}: {commit ? <Code>{commit.slice(0, 8)}</Code> : "already"} on {branch}{" "}

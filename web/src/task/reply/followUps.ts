@@ -23,4 +23,5 @@ export const useTaskAttachments = (key: string, enabled = true) =>
 
 export const ofFollowUp = (key: string, { id }: FollowUp) => ({ params: { path: { key, follow_up_id: id } } });
 
-export const authorOf = ({ author, send_at }: FollowUp) => author ?? (send_at ? "From an agent" : "Automatic");
+export const authorOf = ({ author, from_itself, send_at }: FollowUp) =>
+  author ?? (from_itself ? "From this task" : send_at ? "From an agent" : "Automatic");
