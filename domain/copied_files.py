@@ -7,7 +7,9 @@ from domain.recipe_file import path_inside
 
 MAX_FILES, MAX_FILE_CHARS = 50, 100_000
 
-_ASSIGNMENT = re.compile(r"^[ \t]*(?:export[ \t]+)?([^\s=#]+)[ \t]*=[ \t]*(\"[^\"]*\"|'[^']*'|\S*)", re.MULTILINE)
+_VALUE = r"(\"[^\"]*\"|'[^']*'|\S*)"
+_ASSIGNMENT = re.compile(rf"^[ \t]*(?:export[ \t]+)?([^\s=#]+)[ \t]*=[ \t]*{_VALUE}", re.MULTILINE)
+_YAML_OR_JSON_PAIR = re.compile(rf"^[ \t]*([\w\"'.-]+):[ \t]+{_VALUE}", re.MULTILINE)
 _SECRET_NAME = re.compile(r"key|token|secret|pass|pwd|auth|credential|salt|dsn", re.IGNORECASE)
 _PASSWORD_IN_URL = re.compile(r"://[^\s:/@]*:([^\s@/]+)@")
 _RANDOM = re.compile(r"(?=.*\d)[\w+/=-]{24,}")
@@ -27,12 +29,12 @@ def check_copied_path(path: str) -> str:
 
 def secrets_in(content: str) -> list[str]:
     """Of NAME=value lines, only the values that look secret: hiding `development` would garble every log."""
-    assigned = [(name, value.strip("\"'")) for name, value in _ASSIGNMENT.findall(content)]
-    if not assigned or content.lstrip().startswith(("{", "-----")):
-        return [content]
+    assigned = _ASSIGNMENT.findall(content)
+    whole = [content] if not assigned or content.lstrip().startswith(("{", "-----")) else []
+    pairs = [(name, value.strip("\"'")) for name, value in (*assigned, *_YAML_OR_JSON_PAIR.findall(content))]
     values = [
         value
-        for name, value in assigned
+        for name, value in pairs
         if _RANDOM.fullmatch(value.lstrip("/")) or (_SECRET_NAME.search(name) and not _SETTING.fullmatch(value))
     ]
-    return values + [found for found in _PASSWORD_IN_URL.findall(content) if not _SETTING.fullmatch(found)]
+    return whole + values + [found for found in _PASSWORD_IN_URL.findall(content) if not _SETTING.fullmatch(found)]

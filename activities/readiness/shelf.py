@@ -167,7 +167,7 @@ def _extract(archive: IO[bytes], target: Path) -> None:
 def _tar(*arguments: str | Path, stdin: IO[bytes] | int = subprocess.DEVNULL) -> None:
     child = subprocess.Popen(
         ["tar", "--numeric-owner", *arguments],
-        env={"PATH": os.environ.get("PATH", os.defpath), "COPYFILE_DISABLE": "1"},
+        env={name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ} | {"COPYFILE_DISABLE": "1"},
         stdin=stdin,
         stderr=subprocess.PIPE,
         start_new_session=True,

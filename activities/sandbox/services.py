@@ -6,10 +6,11 @@ They also share its process namespace, so the kernel ends them with it, even whi
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from activities.sandbox.engine import CONFLICT, INSTALLATION_LABEL, NOT_FOUND, TASK_LABEL, Engine
+from activities.sandbox.engine import CONFLICT, INSTALLATION_LABEL, NOT_FOUND, TASK_LABEL, Engine, EngineRefused
 from domain.recipes import Service
 from store.settings import Settings
 
@@ -23,6 +24,8 @@ _GONE_OR_DONE = (NOT_FOUND, CONFLICT)
 _CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "SETGID", "SETUID"]
 _LISTENING = "0A"
 _LOG_LINES = 30
+# PostgreSQL and Redis listen while they still read their data. pg_isready says so with the status 1.
+_STILL_LOADING = "pg_isready -q -h 127.0.0.1; [ $? != 1 ] || echo LOADING; redis-cli ping; true"
 
 
 class Services:
@@ -46,7 +49,7 @@ class Services:
         await self._engine.call(lambda api: api.start(self._name(service)))
 
     async def is_ready(self, service: Service, container: dict[str, Any]) -> bool:
-        """By its own command, else once it listens on a port that its image exposes."""
+        """By its own command, else once it listens on a port that its image exposes, and has loaded its data."""
         if service.ready:
             return (await self._run(self._name(service), service.ready))[0] == 0
         exposed = {int(port[:-4]) for port in container["Config"].get("ExposedPorts") or () if port.endswith("/tcp")}
@@ -54,7 +57,11 @@ class Services:
             return True
         _, sockets = await self._run(self._sandbox, "cat /proc/net/tcp /proc/net/tcp6")
         rows = [line.split() for line in sockets.splitlines()]
-        return any(row[3:4] == [_LISTENING] and int(row[1].rpartition(":")[2], 16) in exposed for row in rows)
+        if not any(row[3:4] == [_LISTENING] and int(row[1].rpartition(":")[2], 16) in exposed for row in rows):
+            return False
+        with suppress(EngineRefused):  # its image has no shell
+            return "LOADING" not in (await self._run(self._name(service), _STILL_LOADING))[1]
+        return True
 
     async def log(self, service: Service) -> list[str]:
         text = await self._engine.call(

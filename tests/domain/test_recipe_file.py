@@ -125,4 +125,5 @@ def test_only_the_secret_parts_of_a_settings_file_are_hidden():
     text = "ENV=production\nexport API_KEY='s3cret value'\nDB=postgres://me:hunter2-hunter2@db/x\nKEY_LENGTH=20480000\n"
 
     assert secrets_in(text) == ["s3cret value", "hunter2-hunter2"]
+    assert secrets_in("host: db\npassword: 'Tr0ub4dor&3'\n")[1:] == ["Tr0ub4dor&3"]
     assert secrets_in("one opaque line\n") == ["one opaque line\n"]

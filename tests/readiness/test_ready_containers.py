@@ -1,3 +1,4 @@
+import io
 from contextlib import closing
 
 import pytest
@@ -150,3 +151,17 @@ def test_a_stop_ends_a_build_and_a_broken_service_shows_its_log(service, docker_
     eventually(lambda: not sleepers())
     reason = service.wait_for(broken, state="failed", hold="setup_failed")["reason"]
     assert "The service db ended with exit status 4" in reason and "no password" in reason
+
+
+def test_a_database_that_listens_while_it_recovers_is_waited_for(service, docker_engine, tmp_path):
+    make_bookshop(tmp_path / "bookshop", docker_engine)
+    # It answers "starting up" once, and stores a value when it is asked again.
+    asked = "#!/bin/sh\\nmkdir /asked && exit 1; echo recovered > /data/state"
+    dockerfile = f"FROM {DATABASE_IMAGE}\nRUN printf '{asked}' > /bin/pg_isready && chmod +x /bin/pg_isready"
+    docker_engine.client.images.build(fileobj=io.BytesIO(dockerfile.encode()), tag="recovering:1", rm=True)
+    commit(tmp_path / "bookshop", {"stoker.toml": '[services.db]\nimage = "recovering:1"'})
+
+    key = run_command(service, "perl db.pl state", service.project(tmp_path / "bookshop"))
+
+    service.wait_for(key, state="completed")
+    assert service.output(key) == ["recovered"]
