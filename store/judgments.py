@@ -211,7 +211,7 @@ def _take_answer(tx: Tx, judgment: Judgment, judge: Task) -> None:
             replace(by_id[task_id], reason=fit_to_show(reason, redactor, _MAX_REASON_CHARS))
             for task_id, reason in reasons.items()
         ]
-    elif reply is None:
+    elif not reply:
         summary = f"{name} did not answer. {judge.status.cause or ''}".strip()
     else:
         summary = prompts.paragraphs(f"{name}'s answer did not rank each variant once. It was:", reply)
