@@ -4,7 +4,6 @@ import { FitAddon } from "@xterm/addon-fit";
 import { Terminal } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
 import { API } from "@/api/client";
-import { nonce } from "@/ui/nonce";
 
 export interface Standing {
   state: "waiting" | "open" | "ended" | "refused";
@@ -14,26 +13,6 @@ export interface Standing {
 const CONNECTING: Standing = { state: "waiting", text: "Connecting." };
 const BROKEN: Standing = { state: "ended", text: "The connection broke off, and the shell with it." };
 
-/** xterm.js writes style elements and style attributes, and the content security policy allows neither as they are. */
-function createElement(tag: string) {
-  const element = Document.prototype.createElement.call(document, tag);
-  if (tag === "style") element.nonce = nonce;
-  if (tag === "span") element.setAttribute = setAttribute;
-  return element;
-}
-
-function setAttribute(this: HTMLElement, name: string, value: string) {
-  if (name === "style") this.style.cssText = value;
-  else Element.prototype.setAttribute.call(this, name, value);
-}
-
-const documentOverride = new Proxy(document, {
-  get(real, name) {
-    const member = name === "createElement" ? createElement : Reflect.get(real, name);
-    return typeof member === "function" ? member.bind(real) : member;
-  },
-});
-
 class Session {
   standing = CONNECTING;
   private readonly element = document.createElement("div");
@@ -41,7 +20,6 @@ class Session {
   private readonly listeners = new Set<() => void>();
   private socket?: WebSocket;
   private readonly screen = new Terminal({
-    documentOverride,
     fontSize: 13,
     lineHeight: 1.2,
     fontFamily: getComputedStyle(document.body).getPropertyValue("--mantine-font-family-monospace"),
@@ -64,13 +42,7 @@ class Session {
     if (!parent) return;
     parent.append(this.element);
     if (!this.screen.element) {
-      // The scrollbar's style element ignores `documentOverride`.
-      Object.assign(document, { createElement });
-      try {
-        this.screen.open(this.element);
-      } finally {
-        Reflect.deleteProperty(document, "createElement");
-      }
+      this.screen.open(this.element);
       // Escape is the shell's, and must not close the drawer.
       this.screen.textarea?.setAttribute("data-mantine-stop-propagation", "true");
     }
