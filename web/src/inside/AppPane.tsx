@@ -84,7 +84,7 @@ function Server({ task, app }: OfTask & { app: App }) {
                 <Tooltip key={what} label={actions[what]} disabled={!actions[what]}>
                   <Button
                     size="xs"
-                    variant={isDown ? "light" : "default"}
+                    variant="default"
                     leftSection={<Icon />}
                     disabled={!!actions[what]}
                     loading={control.isPending && control.variables === what}
@@ -98,7 +98,7 @@ function Server({ task, app }: OfTask & { app: App }) {
           {may(task, "tasks:execute") && !isDown && (
             <Button
               size="xs"
-              variant="light"
+              variant="default"
               leftSection={<ExternalLink />}
               disabled={state !== "running"}
               onClick={() => preview.mutate()}

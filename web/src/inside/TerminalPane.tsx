@@ -32,7 +32,7 @@ export function TerminalPane({ task }: OfTask) {
             Close
           </Button>
         ) : (
-          <Button variant="light" size="xs" leftSection={<SquareTerminal />} onClick={session.connect}>
+          <Button variant="default" size="xs" leftSection={<SquareTerminal />} onClick={session.connect}>
             New shell
           </Button>
         )}
