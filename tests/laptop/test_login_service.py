@@ -1,6 +1,7 @@
 """`stoker service`. With no user session, a script stands in for systemctl, and systemd only parses the unit."""
 
 import plistlib
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -22,7 +23,7 @@ if sys.argv[2] == "restart":
     subprocess.Popen(command, env=variables | {{"HOME": str(home)}}, start_new_session=True, **quiet)
 """
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="systemd is Linux's")
+pytestmark = pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed.")
 
 
 def test_installing_starts_the_service_with_the_shells_settings(make_service, tmp_path):

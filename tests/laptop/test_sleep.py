@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import subprocess
 import threading
 import time
@@ -26,6 +27,8 @@ STALL_SECONDS = 3
 @pytest.fixture
 def desktop(tmp_path):
     """A real session bus, with a stand-in for GNOME's session manager that lists the calls it gets."""
+    if not shutil.which("dbus-daemon"):
+        pytest.skip("dbus-daemon is not installed.")
     address, calls = f"unix:path={tmp_path}/bus", []
     command = ["dbus-daemon", "--session", "--nofork", "--print-address", f"--address={address}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as bus:
