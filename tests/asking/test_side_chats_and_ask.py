@@ -1,6 +1,7 @@
 """Who answers a side chat or Ask, what they are told, and who may read it."""
 
 import json
+import re
 
 import pytest
 
@@ -112,7 +113,9 @@ def test_nobody_asks_on_someone_elses_account(office, model):
     refused = answered(member, member.post("/ask", text="Why?"))
 
     assert (refused["state"], "refused the account" in refused["answer"]) == ("failed", True)
-    assert {request.headers["X-Api-Key"] for request in model.requests} == {"sk-made-up-granted"}
+    assert set(re.findall(r"sk-made-up-\w+", str([request.headers for request in model.requests]))) == {
+        "sk-made-up-granted"
+    }
     share(service, key, "private")
     assert member.http.get(f"/dialogues/{chat['id']}").status_code == 403
 

@@ -20,9 +20,12 @@ export function Palette() {
   const [q] = useDebouncedValue(typed.trim(), 100);
   const found = useCards({ q, order: "newest", view: "all", limit: 8 }, !!q);
 
+  const words = typed.trim().toLowerCase();
+  const begins = ({ label }: Command) => Number(label.toLowerCase().startsWith(words));
   const actions: SpotlightActionData[] = [
     ...commands
-      .filter(({ label }) => label.toLowerCase().includes(typed.trim().toLowerCase()))
+      .filter(({ label }) => label.toLowerCase().includes(words))
+      .toSorted((one, other) => begins(other) - begins(one))
       .slice(0, MOST_COMMANDS)
       .map(({ label, icon: Icon, run, keys }, index) => ({
         id: `${index} ${label}`,

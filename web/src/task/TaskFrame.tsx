@@ -20,6 +20,8 @@ const NARROW = "(width < 62em)";
 const NARROW_BESIDE_ASK = "(width < 62em), (75em <= width < 104em)";
 const SECTIONS_PANE: Panel = { id: "details", title: "Details", Body: Sections };
 
+const reveal = (tab: HTMLElement | null) => void tab?.scrollIntoView({ block: "nearest", inline: "nearest" });
+
 type Props = OfTask & { onClose?: () => void };
 
 export function TaskFrame(props: Props) {
@@ -55,7 +57,7 @@ function Parts({ task, onClose }: Props) {
         >
           <Tabs.List aria-label="Parts of the task">
             {panes.map(({ id, title, note }) => (
-              <Tabs.Tab key={id} value={id} data-pane>
+              <Tabs.Tab key={id} value={id} ref={id === pane.id ? reveal : undefined} data-pane>
                 {title} <span className={classes.note}>{note?.(task)}</span>
               </Tabs.Tab>
             ))}
