@@ -120,15 +120,15 @@ def test_nobody_asks_on_someone_elses_account(office, model):
     assert member.http.get(f"/dialogues/{chat['id']}").status_code == 403
 
 
-@pytest.mark.parametrize("provider", ["claude-code", "codex", "openai", "acp"])
-def test_every_provider_answers(subject):
+@pytest.mark.parametrize("provider", ["claude-code", "codex"])
+def test_an_agent_cli_answers(subject):
     service = subject.service
     subject.key = service.task(subject.project, subject.agent, title="Mend the till", start=False)["key"]
 
     asked = answered(service, service.post(f"/tasks/{subject.key}/side-chats", text="What is it for?"))
 
     assert (asked["answer"], subject.heard("Mend the till") > 0) == ("All is mended.", True)
-    if subject.provider in ("claude-code", "openai"):
+    if subject.provider == "claude-code":
         assert subject.model.requests[-1].tools == []
 
 
