@@ -18,8 +18,9 @@ _UNREADABLE = "address: Apprise cannot use this. Give one such as slack://TOKEN_
 # Its own, so that slow services never take the threads that tasks need.
 _THREADS = ThreadPoolExecutor(16, "apprise")
 
-# Apprise's lines quote addresses and messages.
-logging.getLogger("apprise").disabled = True
+# Their lines quote addresses and messages.
+for _name in ("apprise", "urllib3.connection"):
+    logging.getLogger(_name).disabled = True
 
 
 async def service_of(address: str, settings: Settings, *, trusted: bool) -> str:

@@ -1,6 +1,11 @@
+import asyncio
+from contextlib import suppress
+
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
+from temporalio.service import RPCError
 
+from store import tables, webhooks
 from tests.support.temporal import Workflow
 from tests.support.waiting import eventually
 
@@ -85,6 +90,27 @@ def test_no_redirect_is_followed_and_gone_turns_it_off(sender, receiver):
     receiver.wait_for("/back")
 
 
+def test_a_receiver_that_asks_for_time_gets_nothing_meanwhile(sender, receiver):
+    project = sender.project()
+    receiver.answers["/busy"] = 429, {"Retry-After": "600"}
+    hook = Hook(sender, receiver, project, "/busy")
+    sender.task(project)
+    hook.wait_for("pending", 1)
+
+    sender.task(project)
+
+    workflow = Workflow(sender, "")
+    workflow.id = f"deliver/{hook.deliveries()[0]['id']}"
+
+    def timers():
+        with suppress(RPCError):
+            history = workflow.call("fetch_history").events
+            return [each for each in history if each.HasField("timer_started_event_attributes")]
+
+    assert eventually(timers)[0].timer_started_event_attributes.start_to_fire_timeout.seconds > 500
+    assert len(receiver.at("/busy")) == 1
+
+
 def test_retries_outlast_a_crash_and_end_in_turning_it_off(start_service, receiver):
     service = start_service(delivery_retry_seconds="[3600]")
     project = service.project()
@@ -93,13 +119,17 @@ def test_retries_outlast_a_crash_and_end_in_turning_it_off(start_service, receiv
     service.task(project)
     first = down.wait_for("pending", 1)
 
-    # With Temporal down, only SQL hears of these two.
-    service.kill_temporal()
-    service.post(f"{down.path}/deliveries/{first['id']}/redeliver")
     late = Hook(service, receiver, project, "/late")
-    service.post(f"{late.path}/test")
+    service.kill(temporal=True)
+
+    async def commit_and_tell_nobody():
+        with service.open_database() as database:
+            await database.write(lambda tx: webhooks.redeliver(tx, tx.get(tables.Webhook, down.made["id"]), first["id"]))
+            await database.write(lambda tx: webhooks.ping(tx, tx.get(tables.Webhook, late.made["id"])))
+
+    asyncio.run(commit_and_tell_nobody())
     service.configure(delivery_retry_seconds="[0.05]")
-    service.restart()
+    service.start()
 
     late.wait_for("delivered", 1)
     eventually(lambda: not service.call("GET", down.path)["enabled"])

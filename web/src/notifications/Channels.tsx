@@ -108,7 +108,7 @@ function NewChannel() {
           {...SECRET}
           {...form.text("address")}
         />
-        <TextInput label="Name" placeholder="Its service's" {...form.text("name", null)} />
+        <TextInput label="Name" placeholder="Optional" {...form.text("name", null)} />
       </Stack>
     </Form>
   );

@@ -78,7 +78,7 @@ function Item({ notification, onOpen }: { notification: Notification; onOpen: ()
           </Text>
         )}
       </div>
-      <Text size="xs" c="dimmed" mt={1}>
+      <Text className={classes.time} size="xs" c="dimmed" mt={1}>
         <Ago time={at} suffix="" />
       </Text>
     </Link>
