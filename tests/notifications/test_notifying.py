@@ -66,7 +66,9 @@ def test_a_snooze_keeps_news_back_and_its_return_is_news(shared_service, people)
     owner.post(f"/tasks/{key}/snooze", until=later)
     owner.post(f"/tasks/{key}/start")
     owner.wait_for(key, state="completed")
-    owner.post(f"/tasks/{key}/snooze", until=(datetime.now(UTC) + timedelta(seconds=1)).isoformat())
+    scheduled = owner.post(f"/tasks/{key}/follow-ups", text="Later", send_at=later)
+    owner.post(f"/tasks/{key}/snooze", until_done=True)
+    owner.call("DELETE", f"/tasks/{key}/follow-ups/{scheduled['id']}")
 
     assert eventually(lambda: occasions(owner, key)) == ["returned"]
 

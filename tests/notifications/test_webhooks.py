@@ -124,7 +124,9 @@ def test_retries_outlast_a_crash_and_end_in_turning_it_off(start_service, receiv
 
     async def commit_and_tell_nobody():
         with service.open_database() as database:
-            await database.write(lambda tx: webhooks.redeliver(tx, tx.get(tables.Webhook, down.made["id"]), first["id"]))
+            await database.write(
+                lambda tx: webhooks.redeliver(tx, tx.get(tables.Webhook, down.made["id"]), first["id"])
+            )
             await database.write(lambda tx: webhooks.ping(tx, tx.get(tables.Webhook, late.made["id"])))
 
     asyncio.run(commit_and_tell_nobody())

@@ -129,6 +129,7 @@ def test_a_question_waits_for_the_follow_up_that_answers_it(service, project):
     key = run_command(service, f"grep Euros || {asking}", project)
 
     assert service.wait_for(key, state="waiting")["question"] == "Which currency?"
+    assert f"{key} has a question for you" in [each["headline"] for each in service.items("/notifications")]
     assert "End your turn" in service.output(key)[0]
     service.post(f"/tasks/{key}/follow-ups", text="Euros")
 

@@ -78,6 +78,8 @@ def test_one_at_a_time_an_unclear_verdict_stays_and_a_moved_card_voids_it(shared
     gate.release()
 
     eventually(lambda: "no clear verdict" in service.get(unclear)["reason"])
+    news = [(each["task"], each["occasion"]) for each in service.items("/notifications")]
+    assert [each for each in news if each[0] in (moved, unclear)] == [(unclear, "review")]
     assert [service.get(key)["column"] for key in (moved, unclear)] == ["in_review", "in_review"]
     assert (service.events(moved, "review"), service.events(unclear, "review")[0]["text"]) == (
         [],
