@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
 
 from tests.support.inside import API_KEY, Preview, app_in, project_with_app, terminal
 from tests.support.members import new_member, on_board, share
@@ -169,3 +170,14 @@ def test_a_warm_agent_does_not_stay_in_a_sandbox_that_is_kept_for_its_app(fake_c
 
     assert not [each for each in service.agent_processes(key) if "fake_claude" in " ".join(command_line(each))]
     service.post(f"/tasks/{key}/sandbox/stop")
+
+
+def test_a_websocket_that_leads_nowhere_is_refused(shared_service):
+    service, headers = shared_service, {"Authorization": f"Bearer {shared_service.token}"}
+
+    for path in ("/nothing", "/mcp", "/api/v1/tasks", "/api/v1/imports", "/api/v1/tasks/TA-1/terminal?rows=0"):
+        with pytest.raises(InvalidStatus) as refused:
+            connect(f"ws://127.0.0.1:{service.port}{path}", proxy=None, additional_headers=headers).close()
+        assert refused.value.response.status_code in (403, 404), path
+    with terminal(service, "TA-999999") as shell:
+        assert shell.state()["state"] == "refused"
