@@ -11,12 +11,14 @@ _FILE_HEADER = re.compile(rb'^diff --git .* "?b/(.*?)"?\n', re.MULTILINE)
 _FILE_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _REMOVED_LINE = re.compile(rb"^-.*\n", re.MULTILINE)
 _HUNK = re.compile(rb"@@ -(\d+)\S* \+(\d+)")
+# Git repeats an earlier line after a hunk's numbers, and cuts it at 80 bytes, perhaps through a secret.
+_CUT_HEADING = re.compile(rb"(@@ -(?<![^\n]@@ -)[\d,]+ \+[\d,]+ @@) .{72,}")
 _SIDES: dict[bytes, tuple[Side, ...]] = {b" ": ("old", "new"), b"-": ("old",), b"+": ("new",)}
 
 
 async def redacted(patch: AsyncIterator[bytes], redactor: Redactor) -> AsyncGenerator[bytes]:
     async for piece in _pieces(patch, redactor):
-        yield await asyncio.to_thread(redactor.redact_bytes, piece)
+        yield await asyncio.to_thread(redactor.redact_bytes, _CUT_HEADING.sub(rb"\1", piece))
 
 
 async def by_file(patch: AsyncIterator[bytes], room: int) -> tuple[dict[str, str], int]:

@@ -36,6 +36,11 @@ def title_of(text: str) -> str:
     return one_line(text.strip().splitlines()[0])[:_TITLE_CHARS].rstrip() or "Untitled"
 
 
+def looks_cut(title: str) -> bool:
+    """By `title_of`, or by a client that marks its cut."""
+    return len(title) == _TITLE_CHARS or title.endswith("…")
+
+
 def one_line(text: str) -> str:
     return " ".join(_CONTROL.sub(" ", text).split())
 

@@ -16,7 +16,7 @@ from domain.status import Pauser
 from store import access, secrets, slots
 from store.database import Tx
 from store.rows import find, revise
-from store.tables import Account, Agent, Project, Task, Turn
+from store.tables import Account, Agent, Project, Secret, Task, Turn, User
 from store.tables.projects import SecretUse
 from store.transitions import set_status
 
@@ -57,7 +57,7 @@ def remove(tx: Tx, person: Person, account_id: str) -> None:
     users = tx.exec(select(Agent.name).where(Agent.account_id == account.id)).all()
     if users:
         raise Conflict(f"The account is in use by {', '.join(users)}. Give them another account first.")
-    secrets.retire(tx, None, SecretUse.ACCOUNT, account.id)
+    secrets.retire(tx, None, SecretUse.ACCOUNT, account.id, _keeper(tx, account))
     if working := tx.exec(
         select(Turn.task_id).where(Turn.account_id == account.id, col(Turn.ended_at).is_(None))
     ).first():
@@ -132,7 +132,7 @@ def learn(tx: Tx, turn: Turn, news: AccountNews | None, renewed_secret: str | No
         account.windows = [*{window.name: window for window in (*account.windows, *news.windows)}.values()]
         account.expires_at = news.expires_at or account.expires_at
     if renewed_secret:
-        account.secret_id = secrets.put(tx, None, SecretUse.ACCOUNT, account.id, renewed_secret).id
+        _keep(tx, account, renewed_secret)
 
 
 def forgive(tx: Tx, account: Account) -> None:
@@ -163,7 +163,18 @@ def _change(tx: Tx, account: Account, secret: str | None, project_ids: list[str]
     account.project_ids = project_ids
     if secret is not None:
         check_secret(account.kind, secret)
-        account.secret_id = secrets.put(tx, None, SecretUse.ACCOUNT, account.id, secret).id
+        _keep(tx, account, secret)
         account.windows, account.expires_at = [], None
     tx.add(account)
     forgive(tx, account)
+
+
+def _keep(tx: Tx, account: Account, secret: str) -> None:
+    account.secret_id = secrets.put(tx, None, SecretUse.ACCOUNT, account.id, secret, _keeper(tx, account)).id
+
+
+def _keeper(tx: Tx, account: Account) -> str | None:
+    """A member's key is a personal secret. Redacted everywhere, it would let anyone blank a word in every project."""
+    if account.secret_id:
+        return tx.get_one(Secret, account.secret_id).owner_id
+    return None if not account.owner_id or tx.get_one(User, account.owner_id).administrator else account.owner_id

@@ -192,6 +192,8 @@ class Comment(Tool):
 
 def _card(reach: Reach, task: Task) -> Json:
     status = task.status
+    if reach.is_closed(task):
+        return {"key": task.key, "column": status.column, "state": status.state, "reason": "It is not shared."}
     return {
         "key": task.key,
         "title": reach.redacted(task.project_id, task.title),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement
 
-from domain.access import Permission, Person, WorkingAgent
+from domain.access import Permission, Person, Sharing, WorkingAgent
 from domain.errors import Forbidden, Invalid, NotFound, Unauthenticated
 from domain.events import fit_to_show
 from domain.keys import task_key, task_number
@@ -37,7 +37,14 @@ class Reach:
             return own
         if own.id not in tx.all(family.ANCESTORS, task=number):
             raise NotFound(f"{key} is not your task or one of its descendants. list_tasks shows those.")
-        return tasks.get(tx, key)
+        if self.is_closed(found := tasks.get(tx, key)):
+            raise Forbidden(f"{found.key} is not shared, and your task is. Its owner can share it.")
+        return found
+
+    def is_closed(self, descendant: Task) -> bool:
+        """Whoever sees a shared task reads what its agent's tools answer, and may direct that agent."""
+        own = self.caller
+        return isinstance(own, Task) and own.sharing is Sharing.SHARED and descendant.sharing is not Sharing.SHARED
 
     def project_id(self, given: str | None) -> str:
         if isinstance(self.caller, Task):

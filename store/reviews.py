@@ -61,7 +61,7 @@ def begin(tx: Tx, seen: Task, diff: str) -> None:
         turns.report(tx, task),
         task.checks,
         diff,
-        chat.recent(tx, task.project_id, audience, ChatKind.INTERVENTION),
+        chat.recent(tx, task.project_id, Audience.of(tx, task), ChatKind.INTERVENTION),
     )
     consultation = Consultation(project_id=task.project_id, reviewed_id=task.id, reviewed_run=task.run_id)
     asking = consultations.ask(tx, consultation, lead, audience, f"Review {task.key}", question)

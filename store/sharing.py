@@ -7,7 +7,7 @@ from sqlmodel import col, or_, select, update
 from domain.access import Sharing
 from domain.errors import Conflict, Invalid
 from domain.events import Event, EventType
-from domain.prompts import title_of
+from domain.prompts import looks_cut, title_of
 from domain.redaction import Redactor
 from domain.sharing import of_child, of_derived, private_to
 from store import access, events, slots
@@ -62,7 +62,9 @@ def redacted_title(task: Task, redactor: Redactor) -> str:
     # A title that was cut from the instructions may end in half a secret, which only they give away.
     if task.description.strip() and task.title == title_of(task.description):
         return title_of(redactor.redact(task.description))
-    return redactor.redact(task.title)
+    shown = redactor.redact(task.title)
+    # Where they cannot, the word at the cut goes.
+    return f"{shown.rpartition(' ')[0]}…" if looks_cut(task.title) else shown
 
 
 def _questions_about(tx: Tx, task: Task) -> list[int]:

@@ -84,6 +84,9 @@ def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version
     switched = any(plain.get(name, getattr(task, name)) != getattr(task, name) for name in ("agent_id", "account_id"))
     for needed in needed_to_move(task.column, column):
         access.require(tx, person, needed, task)
+    if person.id != task.owner_id and plain.get("variables", task.variables) != task.variables:
+        # A variable such as BASH_ENV runs a command, with the owner's credentials.
+        access.require(tx, person, Permission.EXECUTE, task)
     if switched:
         plain = _switch(tx, person, task, plain)
     if plain.get("base_branches", task.base_branches) != task.base_branches and task.bases is not None:

@@ -120,7 +120,8 @@ def _entries(tx: Tx, task: Task) -> Iterator[_Entry]:
 def _message(tx: Tx, task: Task, entry: _Entry, redactor: Redactor) -> ShownMessage:
     match entry.kind:
         case Said.PROMPT:
-            text = prompts.instructions(task.title, task.description, task.acceptance_criteria, again=False)
+            title, description = sharing.redacted_title(task, redactor), redactor.redact(task.description)
+            text = prompts.instructions(title, description, task.acceptance_criteria, again=False)
         case Said.FOLLOW_UP:
             text = tx.scalar(select(col(FollowUp.text)).where(col(FollowUp.id) == entry.row)) or ""
         case Said.REPLY:

@@ -47,7 +47,7 @@ class Secret(SQLModel, table=True):
 
     id: str = random_id("sec")
     project_id: str | None = Field(default=None, foreign_key="project.id", ondelete="CASCADE", index=True)
-    # Of a personal secret. A user's row is never deleted.
+    # Of a personal secret, or a member's own account. A user's row is never deleted.
     owner_id: str | None = None
     use: SecretUse = choice(SecretUse)
     name: str
