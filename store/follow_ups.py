@@ -9,14 +9,14 @@ from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 
 from domain import lifecycle
-from domain.access import Person
+from domain.access import Permission, Person
 from domain.commands import CommandKind, Errand, Wakeup
 from domain.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from domain.events import Event, EventType, fit_to_show
 from domain.limits import MAX_INSTRUCTION_CHARS, MAX_QUEUED_FOLLOW_UPS
 from domain.scheduling import check_time
 from domain.status import Halt, State, Status
-from store import announcements, attachments, chat, commands, events, queue, upkeep
+from store import access, announcements, attachments, chat, commands, events, queue, upkeep
 from store.database import Tx
 from store.rows import revise
 from store.secrets import Keyring
@@ -26,6 +26,7 @@ from store.transitions import set_status
 _UNSENT = (FollowUp.task_id == bindparam("task"), col(FollowUp.turn).is_(None))
 _LENGTH_AND_END = select(func.count(), func.max(FollowUp.position)).where(*_UNSENT, col(FollowUp.due_at).is_(None))
 _SCHEDULED = select(FollowUp).where(*_UNSENT, col(FollowUp.due_at).is_not(None)).order_by(col(FollowUp.due_at))
+_LAPSED = "Its author may no longer run this task, so the queue is on hold. Send it on, or remove the follow-up."
 
 
 @dataclass(frozen=True)
@@ -173,8 +174,10 @@ def queue_if_due(tx: Tx, follow_up_id: str) -> float | None:
         return (follow_up.due_at - tx.now).total_seconds()
     task = tx.get_one(Task, follow_up.task_id)
     if not task.deleted_at:
-        _record(tx, task, "due", "its schedule", follow_up)
-        _join_queue(tx, task, follow_up)
+        author = follow_up.author_id and access.person(tx, follow_up.author_id)
+        lapsed = bool(author and Permission.EXECUTE not in access.permissions_on(tx, author, task))
+        _record(tx, task, "due", "its schedule", follow_up, _LAPSED if lapsed else None)
+        _join_queue(tx, task, follow_up, hold=lapsed)
     follow_up.due_at = None
     return None
 
@@ -196,9 +199,9 @@ def _add(tx: Tx, person: Person, task: Task, draft: Draft) -> FollowUp:
     return follow_up
 
 
-def _join_queue(tx: Tx, task: Task, follow_up: FollowUp) -> None:
+def _join_queue(tx: Tx, task: Task, follow_up: FollowUp, *, hold: bool = False) -> None:
     """Nobody is there to decide otherwise, so a hold on the queue or the task holds this one too."""
-    held = task.status.queue_held or task.status.hold
+    held = hold or task.status.queue_held or task.status.hold
     status = replace(task.status, queue_held=True) if held else lifecycle.follow_up(task.status)
     _enqueue(tx, task, follow_up, status, CommandKind.QUEUE_CHANGED, immediate=not held and status != task.status)
 

@@ -5,12 +5,15 @@ import json
 import pytest
 
 from cli.inputs import title_and_description
+from store import follow_ups
+from store.tables import FollowUp
 from tests.support.mcp_calls import Caller, calling
-from tests.support.members import give_role
+from tests.support.members import give_role, share
 from tests.support.repositories import make_repository
 from tests.support.users import new_user
 from tests.support.waiting import eventually
 from tests.team.crew import Crew, says
+from tests.team.personal import in_store
 
 KEY = "made-up-0123456789-abcdefghij"
 
@@ -74,6 +77,23 @@ def test_a_review_or_judgment_that_others_read_is_told_nothing_private(shared_se
     eventually(lambda: len(model.requests) == 3)
     told = [json.dumps(each.body) for each in model.requests]
     assert [("PRIVATE" in each, "OPEN-RULE" in each) for each in told] == [(False, True)] * 3
+
+
+def test_a_scheduled_follow_up_does_not_outlast_its_authors_access(shared_service, people):
+    (owner, other), project = people, staffed(shared_service, shared_service.project(), people)
+    key = owner.task(project, None, sharing="shared")["key"]
+    later = other.post(f"/tasks/{key}/follow-ups", text="Later", preset="next_week", time_zone="UTC")
+    share(owner, key, "private")
+
+    def bring_due(tx):
+        tx.get(FollowUp, later["id"]).due_at = tx.now
+        follow_ups.queue_if_due(tx, later["id"])
+
+    in_store(shared_service, bring_due)
+
+    task, (waiting,) = owner.get(key), owner.items(f"/tasks/{key}/follow-ups")
+    assert (task["column"], task["queue_held"], waiting["state"]) == ("todo", True, "queued")
+    assert [each["kind"] for each in owner.items("/inbox", project_id=project["id"])] == ["queue_held"]
 
 
 def test_variables_of_someone_elses_task_need_execute(shared_service, people):
