@@ -26,7 +26,7 @@ from store.transitions import set_status
 _UNSENT = (FollowUp.task_id == bindparam("task"), col(FollowUp.turn).is_(None))
 _LENGTH_AND_END = select(func.count(), func.max(FollowUp.position)).where(*_UNSENT, col(FollowUp.due_at).is_(None))
 _SCHEDULED = select(FollowUp).where(*_UNSENT, col(FollowUp.due_at).is_not(None)).order_by(col(FollowUp.due_at))
-_LAPSED = "Its author may no longer run this task, so the queue is on hold. Send it on, or remove the follow-up."
+_LAPSED = "The author of a scheduled follow-up may no longer run this task, so the queue is on hold."
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,8 @@ def queue_if_due(tx: Tx, follow_up_id: str) -> float | None:
     if not task.deleted_at:
         author = follow_up.author_id and access.person(tx, follow_up.author_id)
         lapsed = bool(author and Permission.EXECUTE not in access.permissions_on(tx, author, task))
-        _record(tx, task, "due", "its schedule", follow_up, _LAPSED if lapsed else None)
+        _record(tx, task, "due", "its schedule", follow_up)
+        events.append(tx, task, [Event(EventType.WARNING, _LAPSED)] if lapsed else [])
         _join_queue(tx, task, follow_up, hold=lapsed)
     follow_up.due_at = None
     return None

@@ -5,8 +5,11 @@ import json
 import pytest
 
 from cli.inputs import title_and_description
+from domain.keys import task_number
 from store import follow_ups
-from store.tables import FollowUp
+from store.secrets import Keyring
+from store.tables import FollowUp, Task
+from store.tables.projects import SecretUse
 from tests.support.mcp_calls import Caller, calling
 from tests.support.members import give_role, share
 from tests.support.repositories import make_repository
@@ -94,6 +97,7 @@ def test_a_scheduled_follow_up_does_not_outlast_its_authors_access(shared_servic
     task, (waiting,) = owner.get(key), owner.items(f"/tasks/{key}/follow-ups")
     assert (task["column"], task["queue_held"], waiting["state"]) == ("todo", True, "queued")
     assert [each["kind"] for each in owner.items("/inbox", project_id=project["id"])] == ["queue_held"]
+    assert "may no longer run" in owner.events(key, "warning")[0]["text"]
 
 
 def test_variables_of_someone_elses_task_need_execute(shared_service, people):
@@ -111,9 +115,11 @@ def test_variables_of_someone_elses_task_need_execute(shared_service, people):
 def test_a_members_key_is_redacted_only_where_they_have_tasks(shared_service, people):
     owner, other = people
     apart, together = (staffed(shared_service, shared_service.project(), people) for _ in range(2))
-    other.task(together, None)
+    theirs = task_number(other.task(together, None)["key"])
     account = other.post("/accounts", name="mine", kind="openai_api_key", secret="rounding")
     other.call("PATCH", f"/accounts/{account['id']}", json={"secret": "totalling"})
+    given = in_store(shared_service, lambda tx: Keyring(tx, tx.get(Task, theirs)).values(SecretUse.ACCOUNT))
+    assert given[account["id"]] == "totalling"
     other.call("DELETE", f"/accounts/{account['id']}")
 
     keys = [owner.task(project, None, title="Mend rounding, totalling")["key"] for project in (apart, together)]
