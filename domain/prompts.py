@@ -53,18 +53,20 @@ def with_attachments(prompt: str, paths: Sequence[str]) -> str:
     return paragraphs(prompt, "\n- ".join(("Attached files:", *paths)) if paths else "")
 
 
-def with_history(prompt: str, exchanges: Sequence[tuple[str, str]], limit: int = MAX_HISTORY_CHARS) -> str:
-    """For an agent that has lost its conversation, or never had it."""
+def with_history(
+    prompt: str, exchanges: Sequence[tuple[str, str]], limit: int = MAX_HISTORY_CHARS, *, must_shrink: bool = False
+) -> str:
+    """For an agent that has lost its conversation, or never had it. `must_shrink` if a model found it too long."""
     if not exchanges:
         return prompt
     preface = "This conversation began in an earlier session. The files are as you left them. So far:"
-    return paragraphs(preface, so_far(exchanges, limit), "Now:", prompt)
+    return paragraphs(preface, so_far(exchanges, limit, must_shrink=must_shrink), "Now:", prompt)
 
 
-def so_far(exchanges: Sequence[tuple[str, str]], limit: int = MAX_HISTORY_CHARS) -> str:
+def so_far(exchanges: Sequence[tuple[str, str]], limit: int = MAX_HISTORY_CHARS, *, must_shrink: bool = False) -> str:
     """Word for word if it fits. Otherwise long messages are cut, and the first exchange and the latest are kept."""
     fits = sum(len(asked) + len(said) + _LABEL_CHARS for asked, said in exchanges) <= limit
-    most = limit if fits else limit // 8
+    most = limit if fits and not must_shrink else limit // 8
     first, *later = (f"User: {cut(asked, most)}\n\nYou: {cut(said, most)}" for asked, said in exchanges)
     kept: list[str] = []
     room = limit - len(first)

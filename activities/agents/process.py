@@ -159,7 +159,7 @@ class ProcessDriver:
             return prompt
         exchanges = await turn.exchanges()
         prompt = prompts.paragraphs(prompt, "" if turn.brief.turn.briefing else guidance(turn))
-        told = prompts.with_history(prompt, exchanges, _HISTORY_CHARS[mark.too_long])
+        told = prompts.with_history(prompt, exchanges, _HISTORY_CHARS[mark.too_long], must_shrink=mark.too_long > 0)
         # A turn that says only "carry on" has its request in the history.
         request = next((asked for asked, _ in reversed(exchanges) if asked != prompts.CONTINUE), "")
         if turn.brief.turn.continuing and request not in told:
