@@ -12,7 +12,7 @@ board: .venv/installed
 	$(BIN)/python scripts/board.py
 
 test: .venv/installed-dev board
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -2,9 +2,9 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
-from fastapi import Depends, Header, Query, Request, Response
+from fastapi import Depends, Header, Query, Request, Response, WebSocket
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic_core import to_json
 
@@ -133,6 +133,14 @@ class Needs:
             return person
 
         return token, admit
+
+
+class NeedsOnSocket(Needs):
+    """The guard has refused any Origin but the board's, and the cookie counts only beside one."""
+
+    async def __call__(self, socket: WebSocket) -> Call:  # type: ignore[override]
+        request = cast(Request, socket)
+        return await super().__call__(request, await _bearer(request))
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def _run_script(name: str) -> None:
 
     def npm(*arguments: str) -> None:
         environment = os.environ | {"PATH": os.pathsep.join(path), "NPM_CONFIG_UPDATE_NOTIFIER": "false"}
-        if subprocess.run(["npm", *arguments], cwd=WEB, env=environment).returncode:
+        if subprocess.run(["npm", *arguments], cwd=WEB, env=environment, stdout=sys.stderr).returncode:
             raise SystemExit(f"`npm {' '.join(arguments)}` failed in {WEB}. Its output above says why.")
 
     modules, locked = WEB / "node_modules", _digest([WEB / "package-lock.json"])

@@ -52,8 +52,8 @@ def pytest_configure_node(node):
 
 
 def pytest_collection_modifyitems(items):
-    # Started last, the longest test would keep one process busy for minutes after the others are done.
-    items.sort(key=lambda item: not item.name.startswith("test_1000_turns"))
+    # A file goes to one process. Started last, a long one would keep it busy for minutes after the others are done.
+    items.sort(key=lambda item: item.path.name not in ("test_temporal_limits.py", "test_installed.py"))
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -192,9 +192,7 @@ def long_lived_service(tmp_path_factory, new_service, claude):
 @pytest.fixture
 def shared_service(long_lived_service):
     """One service for all the tests in this process that kill nothing and keep to projects of their own."""
-    earlier = len(long_lived_service.log())
-    yield long_lived_service
-    show_log(long_lived_service, earlier)
+    yield from showing_log(long_lived_service)
 
 
 @pytest.fixture(scope="session")
@@ -208,9 +206,7 @@ def long_lived_fake_cli_service(tmp_path_factory, new_service):
 @pytest.fixture
 def fake_cli_service(long_lived_fake_cli_service):
     """A shared service whose Claude Code is `fake_claude.py`, and is kept warm for a second."""
-    earlier = len(long_lived_fake_cli_service.log())
-    yield long_lived_fake_cli_service
-    show_log(long_lived_fake_cli_service, earlier)
+    yield from showing_log(long_lived_fake_cli_service)
 
 
 @pytest.fixture(scope="session")
@@ -247,6 +243,29 @@ def subject(make_subject, provider):
 def each_service(request):
     """A fresh service with each sandbox in turn."""
     return request.getfixturevalue("service" if request.param == "host" else "docker_service")
+
+
+@pytest.fixture(scope="session")
+def long_lived_docker_service(tmp_path_factory, new_service, docker_engine):
+    with closing(new_service(tmp_path_factory.mktemp("shared-docker"), engine=docker_engine)) as service:
+        yield service.start()
+
+
+@pytest.fixture
+def shared_docker_service(long_lived_docker_service):
+    """As `shared_service`, with the Docker sandbox."""
+    yield from showing_log(long_lived_docker_service)
+
+
+@pytest.fixture(params=["host", "docker"])
+def each_shared_service(request):
+    return request.getfixturevalue("shared_service" if request.param == "host" else "shared_docker_service")
+
+
+def showing_log(service):
+    earlier = len(service.log())
+    yield service
+    show_log(service, earlier)
 
 
 def show_log(service, start=0):

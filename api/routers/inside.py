@@ -1,17 +1,16 @@
 """Into a task's sandbox: its files, a terminal, and an editor."""
 
 from collections.abc import Callable
-from typing import Annotated, TypeVar, cast
+from typing import Annotated, TypeVar
 from urllib.parse import quote
 
-from fastapi import APIRouter, Query, Request, Response, WebSocket
-from fastapi.security import HTTPAuthorizationCredentials
+from fastapi import APIRouter, Depends, Query, Response, WebSocket
 from pydantic import Field
 
 from activities.inside.browser import Browser
 from activities.sandbox.base import holds_workspace
 from activities.workspace.jobs import in_thread
-from api.calls import Call, MayExecute, MayView, Needs
+from api.calls import Call, MayExecute, MayView, NeedsOnSocket
 from api.inside.presence import machine_of
 from api.inside.terminal import Size, Terminal
 from api.routers.controls import control
@@ -81,11 +80,12 @@ async def save_sandbox(call: MayExecute, key: str) -> TaskView:
 
 
 @router.websocket("/terminal")
-async def open_terminal(socket: WebSocket, key: str, size: Annotated[Size, Query()]) -> None:
-    """The guard has refused any Origin but the board's, and the cookie counts only beside one."""
-    scheme, _, token = socket.headers.get("authorization", "").partition(" ")
-    bearer = HTTPAuthorizationCredentials(scheme=scheme, credentials=token) if scheme.lower() == "bearer" else None
-    call = await Needs(Permission.TERMINAL)(cast(Request, socket), bearer)
+async def open_terminal(
+    call: Annotated[Call, Depends(NeedsOnSocket(Permission.TERMINAL))],
+    socket: WebSocket,
+    key: str,
+    size: Annotated[Size, Query()],
+) -> None:
     await Terminal(socket, call, size).serve(key)
 
 

@@ -1,4 +1,4 @@
-"""Stoker installed away from its source, from a wheel and from a git URL."""
+"""Stoker installed away from its source, from a git URL. That builds a wheel, with the board in it."""
 
 import os
 import re
@@ -29,18 +29,9 @@ def uv(*arguments):
     assert done.returncode == 0, done.stderr
 
 
-def install(folder, source, requirement):
-    uv("venv", "--python", sys.executable, folder)
-    uv("pip", "install", "--python", folder, "--constraints", source / "constraints.txt", requirement)
-    return folder / "bin" / "stoker"
-
-
 @pytest.fixture(scope="module")
-def source(built_board, tmp_path_factory):
-    """This project as it now stands, committed or not, as a repository.
-
-    The built board is in its folder, where the wheel's build finds it up to date. A git URL has to build it.
-    """
+def source(tmp_path_factory):
+    """This project as it now stands, committed or not, as a repository."""
     copy = tmp_path_factory.mktemp("source") / "stoker"
     shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "node_modules"))
     shutil.copy(ROOT / ".gitignore", copy)
@@ -49,20 +40,15 @@ def source(built_board, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def from_wheel(source, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    uv("build", "--wheel", "--python", sys.executable, "--out-dir", folder, source)
-    return install(folder / "environment", source, next(folder.glob("*.whl")))
+def installed(source, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed") / "environment"
+    uv("venv", "--python", sys.executable, folder)
+    uv("pip", "install", "--python", folder, "--constraints", source / "constraints.txt", f"git+{source.as_uri()}")
+    return folder / "bin" / "stoker"
 
 
-@pytest.fixture(scope="module")
-def from_git(source, tmp_path_factory):
-    return install(tmp_path_factory.mktemp("git") / "environment", source, f"git+{source.as_uri()}")
-
-
-@pytest.mark.parametrize("installed", ["from_wheel", "from_git"])
-def test_demo_run_and_up_work_from_any_folder(request, installed, make_service, tmp_path):
-    service = make_service(executable=request.getfixturevalue(installed))
+def test_demo_run_and_up_work_from_any_folder(installed, make_service, tmp_path):
+    service = make_service(executable=installed)
     # Folders that have the names of Stoker's own packages.
     shop = make_repository(tmp_path / "shop", {f"{name}/__init__.py": "1 / 0" for name in ("api", "cli", "store")})
 
@@ -81,10 +67,10 @@ def test_demo_run_and_up_work_from_any_folder(request, installed, make_service, 
 
 
 def test_claude_code_in_a_container_comes_through_a_crash_of_everything(
-    from_wheel, source, docker_engine, model, start_service, tmp_path
+    installed, source, docker_engine, model, start_service, tmp_path
 ):
     model.serve_containers(docker_engine)
-    service = start_service(engine=docker_engine, executable=from_wheel)
+    service = start_service(engine=docker_engine, executable=installed)
     clone = tmp_path / "stoker"
     git(tmp_path, "clone", source, clone)
     keys = "/workspace/stoker/domain/keys.py"

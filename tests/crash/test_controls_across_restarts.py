@@ -94,8 +94,8 @@ def test_what_an_agent_leaves_running_ends_while_the_service_is_down(each_servic
     service.start().wait_for(key, state="completed", timeout=60)
 
 
-def test_paused_time_does_not_count_toward_the_limit(each_service):
-    service = each_service
+def test_paused_time_does_not_count_toward_the_limit(each_shared_service):
+    service = each_shared_service
     paused = run_command(service, f"echo first; {until('go')}", time_limit_seconds=8)
     service.wait_for_output(paused, "first")
     service.post(f"/tasks/{paused}/pause")

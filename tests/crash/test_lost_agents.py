@@ -70,8 +70,8 @@ def test_a_container_stopped_in_mid_turn_is_the_one_that_goes_on(docker_service,
     assert model.requests[-1].mentions("kept.txt") >= 1
 
 
-def test_a_lost_folder_is_rebuilt_from_the_checkpoint_and_set_up_again(each_service, tmp_path):
-    service = each_service
+def test_a_lost_folder_is_rebuilt_from_the_checkpoint_and_set_up_again(each_shared_service, tmp_path):
+    service = each_shared_service
     project = service.project(make_repository(tmp_path / "shop"), setup_command='echo ready > "$HOME/ready"')
     key = run_command(service, 'echo turn >> turns.txt; cat "$HOME/ready" README.md', project)
     service.wait_for(key, state="completed")

@@ -169,13 +169,13 @@ def test_an_agent_that_cannot_work_fails_with_the_cause(shared_service, script, 
     assert cause in shared_service.wait_for(run(shared_service, script), state="failed")["reason"]
 
 
-def test_an_agent_in_a_container_writes_to_a_pipe(docker_service):
+def test_an_agent_in_a_container_writes_to_a_pipe(shared_docker_service):
     script = r"""
         answer() { read -r line; echo "${line%%, \"method\"*}, \"result\": $1}"; }
         [ -p /dev/stdout ] || exit 9
         answer '{"protocolVersion": 1}'; answer '{"sessionId": "s"}'; answer '{"stopReason": "end_turn"}'; read -r _
     """
-    project = docker_service.project()
-    key = docker_service.task(project, docker_service.agent(project, script, provider="acp"))["key"]
+    project = shared_docker_service.project()
+    key = shared_docker_service.task(project, shared_docker_service.agent(project, script, provider="acp"))["key"]
 
-    assert docker_service.wait_for(key, state=("completed", "failed"), timeout=90)["state"] == "completed"
+    assert shared_docker_service.wait_for(key, state=("completed", "failed"), timeout=90)["state"] == "completed"

@@ -213,7 +213,7 @@ def test_the_operators_own_codex_is_resumed_when_it_dies(start_service, model, c
     key = run_codex(service, model.url)
     reached(service, key, "begun")
 
-    next(each for each in service.agent_processes(key) if each.name() == "codex").kill()
+    eventually(lambda: [each for each in service.agent_processes(key) if each.name() == "codex"])[0].kill()
 
     service.wait_for(key, state="completed", timeout=60)
     assert (launches(service, key), model.requests[-1].mentions("may or may not have finished")) == (2, 1)

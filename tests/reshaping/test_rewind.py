@@ -117,8 +117,8 @@ def test_a_repeated_request_gets_its_first_answer_and_a_task_with_no_repository_
     assert (shop.changes(key), [*shop.clone(key).parent.iterdir()]) == ([], [])
 
 
-def test_in_docker_the_agent_owns_the_rewound_files_and_a_fork_needs_no_container(docker_service, tmp_path):
-    service, shop = docker_service, Workshop(docker_service, tmp_path)
+def test_in_docker_the_agent_owns_the_rewound_files_and_a_fork_needs_no_container(shared_docker_service, tmp_path):
+    service, shop = shared_docker_service, Workshop(shared_docker_service, tmp_path)
     key = shop.finished("mkdir -p a/b; echo zero > a/b/c", "rm -r a; echo one > one; git add -A; git commit -m Later")
 
     shop.post(key, "rewind", turn=0, files=True)

@@ -80,13 +80,13 @@ def test_a_cli_that_gives_no_result_fails_with_the_cause(fake_cli_service, scrip
     assert cause in fake_cli_service.wait_for(key, state="failed")["reason"]
 
 
-def test_a_command_ends_with_its_result_though_children_hold_its_output(each_service):
-    key = run_command(each_service, "sleep 600 & setsid sleep 601 & (setsid sleep 602 &); echo result")
+def test_a_command_ends_with_its_result_though_children_hold_its_output(each_shared_service):
+    key = run_command(each_shared_service, "sleep 600 & setsid sleep 601 & (setsid sleep 602 &); echo result")
 
-    each_service.wait_for(key, state="completed")
+    each_shared_service.wait_for(key, state="completed")
 
-    assert each_service.output(key) == ["result"]
-    assert is_empty(each_service, key)
+    assert each_shared_service.output(key) == ["result"]
+    assert is_empty(each_shared_service, key)
 
 
 def test_a_cli_that_waits_on_a_child_after_its_result_is_ended_with_the_result_kept(fake_cli_service):
@@ -130,8 +130,8 @@ def test_endless_output_meets_the_limit(start_service):
         assert journals(service, key) == []
 
 
-def test_links_and_pipes_that_an_agent_plants_are_not_followed(each_service, tmp_path):
-    service, private = each_service, tmp_path / "private"
+def test_links_and_pipes_that_an_agent_plants_are_not_followed(each_shared_service, tmp_path):
+    service, private = each_shared_service, tmp_path / "private"
     private.mkdir()
     (private / "file").write_text("private words\n0\n")
     outbox = 'cd "$HOME/../out"'

@@ -26,8 +26,8 @@ def test_a_container_has_no_privileges_and_has_limits(docker_engine, start_servi
     assert service.containers(key)[0].attrs["HostConfig"]["NanoCpus"] == 500_000_000
 
 
-def test_one_tasks_container_cannot_reach_anothers(docker_service):
-    service = docker_service
+def test_one_tasks_container_cannot_reach_anothers(shared_docker_service):
+    service = shared_docker_service
     listener = run_command(service, LISTEN)
     service.wait_for_output(listener, "listening")
     (container,) = service.containers(listener)
@@ -58,8 +58,8 @@ def test_without_docker_a_task_waits_can_be_stopped_and_goes_on_on_the_host(star
     assert service.get(stopped)["state"] == "interrupted"
 
 
-def test_an_unusable_image_holds_the_task_with_the_cause(docker_service, docker_engine):
-    service = docker_service
+def test_an_unusable_image_holds_the_task_with_the_cause(shared_docker_service, docker_engine):
+    service = shared_docker_service
     with tarfile.open(fileobj=(empty := io.BytesIO()), mode="w") as archive:
         archive.addfile(tarfile.TarInfo("nothing"))
     docker_engine.client.api.import_image_from_data(empty.getvalue(), "stoker-test-empty", "latest")

@@ -1,5 +1,7 @@
 """How long an agent, its sandbox and its workflow last."""
 
+import re
+
 from tests.support.model_server import Shell, Text
 from tests.support.stage import folder, home_file, is_empty, journals, run_claude, run_command
 from tests.support.temporal import Workflow
@@ -8,8 +10,8 @@ from tests.support.waiting import eventually
 RECORD = Shell('echo "$PPID $TOKEN" >> "$HOME/seen"')
 
 
-def test_delete_ends_the_agent_and_leaves_nothing(each_service):
-    service = each_service
+def test_delete_ends_the_agent_and_leaves_nothing(each_shared_service):
+    service = each_shared_service
     key = run_command(service, "setsid sleep 600 & echo work > file; echo first; sleep 600")
     service.wait_for_output(key, "first")
 
@@ -18,7 +20,7 @@ def test_delete_ends_the_agent_and_leaves_nothing(each_service):
     eventually(lambda: Workflow(service, key).status() == "COMPLETED")
     assert is_empty(service, key)
     assert not service.engine or service.containers(key) == []
-    assert list(service.home.rglob(f"*{key}*")) == []
+    assert [path for path in service.home.rglob(f"*{key}*") if re.search(rf"{key}(?!\d)", path.name)] == []
 
 
 def test_a_warm_agent_is_replaced_when_a_secret_changes(start_service, model):

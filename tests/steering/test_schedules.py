@@ -122,8 +122,8 @@ def test_one_whose_time_passed_while_the_service_was_down_is_sent_late_and_once(
     assert puppet.prompts() == ["first", "late", "last"]
 
 
-def test_a_stopped_container_is_started_for_it(docker_service):
-    service, project = docker_service, docker_service.project()
+def test_a_stopped_container_is_started_for_it(shared_docker_service):
+    service, project = shared_docker_service, shared_docker_service.project()
     key = service.task(project, service.agent(project, "cat >> /tmp/prompts; cat /tmp/prompts"), title="first")["key"]
     service.wait_for(key, state="completed")
     assert [container.status for container in service.containers(key)] == ["exited"]

@@ -12,6 +12,7 @@ from unittest.mock import patch
 
 import httpx2
 import psutil
+from docker.errors import APIError
 
 from store.database import Database
 from store.home import Home
@@ -163,7 +164,12 @@ class Service(Client):
 
         end_processes(self._created, ours)
         if self.engine and installation:
-            remove_containers(self.engine.client, label=f"stoker.installation={installation}")
+            label = f"stoker.installation={installation}"
+            remove_containers(self.engine.client, label=label)
+            # An engine has addresses for about thirty networks.
+            for network in self.engine.client.api.networks(filters={"label": label}):
+                with suppress(APIError):
+                    self.engine.client.api.remove_network(network["Id"])
 
     def _healthy(self):
         for role, process in self.processes.items():
