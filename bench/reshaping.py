@@ -12,9 +12,11 @@ _EDIT = "for n in $(seq 10); do echo edited >> part0/file$n.txt; done; echo new 
 def reshaping(rig: Rig) -> Iterator[Figure]:
     """On repositories of 5,000 and 50,000 files, a host agent has changed eleven files in each of two turns. A rewind
     with files is timed to its answer, by when the workspace holds the other turn's files. A fork is timed to its
-    answer, and then from its first follow-up to the agent's first line, which includes building its workspace."""
+    answer, and then from its first follow-up to the agent's first line, which includes building its workspace.
+    The larger size has three samples."""
     yield from _at_size(rig, rig.scaled(5000), rewind_ms=200, fork_ms=1000)
     rig.close()
+    rig.samples = min(rig.samples, 3)
     yield from _at_size(rig, rig.scaled(50_000))
 
 
