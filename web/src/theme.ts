@@ -80,6 +80,7 @@ export const variables: CSSVariablesResolver = () => ({
     "--mantine-color-red-filled": "#c92a2a",
     // Mantine's own is the colour of the page here, so a chosen tab or a plain badge would not show.
     "--mantine-color-gray-light": "#2a2c32",
+    "--mantine-color-yellow-light": "#38300f",
     "--line": "#27292e",
     "--sunken": "#111214",
     "--raised": "#1d1e22",

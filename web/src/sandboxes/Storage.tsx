@@ -121,7 +121,7 @@ function Shares({ measured: { use, total_bytes, disk_free_bytes, freeable_bytes 
           <Progress.Section key={name} value={(100 * size) / total_bytes} color={color} withAria={false} />
         ))}
       </Progress.Root>
-      <SimpleGrid cols={{ base: 2, sm: 4 }} spacing="xl" verticalSpacing={6}>
+      <SimpleGrid cols={{ base: 2, xl: 4 }} spacing="xl" verticalSpacing={6}>
         {shares.map(({ name, size, color }) => (
           <Group key={name} gap={6} wrap="nowrap">
             <ColorSwatch color={color} size={8} withShadow={false} flex="none" />
