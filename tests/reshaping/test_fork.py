@@ -69,8 +69,10 @@ def test_a_compact_fork_waits_for_its_handoff_and_keeps_the_whole_record(shop):
     assert shop.changes(key) == ["one", "two"]
 
 
-def test_with_no_handoff_to_be_had_a_fork_has_the_full_history_and_says_so(shop):
-    service, key = shop.service, shop.finished("echo from the first")
+def test_with_no_handoff_to_be_had_a_fork_has_the_full_history_and_says_so(service, tmp_path):
+    # The shared service may hold another test's key.
+    shop = Workshop(service, tmp_path)
+    key = shop.finished("echo from the first")
     keyless = shop.hire(None, provider="codex")
 
     assert "no key" in shop.post(key, "fork", context="compact", agent_id=keyless["id"])["fork"]["fallback"]
