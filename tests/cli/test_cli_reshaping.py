@@ -16,7 +16,7 @@ def test_a_task_is_rewound_forked_resubmitted_judged_and_saved(shared_service, t
     assert f"1. {variant['key']}" in ok(service, "group", "judge", key, "--agent", judge["name"]).stdout
     ok(service, "group", "order", variant["key"])
     assert f"{variant['key']} (winner), {key}" in ok(service, "group", "winner", variant["key"]).stdout
-    assert "+1 -0  one" in ok(service, "group", "show", key).stdout
+    assert ["-", "+1", "-0", "one"] in map(str.split, ok(service, "group", "show", key).stdout.splitlines())
 
     objective = answer(service, "objective", "save", key)["id"]
     ok(service, "objective", "edit", objective, "--title", "Again", "-a", judge["name"], "-a", shop.agent["name"])

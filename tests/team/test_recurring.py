@@ -197,7 +197,7 @@ def test_the_commands(shared_service):
     assert "-02-01 09:00" in stoker("edit", made["id"], "--cron", "0 9 1 2 *")
     key = json.loads(stoker("run", made["id"], "--json"))["key"]
     stoker("pause", made["id"])
-    assert f"paused  {key}" in stoker("list", "-p", project["name"])
+    assert f"paused {key}" in " ".join(stoker("list", "-p", project["name"]).split())
     assert key in stoker("show", made["id"])
     stoker("delete", made["id"])
     assert shared_service.items("/recurring-tasks", project_id=project["id"]) == []
