@@ -18,6 +18,8 @@ class CommandKind(StrEnum):
     DELETE = "delete"
     # Something that the task was waiting for may now be there.
     WAKE = "wake"
+    # It has left its worker, so nothing that was asked of that one is waited for.
+    MOVED = "moved"
 
 
 @dataclass(frozen=True, slots=True)

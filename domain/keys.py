@@ -4,6 +4,7 @@ import re
 from collections.abc import Container
 
 from domain.errors import NotFound
+from domain.workers import FIRST
 
 _KEY = re.compile(r"(TA|LD)-([1-9][0-9]{0,14})", re.IGNORECASE)
 
@@ -34,9 +35,14 @@ def task_number(key: str) -> int:
 
 
 def task_queue(installation: str) -> str:
-    """The workflows' queue. It is also that of the home's own machine, whose activities can therefore start eagerly."""
+    """The workflows' queue. On one machine it is also the worker's, whose activities can therefore start eagerly."""
     return f"stoker-{installation}"
 
 
-def sandbox_name(installation: str, key: str) -> str:
-    return f"stoker-{installation}-{key}"
+def worker_queue(installation: str, worker_id: str) -> str:
+    return f"{task_queue(installation)}-{worker_id}"
+
+
+def sandbox_name(installation: str, key: str, worker_id: str = FIRST) -> str:
+    """Two workers may share an engine, and what one clears away must never be what the other has taken over."""
+    return f"stoker-{installation}-{key}" if worker_id == FIRST else f"stoker-{installation}-{worker_id}-{key}"

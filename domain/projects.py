@@ -66,6 +66,8 @@ class ProjectSettings:
     autopilot: bool = False
     lead_review: bool = False
     hold_when_lost: bool = False
+    # A silent worker's tasks go on elsewhere without waiting for a person.
+    takeover: bool = False
     reuse_setup: bool = True
     # Autopilot starts nothing while this many tasks are under way, or wait in review.
     max_running: int | None = None

@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from domain.keys import task_key
+from domain.workers import why_stranded
 
 
 class Column(StrEnum):
@@ -101,6 +102,8 @@ class Status:
     retry_at: datetime | None = None
     # When whatever it is waiting for will end by itself.
     wake_at: datetime | None = None
+    # The name of its worker, while that is silent.
+    stranded_on: str | None = None
 
     @property
     def state(self) -> State:
@@ -108,7 +111,7 @@ class Status:
             return State.STOPPING
         if self.pausers:
             return State.PAUSING if self.owed is Effect.FREEZE else State.PAUSED
-        return self.phase
+        return State.WAITING if self.stranded_on and self.phase in _NEED_THE_WORKER else self.phase
 
     @property
     def in_progress(self) -> bool:
@@ -133,7 +136,8 @@ class Status:
 
     @property
     def wants_turn(self) -> bool:
-        return not self.turn_open and self.state in (State.QUEUED, State.AWAITING_APPROVAL, State.WAITING)
+        waits = self.state in (State.QUEUED, State.AWAITING_APPROVAL, State.WAITING)
+        return waits and not self.turn_open and not self.stranded_on
 
     @property
     def reason(self) -> str | None:
@@ -141,6 +145,8 @@ class Status:
         state = self.state
         if state is State.RUNNING or self.column is Column.DONE:
             return None
+        if self.stranded_on and state in (State.WAITING, State.PAUSING, State.STOPPING):
+            return why_stranded(self.stranded_on)
         if state is State.PAUSED and Pauser.EVERYTHING in self.pausers:
             return "Everything is paused. Lift that with `stoker resume --all`."
         if state is State.PAUSED and Pauser.ACCOUNT in self.pausers:
@@ -156,6 +162,7 @@ class Status:
         return f"It waits for {', '.join(map(task_key, self.blocked_by))} to be Done."
 
 
+_NEED_THE_WORKER = (State.QUEUED, State.RUNNING, State.RECOVERING)
 _HELD_QUEUE = "Its queue is on hold, and keeps follow-ups back until you send it on."
 _START_AGAIN = "Start it again or send it a follow-up."
 _ADVICE = {

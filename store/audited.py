@@ -127,6 +127,7 @@ AUDITED: dict[type, Audited] = {
         shown=("destination",),
         actions=(Happening.CREATED, Happening.REMOVED),
     ),
+    tables.Worker: Audited(_named("worker"), shown=("draining", "forgotten"), only=("draining", "forgotten")),
     tables.PauseAll: Audited(
         lambda *_: ("pause", "everything"),
         action=lambda _, happening: "paused" if happening is Happening.CREATED else "resumed",

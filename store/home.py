@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from domain.errors import Unavailable
+from domain.workers import FIRST
 
 
 class Home:
@@ -37,6 +38,12 @@ class Home:
     def key(self) -> bytes:
         return bytes.fromhex(self._identity("secret.key", lambda: secrets.token_hex(32)))
 
+    @cached_property
+    def worker(self) -> str:
+        """Only a home that has joined an installation has the file."""
+        path = self.root / "worker"
+        return path.read_text().strip() if path.exists() else FIRST
+
     def create_database(self) -> None:
         """Once it exists, a missing id or key is never replaced by a new one."""
         if not self.database.exists():
@@ -44,6 +51,8 @@ class Home:
             self.database.touch(mode=0o600)
 
     def belong_to(self, installation: str) -> None:
+        if not (self.root / "installation").exists() and not self.database.exists():
+            create_once(self.root / "worker", secrets.token_hex(4))
         self.installation = self._identity("installation", lambda: installation)
         if self.installation != installation:
             raise Unavailable(f"{self.root} belongs to another installation than the database. Name a new home.")

@@ -1,6 +1,7 @@
 """The service's settings, read from STOKER_* variables."""
 
 import re
+import socket
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -90,6 +91,12 @@ class Settings(BaseSettings):
     secret_key: Annotated[SecretStr, AfterValidator(_key)] | None = None
     admin_token: Annotated[SecretStr, Field(min_length=32)] | None = None
 
+    blob_url: str | None = None
+    worker_name: str = Field(default_factory=socket.gethostname, max_length=253)
+    worker_url: Annotated[str, AfterValidator(_origin)] | None = None
+    lease_seconds: float = Field(default=60, ge=3)
+    checkpoint_seconds: PositiveFloat = 300
+
     temporal_address: str | None = None
     temporal_namespace: str = "default"
     temporal_api_key: SecretStr | None = None
@@ -125,6 +132,11 @@ class Settings(BaseSettings):
     pull_request_poll_seconds: PositiveFloat = 30
     sweep_seconds: PositiveFloat = 30
     history_limit: PositiveInt = 1000
+
+    @property
+    def many_machines(self) -> bool:
+        """Only a bucket lets a task go on elsewhere."""
+        return bool(self.database_url and self.blob_url)
 
     @field_validator("oidc_client_id")
     @classmethod

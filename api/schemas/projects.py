@@ -43,6 +43,7 @@ class SettingsEdit(Body):
     autopilot: bool = optional()
     lead_review: bool = optional()
     hold_when_lost: bool = optional()
+    takeover: bool = optional()
     reuse_setup: bool = optional()
     max_running: Limit | None = Field(None, description="Autopilot starts nothing while this many tasks are under way.")
     max_in_review: Limit | None = Field(None, description="Autopilot starts nothing while this many wait in review.")

@@ -14,6 +14,7 @@ from store.tables.reshaping import Group, Judgment, Objective, Rewind
 from store.tables.spending import Budget, Descent, Spending
 from store.tables.tasks import Attachment, FollowUp, Note, Task
 from store.tables.team import ChatMessage, Consultation, Dependency, Memory
+from store.tables.workers import Remnant, Worker
 
 __all__ = [
     "Account",
@@ -54,6 +55,7 @@ __all__ = [
     "Question",
     "Receipt",
     "Recurring",
+    "Remnant",
     "Result",
     "Rewind",
     "Role",
@@ -65,4 +67,5 @@ __all__ = [
     "Turn",
     "User",
     "Webhook",
+    "Worker",
 ]

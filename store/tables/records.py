@@ -80,6 +80,10 @@ class Turn(SQLModel, table=True):
     bookmark: dict[str, Any] = value(dict[str, Any], default={})
     delivered: bool = False
     recoveries: int = 0
+    # How often it has gone on on another machine.
+    moves: int = 0
+    # Its processes freeze when their worker falls silent, so it may be taken over.
+    leased: bool = False
     active_seconds: float = 0
     usage: Usage = value(Usage, default=Usage())
     outcome: Outcome | None = value(Outcome, default=None)

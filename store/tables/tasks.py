@@ -37,6 +37,7 @@ class Task(SQLModel, table=True):
         partial_index("ix_task_line", "agent_id", "project_id", "rank", "position", where="in_line_since IS NOT NULL"),
         partial_index("ix_task_ready", "agent_id", "project_id", "rank", "position", where="ready_since IS NOT NULL"),
         partial_index("ix_task_tended", "id", where="tended_since IS NOT NULL"),
+        partial_index("ix_task_placed", "worker_id", where="worker_id IS NOT NULL"),
         partial_index("ix_task_forks", "forked_from", where="forked_from IS NOT NULL"),
         partial_index("ix_task_variants", "group_id", where="group_id IS NOT NULL"),
         partial_index("ix_task_launched", "objective_id", where="objective_id IS NOT NULL"),
@@ -120,6 +121,8 @@ class Task(SQLModel, table=True):
     # The first run of the workflow that last advanced it.
     workflow_run: str | None = None
 
+    # The machine that has its sandbox, or is about to make it.
+    worker_id: str | None = None
     sandbox: SandboxKind | None = choice(SandboxKind, default=None)
     # The sandbox in which the project's set-up command has succeeded.
     set_up_in: str | None = None
