@@ -1,7 +1,17 @@
-"""Links that open a sandbox in VS Code."""
+"""Links that open a sandbox in VS Code, and who holds one."""
 
 import json
+from dataclasses import dataclass
 from urllib.parse import quote
+
+
+@dataclass(frozen=True, slots=True)
+class Editors:
+    # Those who were given the link to the task's container, and have the right to it still.
+    user_ids: tuple[str, ...] = ()
+    # How often one of them has lost it. Editors are to be put out of the container while these differ.
+    lapses: int = 0
+    evicted: int = 0
 
 
 def container_link(container: str, directory: str, ssh_host: str | None) -> str:

@@ -1,6 +1,6 @@
 """The tables. They are neither API schemas nor workflow payloads."""
 
-from store.tables.access import Member, Role
+from store.tables.access import Erased, Member, Role
 from store.tables.asking import ActionCard, Dialogue, Question
 from store.tables.installation import Installation
 from store.tables.notifications import Channel, Delivery, Muted, Notification, Webhook
@@ -32,6 +32,7 @@ __all__ = [
     "Dependency",
     "Descent",
     "Dialogue",
+    "Erased",
     "EventRow",
     "Firing",
     "FollowUp",

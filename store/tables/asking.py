@@ -1,6 +1,7 @@
 """Side chats and Ask. Only a dialogue's owner reads any of this."""
 
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
@@ -39,6 +40,8 @@ class Question(SQLModel, table=True):
     read_ids: list[int] = value(list[int], default=[])
     found_ids: list[int] = value(list[int], default=[])
     source_ids: list[int] = value(list[int], default=[])
+    # Its user's tasks by project and state, counted just before it was stored.
+    counts: list[dict[str, Any]] = value(list[dict[str, Any]], default=[])
     look_ups: int = 0
     # Or why there is none.
     answer: str | None = None

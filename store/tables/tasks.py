@@ -7,6 +7,7 @@ from sqlmodel import Field, SQLModel
 from domain.access import Sharing
 from domain.app_servers import AppServer
 from domain.checks import CheckResult
+from domain.editors import Editors
 from domain.forks import Forking
 from domain.headway import Headway
 from domain.keys import task_key
@@ -38,6 +39,7 @@ class Task(SQLModel, table=True):
         partial_index("ix_task_ready", "agent_id", "project_id", "rank", "position", where="ready_since IS NOT NULL"),
         partial_index("ix_task_tended", "id", where="tended_since IS NOT NULL"),
         partial_index("ix_task_placed", "worker_id", where="worker_id IS NOT NULL"),
+        partial_index("ix_task_attached", "id", where="editors IS NOT NULL"),
         partial_index("ix_task_forks", "forked_from", where="forked_from IS NOT NULL"),
         partial_index("ix_task_variants", "group_id", where="group_id IS NOT NULL"),
         partial_index("ix_task_launched", "objective_id", where="objective_id IS NOT NULL"),
@@ -57,6 +59,8 @@ class Task(SQLModel, table=True):
     resubmitted_from: int | None = None
     objective_id: str | None = None
     forking: Forking | None = value(Forking, default=None)
+    # The ids of people's own secrets that may have come along with what it was made from.
+    carried_secrets: list[str] | None = value(list[str], default=None)
     # Its group of variants, and its place among the tabs.
     group_id: str | None = None
     tab: int = 0
@@ -128,6 +132,7 @@ class Task(SQLModel, table=True):
     set_up_in: str | None = None
     upkeep: Upkeep | None = value(Upkeep, default=None)
     app_server: AppServer | None = value(AppServer, default=None)
+    editors: Editors | None = value(Editors, default=None)
     # Set while a person may have changed its files since the last checkpoint.
     edited_at: datetime | None = None
     imported: Provenance | None = value(Provenance, default=None)
@@ -183,6 +188,8 @@ class FollowUp(SQLModel, table=True):
     immediate: bool = False
     # The run that it starts needs no approval.
     approved: bool = False
+    # It has put the queue on hold, as its author had lost access. Whoever sends the queue on answers for it.
+    lapsed: bool = False
     send_at: datetime | None = None
     # The same, until it joins the queue.
     due_at: datetime | None = None
