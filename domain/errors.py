@@ -52,6 +52,10 @@ class Unavailable(StokerError):
     """Something Stoker needs is absent for now, and the same request may work later."""
 
 
+class BucketUnavailable(Unavailable):
+    """Nothing is wrong with the task's own files, so whatever needed the bucket waits or is tried again."""
+
+
 class SetupFailed(StokerError):
     """A sandbox or workspace cannot be made until a person mends something."""
 

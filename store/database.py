@@ -9,6 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from sqlalchemy.exc import DBAPIError
 
 from domain.commands import Notice, Wakeup
+from store.bucket import open_bucket
 from store.doorbell import ACTIVITY, CHANGE
 from store.engines import open_engine
 from store.home import Home
@@ -30,6 +31,7 @@ class Database:
         self._react = react
         self.settings = settings
         self.home = home
+        self.bucket = open_bucket(settings)
         self.sql = open_engine(settings, home)
         self.vault = prepare(self.sql, settings, home)
         self.doorbell = self.sql.open_doorbell()

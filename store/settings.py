@@ -11,6 +11,7 @@ from pydantic import (
     Field,
     FilePath,
     HttpUrl,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     SecretStr,
@@ -37,6 +38,12 @@ def _key(given: SecretStr) -> SecretStr:
     if not re.fullmatch(r"[0-9a-fA-F]{64}", given.get_secret_value().strip()):
         raise ValueError("give 64 hexadecimal digits, such as `openssl rand -hex 32` prints")
     return given
+
+
+def _bucket(text: str) -> str:
+    if not re.fullmatch(r"s3://[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](/[\w-][\w.-]*)*/?", text, re.ASCII):
+        raise ValueError("give s3://BUCKET or s3://BUCKET/PREFIX, of letters, digits, dots and dashes")
+    return text.removesuffix("/")
 
 
 def _issuer(text: str) -> str:
@@ -91,7 +98,13 @@ class Settings(BaseSettings):
     secret_key: Annotated[SecretStr, AfterValidator(_key)] | None = None
     admin_token: Annotated[SecretStr, Field(min_length=32)] | None = None
 
-    blob_url: str | None = None
+    blob_url: Annotated[str, AfterValidator(_bucket)] | None = None
+    blob_endpoint: Annotated[str, AfterValidator(_origin)] | None = None
+    blob_region: str | None = Field(default=None, pattern=r"^[\w-]+$")
+    blob_access_key_id: str | None = Field(default=None, pattern=r"^[!-~]+$")
+    blob_secret_access_key: SecretStr | None = None
+    blob_cache_mb: NonNegativeInt = 10_240
+
     worker_name: str = Field(default_factory=socket.gethostname, max_length=253)
     worker_url: Annotated[str, AfterValidator(_origin)] | None = None
     lease_seconds: float = Field(default=60, ge=3)
@@ -137,6 +150,13 @@ class Settings(BaseSettings):
     def many_machines(self) -> bool:
         """Only a bucket lets a task go on elsewhere."""
         return bool(self.database_url and self.blob_url)
+
+    @field_validator("blob_secret_access_key")
+    @classmethod
+    def _goes_with_its_id(cls, secret: SecretStr | None, given: ValidationInfo) -> SecretStr | None:
+        if "blob_access_key_id" in given.data and bool(secret) != bool(given.data["blob_access_key_id"]):
+            raise ValueError("give both this and STOKER_BLOB_ACCESS_KEY_ID, or neither")
+        return secret
 
     @field_validator("oidc_client_id")
     @classmethod

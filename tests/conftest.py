@@ -15,6 +15,7 @@ from tests.support import environment  # noqa: E402
 from tests.support.docker_engine import DockerEngine, why_unavailable  # noqa: E402
 from tests.support.model_server import ModelServer  # noqa: E402
 from tests.support.postgres import INITDB, PostgresServer  # noqa: E402
+from tests.support.s3 import S3Server  # noqa: E402
 from tests.support.service import Service  # noqa: E402
 from tests.support.stage import install_fake_claude  # noqa: E402
 from tests.support.subjects import KINDS  # noqa: E402
@@ -35,6 +36,7 @@ hypothesis.settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="give every service PostgreSQL, in place of SQLite")
+    parser.addoption("--s3", action="store_true", help="give every service a bucket for its blobs")
 
 
 def pytest_configure(config):
@@ -137,12 +139,22 @@ def postgres():
 
 
 @pytest.fixture(scope="session")
+def s3():
+    with closing(S3Server()) as server:
+        yield server.start()
+
+
+@pytest.fixture(scope="session")
 def new_service(request, temporal):
-    """Makes a `Service` in a folder, on the database that this run is for."""
+    """Makes a `Service` in a folder, on the database and the blobs that this run is for."""
     server = request.getfixturevalue("postgres") if request.config.getoption("postgres") else None
-    return lambda root, **options: Service(
-        root, **({"database_url": server.new_database()} if server else {}) | options
-    )
+    blobs = request.getfixturevalue("s3") if request.config.getoption("s3") else None
+
+    def make(root, **options):
+        database = {"database_url": server.new_database()} if server else {}
+        return Service(root, **database | (blobs.new_bucket() if blobs else {}) | options)
+
+    return make
 
 
 @pytest.fixture
