@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from sqlalchemy import bindparam
 from sqlmodel import col, or_, select
 
 from domain import lifecycle
@@ -19,6 +20,12 @@ from store.rows import find, revise
 from store.tables import Account, Agent, Project, Secret, Task, Turn, User
 from store.tables.projects import SecretUse
 from store.transitions import set_status
+
+_VISIBLE = (
+    select(Account)
+    .where(or_(Account.owner_id == bindparam("user"), col(Account.owner_id).is_(None)))
+    .order_by(col(Account.owner_id).is_(None), col(Account.created_at).desc())
+)
 
 
 def create(
@@ -75,8 +82,7 @@ def get(tx: Tx, person: Person, account_id: str) -> Account:
 
 def visible_to(tx: Tx, user_id: str) -> Sequence[Account]:
     """Personal accounts first, and the newest first."""
-    query = select(Account).where(or_(Account.owner_id == user_id, col(Account.owner_id).is_(None)))
-    return tx.exec(query.order_by(col(Account.owner_id).is_(None), col(Account.created_at).desc())).all()
+    return tx.all(_VISIBLE, user=user_id)
 
 
 def listed_for(tx: Tx, person: Person) -> list[Account]:

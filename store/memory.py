@@ -20,6 +20,7 @@ from store.secrets import Keyring
 from store.tables import Memory, Project, Task
 
 _ANY = select(Memory.id).where(Memory.project_id == bindparam("project")).limit(1)
+_FORGET_SUMMARY = delete(Memory).where(col(Memory.task_id) == bindparam("task"), col(Memory.kind) == MemoryKind.SUMMARY)
 _RECALLED = 10
 
 
@@ -41,7 +42,8 @@ def remember(tx: Tx, task: Task, kind: MemoryKind, text: str) -> Memory:
 
 
 def forget_summary(tx: Tx, task: Task) -> None:
-    tx.exec(delete(Memory).where(col(Memory.task_id) == task.id, col(Memory.kind) == MemoryKind.SUMMARY))
+    tx.flush()
+    tx.connection().execute(_FORGET_SUMMARY, {"task": task.id})
 
 
 def add_decision(tx: Tx, person: Person, project: Project, text: str) -> Memory:

@@ -40,6 +40,7 @@ def put(tx: Tx, project_id: str | None, use: SecretUse, name: str, value: str, o
     )
     tx.add(secret)
     tx.flush()
+    tx.info.pop(__name__, None)
     return secret
 
 
@@ -61,8 +62,7 @@ class Keyring:
     def __init__(self, tx: Tx, holder: Task | Project) -> None:
         self._owner_id = holder.owner_id if isinstance(holder, Task) else None
         project_id = holder.project_id if isinstance(holder, Task) else holder.id
-        found = tx.all(_EVER_GIVEN, project_id=project_id, owner_id=self._owner_id)
-        self._opened = [(secret, tx.vault.unseal(secret.sealed)) for secret in found]
+        self._opened = _ever_given(tx, project_id, self._owner_id)
         self._hidden = [
             (secret, part)
             for secret, value in self._opened
@@ -87,6 +87,15 @@ class Keyring:
 
     def _is_own(self, secret: Secret) -> bool:
         return secret.owner_id in (None, self._owner_id)
+
+
+def _ever_given(tx: Tx, project_id: str, owner_id: str | None) -> list[tuple[Secret, str]]:
+    """Each with its value. A transaction reads and opens them once, unless it adds one."""
+    known: dict[tuple[str, str | None], list[tuple[Secret, str]]] = tx.info.setdefault(__name__, {})
+    if (project_id, owner_id) not in known:
+        found = tx.all(_EVER_GIVEN, project_id=project_id, owner_id=owner_id)
+        known[project_id, owner_id] = [(secret, tx.vault.unseal(secret.sealed)) for secret in found]
+    return known[project_id, owner_id]
 
 
 @lru_cache(maxsize=256)

@@ -9,7 +9,8 @@ import structlog
 from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.client import Client
-from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.contrib.pydantic import PydanticPayloadConverter
+from temporalio.converter import CompositePayloadConverter, DataConverter
 from temporalio.runtime import LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
 from temporalio.service import GrpcCompression, RPCError, TLSConfig
 
@@ -22,6 +23,15 @@ from worker.temporal_server import EmbeddedTemporal
 _RESTART_SECONDS = 0.25
 
 log = structlog.get_logger()
+
+
+class _SharedConverter(CompositePayloadConverter):
+    """Each workflow run gets a converter of its own, and Pydantic's would build every type's validator again."""
+
+    _parts = tuple(PydanticPayloadConverter().converters.values())
+
+    def __init__(self) -> None:
+        super().__init__(*self._parts)
 
 
 async def connect(settings: Settings, embedded: EmbeddedTemporal | None) -> Client:
@@ -39,7 +49,7 @@ async def connect(settings: Settings, embedded: EmbeddedTemporal | None) -> Clie
             else None,
             tls=False if embedded else _tls(settings),
             runtime=runtime,
-            data_converter=pydantic_data_converter,
+            data_converter=DataConverter(payload_converter_class=_SharedConverter),
             grpc_compression=GrpcCompression.NONE,
         )
     except RuntimeError as error:

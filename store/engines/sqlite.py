@@ -33,6 +33,8 @@ class Sqlite:
             URL.create("sqlite", database=self.name),
             connect_args={"isolation_level": None, "timeout": 20},
             hide_parameters=True,
+            # A connection keeps its cached pages only until another one writes.
+            pool_use_lifo=True,
         )
         event.listen(self.engine, "connect", _configure)
 
