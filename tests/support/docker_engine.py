@@ -73,7 +73,7 @@ class DockerEngine:
             log = self.folder / "log"
             self.client = eventually(self._connect, describe=lambda: f"dockerd does not answer:\n{log.read_text()}")
             if not self.client.images.list(IMAGE):
-                self.client.api.import_image_from_file(str(_image_tarball()), *IMAGE.split(":"))
+                self.client.api.import_image_from_file(str(image_tarball()), *IMAGE.split(":"))
 
     def listen(self):
         """A listening socket that containers reach as host.docker.internal."""
@@ -140,7 +140,7 @@ def remove_containers(client, **filters):
             client.api.remove_container(container["Id"], force=True, v=True)
 
 
-def _image_tarball():
+def image_tarball():
     tarball = CACHE / f"bookworm-{'-'.join(IMAGE_PACKAGES)}.tar"
     CACHE.mkdir(exist_ok=True)
     with FileLock(tarball.with_suffix(".lock")):
