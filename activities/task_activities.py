@@ -10,6 +10,7 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from activities.inside.app_process import tend_app
+from activities.inside.eviction import evict_editors
 from activities.inside.saving import save_files
 from activities.jobs import Jobs
 from activities.machine import Machine
@@ -70,6 +71,10 @@ class TaskActivities:
     @activity.defn
     async def tend_app(self, ref: TaskRef) -> None:
         await self._join(("app", ref), ref.task_id, lambda: tend_app(self._machine, ref.task_id))
+
+    @activity.defn
+    async def evict_editors(self, ref: TaskRef) -> None:
+        await self._join(("evict", ref), ref.task_id, lambda: evict_editors(self._machine, ref.task_id))
 
     @activity.defn
     async def save_files(self, ref: TaskRef) -> None:

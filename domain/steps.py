@@ -47,6 +47,7 @@ class Action(StrEnum):
     WAIT = "wait"
     START_SANDBOX = "start_sandbox"
     TEND_APP = "tend_app"
+    EVICT_EDITORS = "evict_editors"
     SAVE_FILES = "save_files"
     REMOVE_SANDBOX = "remove_sandbox"
     ERASE = "erase"

@@ -7,11 +7,13 @@ from domain.rewinds import is_at_rest
 from domain.snooze import is_working
 from domain.status import Column, State, Status
 from store import (
+    access,
     announcements,
     answering,
     chat,
     dependencies,
     dialogues,
+    editors,
     family,
     groups,
     handoffs,
@@ -27,6 +29,8 @@ from store.tables import Agent, Project, Task
 def react(tx: Tx) -> None:
     for notice in [each for each in tx.notices if isinstance(each, Notice) and each.kind is CommandKind.DELETE]:
         _to_deletion(tx, tx.get_one(Task, notice.task_id))
+    if access.TOPIC in tx.topics:
+        editors.check_again(tx)
     moved: dict[int, Task] = {}
     while tx.moves:
         task, before, after = tx.moves.pop(0)

@@ -6,7 +6,7 @@ from datetime import datetime
 from domain import lifecycle
 from domain.steps import Action, News, Step
 from domain.upkeep import Wish
-from store import admission, app_servers, commands, controls, slots, turns, upkeep
+from store import admission, app_servers, commands, controls, editors, slots, turns, upkeep
 from store.database import Tx
 from store.tables import Agent, Task
 from store.transitions import set_status
@@ -43,6 +43,8 @@ def _next_step(tx: Tx, task: Task, wish: Wish | None) -> Step:
     turn = task.turns - 1 if status.turn_open else None
     if status.owed:
         return Step(Action.APPLY_CONTROL, status.state, agent, turn, effect=status.owed)
+    if editors.must_go(task):
+        return Step(Action.EVICT_EDITORS, status.state, agent, turn)
     if app_servers.is_due(tx, task):
         return Step(Action.TEND_APP, status.state, agent, turn)
     if status.turn_open:

@@ -49,6 +49,8 @@ class TaskWorkflow:
                     await _on_machine(TaskActivities.start_sandbox, task, step, "Make the sandbox ready")
                 case Action.TEND_APP:
                     await _on_machine(TaskActivities.tend_app, task, step, "Start or stop the app server")
+                case Action.EVICT_EDITORS:
+                    await _on_machine(TaskActivities.evict_editors, task, step, "End the editors' processes")
                 case Action.SAVE_FILES:
                     await _on_machine(TaskActivities.save_files, task, step, "Checkpoint a person's changes")
                 case Action.REMOVE_SANDBOX:

@@ -10,7 +10,7 @@ from activities.inside.execs import attach
 from activities.inside.racing import race
 from activities.sandbox.base import Sandbox
 from activities.sandbox.census import Census
-from activities.sandbox.engine import Engine, EngineRefused
+from activities.sandbox.engine import OWN_PROCESS, Engine, EngineRefused
 from activities.sandbox.host import HostSandbox
 from domain.errors import Conflict
 
@@ -54,7 +54,7 @@ def _on_host(sandbox: Sandbox, port: int) -> socket.socket:
 
 
 async def _in_container(engine: Engine, sandbox: Sandbox, port: int) -> socket.socket:
-    _, attached = await attach(engine, sandbox.name, ["/bin/sh", "-c", _RELAY, "sh", str(port)], {}, tty=False)
+    _, attached = await attach(engine, sandbox.name, ["/bin/sh", "-c", _RELAY, "sh", str(port)], OWN_PROCESS, tty=False)
     reader, writer = await asyncio.open_connection(sock=attached)
     try:
         writer.write(b"\n")

@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING, Any
 from activities.agents import binaries
 from activities.agents.binaries import Tool
 from activities.sandbox.base import Announce, Places, Sandbox
-from activities.sandbox.engine import CONFLICT, INSTALLATION_LABEL, NOT_FOUND, TASK_LABEL, Engine, EngineRefused
+from activities.sandbox.engine import (
+    CONFLICT,
+    INSTALLATION_LABEL,
+    NOT_FOUND,
+    OWN_PROCESS,
+    TASK_LABEL,
+    Engine,
+    EngineRefused,
+)
 from activities.sandbox.listener import CONTAINER_HOST, LOOPBACK, agent_listener
 from activities.sandbox.services import Services
 from domain.errors import SetupFailed
@@ -187,7 +195,8 @@ class DockerSandbox(Sandbox):
 
     async def _find_in_image(self, program: str) -> str:
         def look(api: "APIClient") -> bytes:
-            created = api.exec_create(self.name, ["sh", "-c", 'command -v "$1"', "sh", program], stderr=False)
+            argv = ["sh", "-c", 'command -v "$1"', "sh", program]
+            created = api.exec_create(self.name, argv, stderr=False, environment=OWN_PROCESS)
             return bytes(api.exec_start(created["Id"]))
 
         key = ((await self._inspect() or {}).get("Image", ""), program)

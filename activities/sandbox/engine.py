@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 INSTALLATION_LABEL = "stoker.installation"
 TASK_LABEL = "stoker.task"
+# Every process that Stoker starts in a sandbox has this variable, which tells it from an editor's.
+OWN_PROCESS = {"STOKER_WORKSPACE": "/workspace"}
 NO_ENGINE = (
     "No sandbox is available: Docker cannot be reached, and the host sandbox is off. "
     "Start Docker, or start Stoker with `--sandbox host`, which isolates nothing."

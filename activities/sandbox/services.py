@@ -10,7 +10,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from activities.sandbox.engine import CONFLICT, INSTALLATION_LABEL, NOT_FOUND, TASK_LABEL, Engine, EngineRefused
+from activities.sandbox.engine import (
+    CONFLICT,
+    INSTALLATION_LABEL,
+    NOT_FOUND,
+    OWN_PROCESS,
+    TASK_LABEL,
+    Engine,
+    EngineRefused,
+)
 from domain.recipes import Service
 from store.settings import Settings
 
@@ -97,7 +105,7 @@ class Services:
         def run(api: "APIClient") -> tuple[int | None, str]:
             # The limit is inside, since the engine cannot end a command that hangs.
             bounded = 'sh -c "$1" & job=$!; (sleep 10; kill -9 $job) >/dev/null 2>&1 & wait $job'
-            created = api.exec_create(container, ["sh", "-c", bounded, "sh", command])["Id"]
+            created = api.exec_create(container, ["sh", "-c", bounded, "sh", command], environment=OWN_PROCESS)["Id"]
             output = api.exec_start(created)
             return api.exec_inspect(created)["ExitCode"], output.decode(errors="replace")
 

@@ -16,13 +16,13 @@ from api.inside.terminal import Size, Terminal
 from api.routers.controls import control
 from api.schemas.common import View
 from api.schemas.tasks import TaskView
-from domain import editors
 from domain.access import Permission
 from domain.browsing import Found, locate
+from domain.editors import container_link, folder_link
 from domain.errors import Conflict
 from domain.projects import SandboxKind
 from domain.redaction import Redactor
-from store import entering, tasks
+from store import editors, entering, tasks
 from store.admission import sandbox_kind
 from store.database import Tx
 from store.secrets import Keyring
@@ -68,8 +68,9 @@ async def open_editor(call: MayExecute, key: str) -> EditorLink:
         sandbox = machine.sandbox(task.id, kind)
         directory = str(sandbox.inside.workspace / _only_repository(task))
         if kind is SandboxKind.HOST:
-            return EditorLink(url=editors.folder_link(directory, through))
-        return EditorLink(url=editors.container_link(sandbox.name, directory, through))
+            return EditorLink(url=folder_link(directory, through))
+        editors.admit(task, call.person)
+        return EditorLink(url=container_link(sandbox.name, directory, through))
 
     return await call.write(enter)
 
