@@ -98,6 +98,7 @@ class Story:
                 out(Styled(f'Answer it with `stoker answer {event["task"]} "..."`.', "dim"))
             case "comment":
                 fate = ", deleted" if data.get("deleted") else ", edited" if data.get("edited") else ""
+                fate += ", imported" if data.get("imported") else ""
                 out(Styled(f"· comment {event['seq']} by {data['by']}{fate}", "yellow"), f": {text}" if text else "")
             case "warning" | "error" as kind:
                 out(Styled(f"{kind.capitalize()}: ", "red" if kind == "error" else "yellow"), text)

@@ -43,6 +43,8 @@ class ShownMessage:
     passage: Passage | None
     # A rewind has taken it out of what the agent is told.
     rewound: bool = False
+    # A comment that came in a package, which may say anything of its author.
+    imported: bool = False
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from domain.keys import numbers_in, without_keys
 from domain.roles import BUILT_IN
 from store.database import Tx
 from store.rows import find_task
-from store.tables import Member, Role, Task, User
+from store.tables import Erased, Member, Role, Task, User
 
 # Rung when someone may have lost access, so that open connections check theirs again.
 TOPIC = "access"
@@ -40,6 +40,7 @@ _ROLES = (
     .where(col(Member.user_id) == bindparam("user"), ~col(User.disabled))
 )
 _SOMEONE_ELSE = ""
+_IDS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,8 @@ def require_somewhere(tx: Tx, person: Person, *either: Permission) -> None:
 def task(tx: Tx, person: Person, key: str, permission: Permission, field: str | None = None) -> Task:
     """A task that a request names, if the person holds the permission on it."""
     found = find_task(tx, key, field)
+    if field and Permission.VIEW not in (held := permissions_on(tx, person, found)) and permission not in held:
+        raise Forbidden(f"{field}: the task that it names is not shared with you. Ask its owner to share it.")
     require(tx, person, permission, found)
     return found
 
@@ -170,6 +173,17 @@ def hidden_among(tx: Tx, person: Person, task_ids: Collection[int]) -> set[int]:
     return set(task_ids).difference(among(tx, person, task_ids))
 
 
+def ever_seen(tx: Tx, person: Person, task_ids: Collection[int]) -> dict[int, bool]:
+    """Whether the person sees each in full, or would if it had not been erased. An unknown id is left out."""
+    ids, found = [*task_ids], dict[int, bool]()
+    for start in range(0, len(ids), _IDS_AT_ONCE):
+        for table, key in ((Erased, col(Erased.task_id)), (Task, col(Task.id))):
+            query = select(key, col(table.project_id), col(table.owner_id), col(table.sharing))
+            for task_id, *standing in tx.execute(query.where(key.in_(ids[start : start + _IDS_AT_ONCE]))):
+                found[task_id] = Permission.VIEW in permissions_as_if(tx, person, *standing)
+    return found
+
+
 def veiled(tx: Tx, person: Person, text: str) -> str:
     """One of Stoker's own sentences, without the keys of tasks that the person may not see."""
     if person.administrator or not (named := numbers_in(text)):
@@ -191,6 +205,11 @@ def veiled_refusals(tx: Tx, person: Person) -> Iterator[None]:
 
 def is_member(tx: Tx, person: Person, project_id: str) -> bool:
     return Permission.VIEW in permissions_in(tx, person, project_id)
+
+
+def owner_belongs(tx: Tx, task: Task) -> bool:
+    """Only then is a task given its owner's own secrets and accounts: otherwise they could not take them back."""
+    return is_member(tx, person(tx, task.owner_id), task.project_id)
 
 
 def sees_every_task(tx: Tx, person: Person, project_id: str) -> bool:

@@ -108,6 +108,7 @@ def for_task(tx: Tx, task: Task, agent: Agent) -> Account | None:
             account.kind in kinds
             and serves(account, task)
             and (task.account_id or agent.account_id) in (None, account.id)
+            and (account.owner_id is None or access.owner_belongs(tx, task))
         ):
             return account
     return None
@@ -116,6 +117,11 @@ def for_task(tx: Tx, task: Task, agent: Agent) -> Account | None:
 def obstacle(tx: Tx, task: Task, agent: Agent, account: Account | None) -> Obstacle | None:
     if not TRAITS[agent.provider].accounts:
         return None
+    if account is None and not access.owner_belongs(tx, task):
+        return Obstacle(
+            "Its owner no longer has access to the project, so their own accounts do not serve it. Switch it to an "
+            "account that is granted to the project, or fork it."
+        )
     if account is None and (task.account_id or agent.account_id):
         return Obstacle("Its account is neither the task owner's nor granted to this project. Grant it, or switch it.")
     if account is None:

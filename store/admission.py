@@ -11,14 +11,14 @@ from domain.limits import MAX_UPDATE_CHARS, cut
 from domain.permissions import why_unenforceable
 from domain.projects import ASIDES, SandboxKind
 from domain.status import Pauser, State
-from store import accounts, budgets, dependencies, queue, slots, turns
+from store import accounts, budgets, dependencies, lapses, slots, turns
 from store.database import Tx
 from store.tables import Account, Agent, PauseAll, Project, Run, Task
 from store.transitions import set_status
 
 
 def try_next_turn(tx: Tx, task: Task) -> None:
-    follow_ups = queue.due(tx, task)
+    follow_ups = lapses.due(tx, task)
     if not (follow_ups or task.needs_briefing or task.needs_continuing or task.status.asking):
         _withdraw(tx, task)
         return

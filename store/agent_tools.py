@@ -92,7 +92,7 @@ task and end your turn."""
         if self.send_at and self.delay_seconds:
             raise Invalid("Give send_at or delay_seconds, not both.")
         tx, caller, task = reach.tx, reach.caller, reach.task(self.task)
-        text = reach.redacted(task.project_id, self.text)
+        text = reach.redacted(task, self.text)
         when = tx.now + timedelta(seconds=self.delay_seconds) if self.delay_seconds else self.send_at
         if not isinstance(caller, Task):
             follow_ups.send(tx, caller, task, follow_ups.Draft(text, send_at=when))
@@ -111,11 +111,11 @@ class GetTask(Tool):
         tx, task = reach.tx, reach.task(self.task)
         return _card(reach, task) | {
             "parent": next(iter(reach.keys([task.parent_id] if task.parent_id else [])), None),
-            "description": reach.redacted(task.project_id, task.description, _SHOWN_CHARS),
-            "acceptance_criteria": [reach.redacted(task.project_id, each) for each in task.acceptance_criteria],
+            "description": reach.redacted(task, task.description, _SHOWN_CHARS),
+            "acceptance_criteria": [reach.redacted(task, each) for each in task.acceptance_criteria],
             "depends_on": reach.keys(task.prerequisite_ids),
-            "latest_update": reach.redacted(task.project_id, task.latest_update or ""),
-            "report": reach.redacted(task.project_id, turns.report(tx, task), _SHOWN_CHARS),
+            "latest_update": reach.redacted(task, task.latest_update or ""),
+            "report": reach.redacted(task, turns.report(tx, task), _SHOWN_CHARS),
         }
 
 
@@ -172,7 +172,7 @@ class ProposeDecision(Tool):
 
     def run(self, reach: Reach) -> Json:
         task = reach.task(self.task)
-        entry = memory.remember(reach.tx, task, MemoryKind.DECISION, reach.redacted(task.project_id, self.text))
+        entry = memory.remember(reach.tx, task, MemoryKind.DECISION, reach.redacted(task, self.text))
         reach.tx.flush()
         return {"id": entry.id, "state": entry.state}
 
@@ -185,7 +185,7 @@ class Comment(Tool):
 
     def run(self, reach: Reach) -> Json:
         task = reach.task(self.task)
-        text = reach.redacted(task.project_id, self.text)
+        text = reach.redacted(task, self.text)
         author_id = None if isinstance(reach.caller, Task) else reach.caller.id
         return {"task": task.key, "seq": comments.add(reach.tx, reach.name, author_id, task, text)}
 
@@ -196,10 +196,10 @@ def _card(reach: Reach, task: Task) -> Json:
         return {"key": task.key, "column": status.column, "state": status.state, "reason": "It is not shared."}
     return {
         "key": task.key,
-        "title": reach.redacted(task.project_id, task.title),
+        "title": reach.redacted(task, task.title),
         "agent": task.agent_id and reach.tx.get_one(Agent, task.agent_id).name,
         "column": status.column,
         "state": status.state,
         "hold": status.hold,
-        "reason": status.reason and reach.redacted(task.project_id, reach.veiled(status.reason), MAX_UPDATE_CHARS),
+        "reason": status.reason and reach.redacted(task, reach.veiled(status.reason), MAX_UPDATE_CHARS),
     }

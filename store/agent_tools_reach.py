@@ -75,11 +75,18 @@ class Reach:
             return memory.for_prompts_of(self.tx, self.caller)
         return memory.seen(self.tx, self.caller)
 
-    def redacted(self, project_id: str, text: str, limit: int = MAX_PROMPT_CHARS) -> str:
-        if project_id not in self._keyrings:
-            holder = self.caller if isinstance(self.caller, Task) else self.tx.get_one(Project, project_id)
-            self._keyrings[project_id] = Keyring(self.tx, holder)
-        return fit_to_show(text, self._keyrings[project_id].redactor, limit)
+    def redacted(self, place: Task | str, text: str, limit: int = MAX_PROMPT_CHARS) -> str:
+        """`place` is the task, or else the project, that the text is from or for."""
+        caller = self.caller
+        if isinstance(caller, Task):
+            # A descendant has its secrets, and others only if it has started from someone else's work.
+            is_apart = isinstance(place, Task) and place.carried_secrets != caller.carried_secrets
+            place = place if is_apart else caller
+        name = Keyring.name_of(place) if isinstance(place, Task) else place
+        if name not in self._keyrings:
+            holder = place if isinstance(place, Task) else self.tx.get_one(Project, place)
+            self._keyrings[name] = Keyring(self.tx, holder, None if isinstance(caller, Task) else caller.id)
+        return fit_to_show(text, self._keyrings[name].redactor, limit)
 
 
 def _open_task(tx: Tx, agent: WorkingAgent) -> Task:

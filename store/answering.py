@@ -35,11 +35,10 @@ def put(tx: Tx, dialogue: Dialogue, question: Question, answerer: Answerer) -> N
     ]
     exchanges = [(each.text, _as_told(tx, each)) for each in earlier]
     if dialogue.task_id:
-        facts = asking_facts.of_task(tx, tx.get_one(Task, dialogue.task_id))
-        facts["reason"] = access.veiled(tx, person, facts["reason"])
+        facts = asking_facts.of_task(tx, person, tx.get_one(Task, dialogue.task_id))
         kind, title, prompt = TaskKind.SIDE_CHAT, "Side chat", asking.side_chat_prompt(facts, exchanges, question.text)
     else:
-        facts, told = asking_facts.of_everything(tx, person, question.viewing_id, question.read_ids, question.found_ids)
+        facts, told = asking_facts.of_everything(tx, person, question)
         question.source_ids = sorted(set(told).union(*(each.source_ids for each in (*earlier, question))))
         options = {"allow_actions": dialogue.allow_actions, "may_look_up": question.look_ups < MAX_LOOK_UPS}
         kind, title, prompt = TaskKind.ASK, "Ask", asking.ask_prompt(facts, exchanges, question.text, **options)
@@ -57,8 +56,8 @@ def questions(tx: Tx, dialogue: Dialogue) -> Sequence[Question]:
 def is_withheld(tx: Tx, person: Person, question: Question) -> bool:
     if person.administrator or not question.source_ids:
         return False
-    hidden = select(Task.id).where(col(Task.id).in_(question.source_ids), ~access.seen(tx, person))
-    return tx.exec(hidden.limit(1)).first() is not None
+    seen = access.ever_seen(tx, person, question.source_ids)
+    return not all(seen.get(each) for each in question.source_ids)
 
 
 def take_up(tx: Tx, asker: Task) -> None:

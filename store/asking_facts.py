@@ -1,6 +1,6 @@
 """What the agent is told for a side chat or Ask: only what the user sees in full, redacted, and of a bounded size."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from sqlmodel import col, func, select
 
@@ -13,11 +13,11 @@ from domain.limits import cut
 from domain.redaction import Redactor
 from domain.status import Column
 from domain.workspace import some_of
-from store import access, app_servers, board, events, follow_ups, inbox, sharing, turns
+from store import access, app_servers, board, events, follow_ups, inbox, sharing, turns, veils
 from store.database import Tx
 from store.rows import Window
 from store.secrets import Keyring
-from store.tables import Agent, Project, Result, Task, Turn, User
+from store.tables import Agent, Project, Question, Result, Task, Turn, User
 
 _LISTED = 20
 _BRIEF_CHARS = 300
@@ -29,37 +29,34 @@ _RECORD_CHARS = 200_000
 _ACTIVITY = (*CONVERSATION, EventType.NOTE, EventType.REVIEW, EventType.LANDING)
 
 
-def of_task(tx: Tx, task: Task) -> Facts:
-    return _in_full(tx, task, Keyring(tx, task).redactor, _RECORD_CHARS)
+def of_task(tx: Tx, person: Person, task: Task) -> Facts:
+    return _in_full(tx, person, task, Keyring(tx, task).redactor, _RECORD_CHARS)
 
 
-def of_everything(
-    tx: Tx, person: Person, viewing_id: int | None, read_ids: Sequence[int], found_ids: Sequence[int]
-) -> tuple[Facts, list[int]]:
+def of_everything(tx: Tx, person: Person, question: Question) -> tuple[Facts, list[int]]:
     """With the ids of the tasks that it tells of."""
+    viewing_id, read_ids = question.viewing_id, question.read_ids
     waiting = [
         each for each in inbox.page(tx, inbox.Scope(person), Window(_LISTED)).items if each.task_id and each.task_id > 0
     ]
-    listed = [*read_ids, *found_ids, *(each.task_id or 0 for each in waiting)]
+    listed = [*read_ids, *question.found_ids, *(each.task_id or 0 for each in waiting)]
     listed += newest(tx, person, column=Column.IN_PROGRESS) + newest(tx, person)
     tasks = seen_among(tx, person, [*dict.fromkeys(listed)])
     ids = [task.id for task in tasks]
-    redactors: dict[tuple[str, str], Redactor] = {}
+    redactors: dict[str, Redactor] = {}
 
     def told(task: Task) -> Facts:
-        whose = (task.project_id, task.owner_id)
+        whose = Keyring.name_of(task)
         redactor = redactors[whose] = redactors.get(whose) or Keyring(tx, task).redactor
-        in_full = task.id in read_ids
-        facts = (
-            _in_full(tx, task, redactor, _RECORD_CHARS // len(read_ids)) if in_full else _in_brief(tx, task, redactor)
-        )
-        return facts | {"reason": access.veiled(tx, person, facts["reason"])}
+        if task.id in read_ids:
+            return _in_full(tx, person, task, redactor, _RECORD_CHARS // len(read_ids))
+        return _in_brief(tx, person, task, redactor)
 
     return {
         "user": person.name,
         "now": f"{tx.now:%Y-%m-%d %H:%M} UTC",
         "task_on_screen": task_key(viewing_id) if viewing_id and viewing_id in ids else None,
-        "counts": _counts(tx, person),
+        "counts": question.counts,
         "waiting_for_the_user": [
             {"task": task_key(each.task_id), "kind": each.kind}
             for each in waiting
@@ -82,7 +79,8 @@ def seen_among(tx: Tx, person: Person, task_ids: Collection[int]) -> list[Task]:
     return [found[each] for each in task_ids if each in found]
 
 
-def _counts(tx: Tx, person: Person) -> list[Facts]:
+def counts(tx: Tx, person: Person) -> list[Facts]:
+    """It reads every task that the person sees, so it is for a transaction that holds up no writer."""
     groups = (col(Task.project_id), col(Task.column), col(Task.state))
     query = select(*groups, func.count()).where(Task.id > 0, col(Task.deleted_at).is_(None), access.seen(tx, person))
     return [
@@ -91,7 +89,7 @@ def _counts(tx: Tx, person: Person) -> list[Facts]:
     ]
 
 
-def _in_brief(tx: Tx, task: Task, redactor: Redactor) -> Facts:
+def _in_brief(tx: Tx, person: Person, task: Task, redactor: Redactor) -> Facts:
     return {
         "key": task.key,
         "title": sharing.redacted_title(task, redactor),
@@ -100,7 +98,7 @@ def _in_brief(tx: Tx, task: Task, redactor: Redactor) -> Facts:
         "agent": task.agent_id and tx.get_one(Agent, task.agent_id).name,
         "column": task.column,
         "state": task.state,
-        "reason": fit_to_show(task.status.reason or "", redactor, 2 * _BRIEF_CHARS),
+        "reason": fit_to_show(access.veiled(tx, person, task.status.reason or ""), redactor, 2 * _BRIEF_CHARS),
         "created": f"{task.created_at:%Y-%m-%d %H:%M}",
         "latest_update": fit_to_show(task.latest_update or "", redactor, _BRIEF_CHARS),
         "changed_files": task.changed_files,
@@ -112,15 +110,15 @@ def _in_brief(tx: Tx, task: Task, redactor: Redactor) -> Facts:
     }
 
 
-def _in_full(tx: Tx, task: Task, redactor: Redactor, room: int) -> Facts:
+def _in_full(tx: Tx, person: Person, task: Task, redactor: Redactor, room: int) -> Facts:
     asked = prompts.instructions(task.title, task.description, task.acceptance_criteria, again=False)
     closed = turns.exchanges(tx, task.id, task.turns - task.status.turn_open)
     exchanges = [(redactor.redact(prompt), redactor.redact(said)) for prompt, said in closed]
     paths = [change.path for change in getattr(tx.get(Result, task.id), "changes", ())]
-    return _in_brief(tx, task, redactor) | {
+    return _in_brief(tx, person, task, redactor) | {
         "instructions": fit_to_show(asked, redactor, room // 10),
         "conversation_of_its_agent": prompts.so_far(exchanges, room // 3) if exchanges else "",
-        "latest_activity": _activity(tx, task, redactor, room // 4),
+        "latest_activity": _activity(tx, person, task, redactor, room // 4),
         "report": fit_to_show(turns.report(tx, task), redactor, room // 10),
         "checks": {each.name: "passed" if each.passed else "failed" for each in task.checks},
         "changed_paths": fit_to_show(some_of(paths, _PATHS_NAMED), redactor, room // 20),
@@ -137,11 +135,11 @@ def _unsent(tx: Tx, task: Task, redactor: Redactor, most: int, room: int) -> lis
     ]
 
 
-def _activity(tx: Tx, task: Task, redactor: Redactor, room: int) -> list[str]:
+def _activity(tx: Tx, person: Person, task: Task, redactor: Redactor, room: int) -> list[str]:
     """The end of its log, which is all that there is of an open turn."""
     rewound = set(tx.exec(select(Turn.number).where(Turn.task_id == task.id, Turn.rewound)))
     lines, most = [], room // 20
-    for event in events.of_task_backwards(tx, task, None, _LATEST_EVENTS, _ACTIVITY)[0]:
+    for event in veils.over(tx, person, events.of_task_backwards(tx, task, None, _LATEST_EVENTS, _ACTIVITY)[0]):
         if event.turn in rewound:
             continue
         given = f" {event.data.get('input')}" if event.type is EventType.TOOL_CALL and event.data else ""

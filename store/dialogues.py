@@ -1,10 +1,12 @@
 """A user's side chats about a task, and their chats with Ask. Nobody else reads one, not even an administrator."""
 
+from collections.abc import Sequence
+
 from sqlmodel import col, func, select
 
 from domain import prompts
 from domain.access import Permission, Person
-from domain.asking import MAX_EACH, MAX_QUESTIONS, MAX_UNANSWERED, QuestionState
+from domain.asking import MAX_EACH, MAX_QUESTIONS, MAX_UNANSWERED, Facts, QuestionState
 from domain.errors import Conflict, NotFound
 from domain.keys import numbers_in
 from store import access, answerers, answering, asking_facts
@@ -28,7 +30,15 @@ def begin(tx: Tx, person: Person, task: Task | None, text: str, *, allow_actions
     return dialogue
 
 
-def ask(tx: Tx, person: Person, dialogue: Dialogue, text: str, agent_id: str | None, viewing_id: int | None) -> None:
+def ask(
+    tx: Tx,
+    person: Person,
+    dialogue: Dialogue,
+    text: str,
+    agent_id: str | None,
+    viewing_id: int | None = None,
+    counts: Sequence[Facts] = (),
+) -> None:
     earlier = answering.questions(tx, dialogue)
     last = earlier[-1] if earlier else None
     answerer = answerers.choose(tx, person, task_of(tx, dialogue), agent_id, last.agent_id if last else None)
@@ -41,6 +51,7 @@ def ask(tx: Tx, person: Person, dialogue: Dialogue, text: str, agent_id: str | N
         agent_id=answerer.agent.id,
         viewing_id=viewing_id if viewing_id in read_ids else None,
         read_ids=read_ids,
+        counts=[*counts],
         at=tx.now,
     )
     tx.add(question)

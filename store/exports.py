@@ -8,7 +8,7 @@ from sqlmodel import col, select
 from domain.access import Person
 from domain.errors import Conflict
 from domain.redaction import Redactor
-from store import attachments, events, objectives, rewinds
+from store import attachments, events, objectives, rewinds, veils
 from store.database import Tx
 from store.events import StoredEvent
 from store.secrets import Keyring
@@ -27,6 +27,7 @@ class Subject:
     # By the person who exports it.
     pinned: bool = False
     rewind_note: str | None = None
+    exporter: Person | None = None
 
 
 def of_task(tx: Tx, person: Person, task: Task) -> Subject:
@@ -36,12 +37,13 @@ def of_task(tx: Tx, person: Person, task: Task) -> Subject:
     mark, project = tx.get(Mark, (task.id, person.id)), tx.get_one(Project, task.project_id)
     files = attachments.of_task(tx, task.id)
     pinned, note = bool(mark and mark.pinned), rewinds.unsent_note(tx, task)
-    return Subject(task, project, agents, files, Keyring(tx, task).redactor, pinned, note)
+    return Subject(task, project, agents, files, Keyring(tx, task).redactor, pinned, note, person)
 
 
 def of_objective(tx: Tx, objective: Objective) -> Subject:
     project, agents = tx.get_one(Project, objective.project_id), [tx.get_one(Agent, id) for id in objective.agent_ids]
-    return Subject(objective, project, agents, objectives.files_of(tx, objective), Keyring(tx, project).redactor)
+    redactor = Keyring(tx, project, objective.owner_id).redactor
+    return Subject(objective, project, agents, objectives.files_of(tx, objective), redactor)
 
 
 def turns_after(tx: Tx, row: Task | Objective, count: int) -> Sequence[Turn]:
@@ -52,10 +54,11 @@ def turns_after(tx: Tx, row: Task | Objective, count: int) -> Sequence[Turn]:
     return tx.exec(query.offset(count).limit(_TURNS_AT_ONCE)).all()
 
 
-def events_after(tx: Tx, row: Task | Objective, seq: int) -> Sequence[StoredEvent]:
-    if isinstance(row, Objective):
+def events_after(tx: Tx, subject: Subject, seq: int) -> Sequence[StoredEvent]:
+    row = subject.row
+    if isinstance(row, Objective) or subject.exporter is None:
         return []
     found, _ = events.of_task(tx, row.id, seq, min(_EVENTS_AT_ONCE, row.events - seq), ())
     if not found and seq < row.events:
         raise Conflict(f"{row.key} was deleted while it was being exported.")
-    return found
+    return veils.over(tx, subject.exporter, found)

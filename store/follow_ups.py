@@ -9,14 +9,14 @@ from sqlalchemy import bindparam
 from sqlmodel import col, func, select
 
 from domain import lifecycle
-from domain.access import Permission, Person
+from domain.access import Person
 from domain.commands import CommandKind, Errand, Wakeup
 from domain.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from domain.events import Event, EventType, fit_to_show
 from domain.limits import MAX_INSTRUCTION_CHARS, MAX_QUEUED_FOLLOW_UPS
 from domain.scheduling import check_time
 from domain.status import Halt, State, Status
-from store import access, announcements, attachments, chat, commands, events, queue, upkeep
+from store import announcements, attachments, chat, commands, events, lapses, queue, upkeep
 from store.database import Tx
 from store.rows import revise
 from store.secrets import Keyring
@@ -26,7 +26,6 @@ from store.transitions import set_status
 _UNSENT = (FollowUp.task_id == bindparam("task"), col(FollowUp.turn).is_(None))
 _LENGTH_AND_END = select(func.count(), func.max(FollowUp.position)).where(*_UNSENT, col(FollowUp.due_at).is_(None))
 _SCHEDULED = select(FollowUp).where(*_UNSENT, col(FollowUp.due_at).is_not(None)).order_by(col(FollowUp.due_at))
-_LAPSED = "The author of a scheduled follow-up may no longer run this task, so the queue is on hold."
 
 
 @dataclass(frozen=True)
@@ -173,13 +172,13 @@ def queue_if_due(tx: Tx, follow_up_id: str) -> float | None:
     if follow_up.due_at > tx.now:
         return (follow_up.due_at - tx.now).total_seconds()
     task = tx.get_one(Task, follow_up.task_id)
+    lapsed = not task.deleted_at and lapses.has_lapsed(tx, task, follow_up)
     if not task.deleted_at:
-        author = follow_up.author_id and access.person(tx, follow_up.author_id)
-        lapsed = bool(author and Permission.EXECUTE not in access.permissions_on(tx, author, task))
         _record(tx, task, "due", "its schedule", follow_up)
-        events.append(tx, task, [Event(EventType.WARNING, _LAPSED)] if lapsed else [])
         _join_queue(tx, task, follow_up, hold=lapsed)
     follow_up.due_at = None
+    if lapsed:
+        lapses.hold(tx, task)
     return None
 
 

@@ -13,7 +13,7 @@ from domain.events import Event, EventType
 from domain.forks import Context, Forking
 from domain.redaction import Redactor
 from domain.rewinds import check_at_rest
-from store import access, attachments, beginnings, events, handoffs, launches, rewinds, sharing, tasks
+from store import access, attachments, beginnings, events, handoffs, launches, rewinds, secrets, sharing, tasks
 from store.database import Tx
 from store.rows import Page, Window, page_by_number
 from store.secrets import Keyring
@@ -69,6 +69,7 @@ def create(
     fields = launches.setup_of(source) | launches.model_and_account(tx, person, source, agent_id) | dict(choices)
     fields |= {"id": task_id, "agent_id": agent_id, "sharing": sharing.derived(tx, source.project_id, [source])}
     fields |= {"forked_from": source.id, "forking": Forking(last.number), "bases": files.bases if files else None}
+    fields["carried_secrets"] = secrets.carried_from(tx, [source], person.id)
     fork = tasks.create(tx, person, fields, [], start=False)
     if files:
         beginnings.give_files(tx, fork, files)

@@ -38,7 +38,7 @@ def ask(tx: Tx, fork: Task) -> None:
         consultation = Consultation(project_id=fork.project_id, fork_id=fork.id)
         title = f"Write the handoff for {fork.key}"
         writer = consultations.ask(tx, consultation, agent, Audience.of(tx, fork), title, question, TaskKind.HANDOFF)
-        writer.account_id, writer.model = fork.account_id, fork.model
+        writer.account_id, writer.model, writer.carried_secrets = fork.account_id, fork.model, fork.carried_secrets
         fork.forking = replace(fork.forking, context=Context.COMPACT, writer_id=writer.id)
         tx.notices.append(wakeup(fork.id))
 

@@ -19,7 +19,7 @@ from domain.workspace import some_of
 from store import access, consultations, controls, events, leads, projects, sharing, slots, turns
 from store.audience import Audience
 from store.database import Tx
-from store.secrets import Keyring
+from store.secrets import Keyring, carried_from
 from store.tables import Agent, Consultation, Group, Judgment, Project, Task
 
 _MAX_REASON_CHARS = 10_000
@@ -99,6 +99,7 @@ def begin(tx: Tx, judgment_id: str, diffs: Mapping[Entrant, str]) -> None:
     consultation, agent = Consultation(project_id=variants[0].project_id), tx.get_one(Agent, judgment.agent_id)
     audience = Audience(access.person(tx, judgment.owner_id), sharing.derived(tx, consultation.project_id, variants))
     judge = consultations.ask(tx, consultation, agent, audience, title, question, TaskKind.JUDGE)
+    judge.carried_secrets = carried_from(tx, variants, judge.owner_id)
     judgment.state, judgment.judge_id, judgment.entrants = JudgmentState.JUDGING, judge.id, [*diffs]
     _announce(tx, judgment, agent.name)
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from domain.access import Permission, Person
 from domain.beginnings import Files
-from domain.errors import Conflict, TooLarge
+from domain.errors import Conflict, Forbidden, TooLarge
 from domain.keys import task_key
 from domain.limits import MAX_ATTACHMENTS
-from store import access, accounts, attachments, beginnings, groups, marks, objectives, sharing, slots, tasks
+from store import access, accounts, attachments, beginnings, groups, marks, objectives, secrets, sharing, slots, tasks
 from store.database import Tx
 from store.tables import Agent, Attachment, Objective, Task
 
@@ -38,7 +38,13 @@ def resubmit(
         raise Conflict(f"{source.key} is a single question, and goes by itself once it is answered. Resubmit a task.")
     present = (groups.variants(tx, source.group_id) if source.group_id else [source]) if as_variant else []
     access.require(tx, person, Permission.CHANGE, *present)
+    if access.hidden_among(tx, person, source.prerequisite_ids):
+        raise Forbidden(
+            f"{source.key} starts from the work of another task, which is not shared with you. "
+            f"Have that one shared, or fork {source.key} instead."
+        )
     shared = setup_of(source) | {
+        "carried_secrets": secrets.carried_from(tx, [source], person.id),
         "resubmitted_from": source.id,
         "depends_on": [*map(task_key, source.prerequisite_ids)],
         "sharing": sharing.derived(tx, source.project_id, [source]),

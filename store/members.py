@@ -7,7 +7,7 @@ from sqlmodel import col, func, select
 from domain.access import Grant
 from domain.errors import Conflict, Invalid, NotFound
 from domain.roles import BUILT_IN
-from store import access, slots
+from store import access, lending, slots
 from store.database import Tx
 from store.rows import find
 from store.tables import Member, Project, Role, User
@@ -32,8 +32,9 @@ def remove(tx: Tx, project_id: str, user_id: str) -> None:
     member = tx.get(Member, (user_id, find(tx, Project, project_id).id))
     if member is None:
         raise NotFound("That user is not a member of the project.")
-    tx.delete(member)
-    access.announce_change(tx)
+    with lending.ending_with_access(tx, user_id):
+        tx.delete(member)
+        access.announce_change(tx)
 
 
 def roles(tx: Tx, project_id: str) -> dict[str, frozenset[Grant]]:

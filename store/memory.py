@@ -52,7 +52,7 @@ def add_decision(tx: Tx, person: Person, project: Project, text: str) -> Memory:
     entry = Memory(
         project_id=project.id,
         kind=MemoryKind.DECISION,
-        text=fit_to_show(text.strip(), Keyring(tx, project).redactor, MAX_STORED_CHARS),
+        text=fit_to_show(text.strip(), Keyring(tx, project, person.id).redactor, MAX_STORED_CHARS),
         state=DecisionState.ACCEPTED if accepts else DecisionState.PROPOSED,
         created_at=tx.now,
     )

@@ -27,7 +27,7 @@ def post(tx: Tx, person: Person, project: Project, text: str, attachment_ids: Se
     # The message is the instructions of the tasks to come, so it is as open as they will be.
     audience = Audience(person, project.settings.default_sharing)
     question = _question(tx, project, audience, text) if lead else ""
-    shown = fit_to_show(text, Keyring(tx, project).redactor, len(text))
+    shown = fit_to_show(text, Keyring(tx, project, person.id).redactor, len(text))
     message = ChatMessage(project_id=project.id, kind=ChatKind.PERSON, author=person.name, text=shown, at=tx.now)
     message.private_to = private_to(person.id, audience.sharing)
     tx.add(message)

@@ -65,6 +65,7 @@ def begin(tx: Tx, seen: Task, diff: str) -> None:
     )
     consultation = Consultation(project_id=task.project_id, reviewed_id=task.id, reviewed_run=task.run_id)
     asking = consultations.ask(tx, consultation, lead, audience, f"Review {task.key}", question)
+    asking.carried_secrets = task.carried_secrets
     set_status(tx, task, replace(task.status, cause=f"{lead.name} is reviewing it, as {asking.key}."))
 
 

@@ -1,30 +1,27 @@
 """Secrets: sealed at rest, handed to sandboxes, and redacted from whatever comes back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from sqlalchemy import bindparam, column, exists, table
+from sqlalchemy import bindparam
 from sqlmodel import col, or_, select
 
 from domain.copied_files import secrets_in
 from domain.redaction import Redactor, is_too_short
+from store import access
 from store.database import Tx
 from store.people import agent_token
 from store.tables import Project, Secret, Task
 from store.tables.projects import SecretUse
 
-# Not the mapped table, so that reading secrets never flushes a task.
-_TASKS = table("task", column("project_id"), column("owner_id"))
 _EVER_GIVEN = select(Secret).where(
     or_(Secret.project_id == bindparam("project_id"), col(Secret.project_id).is_(None)),
-    # A fork or a review carries a personal secret from its owner's task to someone else's.
-    or_(
-        col(Secret.owner_id).is_(None),
-        Secret.owner_id == bindparam("owner_id"),
-        exists().where(_TASKS.c.project_id == bindparam("project_id"), _TASKS.c.owner_id == Secret.owner_id),
-    ),
+    # Not other people's: anyone could blank a word in this task by making it a secret, or test a guess at theirs.
+    or_(col(Secret.owner_id).is_(None), Secret.owner_id == bindparam("owner_id")),
 )
+_CARRIED = select(Secret).where(col(Secret.id).in_(bindparam("ids", expanding=True))).order_by(col(Secret.id))
+_OWNED = select(Secret.id).where(Secret.owner_id == bindparam("owner_id"))
 _UNNAMED = {
     SecretUse.REPOSITORY: "a repository's token",
     SecretUse.ACCOUNT: "an account's key",
@@ -56,13 +53,27 @@ def current(tx: Tx, project_id: str | None, use: SecretUse, owner_id: str | None
     return tx.exec(query.where(Secret.owner_id == owner_id).order_by(Secret.name)).all()
 
 
-class Keyring:
-    """Every secret that a task may ever have been given."""
+def carried_from(tx: Tx, sources: Iterable[Task], owner_id: str) -> list[str] | None:
+    """For `Task.carried_secrets`. Work that is made from other tasks may hold whatever they had been given by then."""
+    ids = set[str]()
+    for source in sources:
+        ids.update(source.carried_secrets or ())
+        ids.update(tx.all(_OWNED, owner_id=source.owner_id) if source.owner_id != owner_id else ())
+    return sorted(ids) or None
 
-    def __init__(self, tx: Tx, holder: Task | Project) -> None:
-        self._owner_id = holder.owner_id if isinstance(holder, Task) else None
+
+class Keyring:
+    """Every secret that a task may ever have been given. A project's also has those of `user_id`, who writes there."""
+
+    def __init__(self, tx: Tx, holder: Task | Project, user_id: str | None = None) -> None:
+        self._owner_id = holder.owner_id if isinstance(holder, Task) else user_id
         project_id = holder.project_id if isinstance(holder, Task) else holder.id
         self._opened = _ever_given(tx, project_id, self._owner_id)
+        has_personal = any(secret.use is SecretUse.PERSONAL for secret, _ in self._opened)
+        self._is_lent = has_personal and isinstance(holder, Task) and access.owner_belongs(tx, holder)
+        if isinstance(holder, Task) and holder.carried_secrets:
+            carried = tx.all(_CARRIED, ids=holder.carried_secrets)
+            self._opened = [*self._opened, *((secret, tx.vault.unseal(secret.sealed)) for secret in carried)]
         self._hidden = [
             (secret, part)
             for secret, value in self._opened
@@ -71,7 +82,14 @@ class Keyring:
         self.agent_token = agent_token(tx.vault, holder.id if isinstance(holder, Task) else 0)
         self.redactor = _for_task(_redactor(tuple(value for _, value in self._hidden)), self.agent_token)
 
+    @staticmethod
+    def name_of(task: Task) -> str:
+        """Tasks that share it have the same secrets, but for their agents' tokens."""
+        return " ".join((task.project_id, task.owner_id, *(task.carried_secrets or ())))
+
     def values(self, use: SecretUse) -> dict[str, str]:
+        if use is SecretUse.PERSONAL and not self._is_lent:
+            return {}
         return {
             secret.name: value
             for secret, value in self._opened

@@ -11,6 +11,7 @@ from domain.access import Permission, Person
 from domain.commands import CommandKind, Errand, Wakeup
 from domain.errors import Conflict, Invalid
 from domain.events import Event, EventType
+from domain.projects import ASIDES
 from domain.providers import TRAITS
 from domain.sharing import needed_to_move
 from domain.status import Column, Hold, Pauser
@@ -32,7 +33,7 @@ from store import (
 )
 from store.database import Tx
 from store.rows import Page, Window, check_version, find, find_task, page_by_number, revise
-from store.tables import Account, Agent, Membership, Project, Run, Task
+from store.tables import Account, Agent, Erased, Membership, Project, Run, Task
 from store.transitions import set_status
 
 _LAST_POSITION = select(func.max(Task.position))
@@ -146,6 +147,8 @@ def erase(tx: Tx, task_id: int) -> set[str]:
     events.erase(tx, task_id)
     blobs = {file.blob for file in attachments.of_task(tx, task_id)}
     if task := tx.get(Task, task_id):
+        if task.kind not in ASIDES:
+            tx.merge(Erased(task_id=task.id, project_id=task.project_id, owner_id=task.owner_id, sharing=task.sharing))
         tx.delete(task)
     return blobs - attachments.in_use(tx, blobs)
 

@@ -1,7 +1,7 @@
 """Opening a turn, recording its progress, and closing it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqlmodel import col, or_, select
@@ -19,7 +19,7 @@ from domain.providers import TRAITS
 from domain.redaction import Redactor
 from domain.status import Halt, State, Status
 from domain.workspace import Base, Change
-from store import accounts, budgets, events, follow_ups, queue, spending, trouble, upkeep
+from store import accounts, budgets, dependencies, events, follow_ups, lapses, queue, secrets, spending, trouble, upkeep
 from store.database import Tx
 from store.doorbell import ACTIVITY
 from store.tables import Account, Agent, FollowUp, Message, Project, Result, Run, Task, Turn
@@ -95,6 +95,8 @@ def begin(tx: Tx, task: Task, agent: Agent, account: Account | None, taken: Sequ
         started_at=tx.now,
     )
     tx.add_known(turn, (task.id, turn.number))
+    if task.prerequisite_ids and not task.checkpoint:
+        task.carried_secrets = secrets.carried_from(tx, [task, *dependencies.sources(tx, task)], task.owner_id)
     task.turns += 1
     task.head, task.needs_retelling = None, False
     task.checks, task.headway = [], headway.Headway(tx.now, 0, None)
@@ -155,7 +157,8 @@ def close(tx: Tx, task: Task) -> None:
     if not turn.delivered:
         sent_on = status.halt is Halt.INTERRUPT and not status.queue_held
         queue.give_back(tx, task, turn, at_once=goes_on or sent_on)
-    status = lifecycle.settle(status, outcome, more=goes_on or bool(queue.due(tx, task)), warm=warm)
+    more = goes_on or bool(lapses.due(tx, task))
+    status = lifecycle.settle(replace(status, queue_held=task.status.queue_held), outcome, more=more, warm=warm)
     if status.state is State.COMPLETED:
         events.append(tx, task, [Event(EventType.REPORT, report(tx, task))])
     elif turn.outcome.ending is not Ending.COMPLETED and not task.status.halt:

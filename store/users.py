@@ -7,7 +7,7 @@ from sqlmodel import col, select
 
 from domain.errors import Conflict
 from domain.users import Purpose
-from store import access, accounts, channels, passwords, people, sessions
+from store import access, accounts, channels, lending, passwords, people, sessions, slots
 from store.database import Tx
 from store.rows import find, revise
 from store.tables import Link, Member, Secret, Token, User
@@ -33,12 +33,15 @@ def edit(tx: Tx, user_id: str, changes: Mapping[str, Any], version: int | None) 
         # Both belonged to whoever had the old address.
         user.identity = None
         sessions.void_links(tx, user.id)
-    revise(user, changes, version)
+    with lending.ending_with_access(tx, user.id):
+        revise(user, changes, version)
+        access.announce_change(tx)
     if people.first_administrator(tx) is None:
         raise Conflict(f"{user.name} is the last administrator. First make another, who has signed in.")
     if user.disabled:
         sessions.end_all(tx, user.id)
-    access.announce_change(tx)
+    elif changes.keys() & {"disabled", "administrator"}:
+        slots.wake_blocked(tx)
     return user
 
 

@@ -140,9 +140,11 @@ def _comments(tx: Tx, task: Task, redactor: Redactor) -> tuple[list[ShownMessage
         col(EventRow.text).is_not(None),
     )
     latest = tx.scalars(select(EventRow).where(*its_comments).order_by(col(EventRow.seq).desc()).limit(MAX_COMMENTS))
-    shown = [
-        ShownMessage(Said.COMMENT, (each.data or {}).get("by"), each.at, passage(each.text or "", redactor))
-        for each in latest
-    ]
+    shown = [_comment(each, redactor) for each in latest]
     total = len(shown) if len(shown) < MAX_COMMENTS else tx.scalar(select(func.count()).where(*its_comments)) or 0
     return shown[::-1], total - len(shown)
+
+
+def _comment(event: EventRow, redactor: Redactor) -> ShownMessage:
+    data, said = event.data or {}, passage(event.text or "", redactor)
+    return ShownMessage(Said.COMMENT, data.get("by"), event.at, said, imported=bool(data.get("imported")))

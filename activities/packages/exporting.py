@@ -40,7 +40,7 @@ async def export(
         return await in_thread(lambda: [records.of_turn(each, redactor) for each in found]), after + len(found)
 
     async def events(after: int) -> tuple[Sequence[BaseModel], int]:
-        found = await database.read(exports.events_after, row, after)
+        found = await database.read(exports.events_after, subject, after)
         return await in_thread(lambda: records.of_events(found, redactor)), found[-1].seq if found else after
 
     def pack(writer: Writer) -> Manifest:

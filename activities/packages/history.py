@@ -19,6 +19,8 @@ from domain.status import Column, Hold, State
 _MOST_TURNS, _MOST_CHARS = 100_000, 64 * MIB
 _BATCH_EVENTS, _BATCH_CHARS = 1000, 4 * MIB
 _TYPES = {kind.value: kind for kind in EventType if kind is not EventType.DELETED}
+# A package may put any name to a comment, so one is nobody's here.
+_IMPORTED: dict[str, Any] = {"imported": True, "user_id": None, "mentions": []}
 
 
 class _Deed(BaseModel):
@@ -90,7 +92,8 @@ def past_events(package: Package, redactor: Redactor) -> Iterator[list[PastEvent
     for record in package.records(EVENTS, EventRecord):
         kind = _TYPES.get(record.type)
         if kind and _has_shape(kind, record.data):
-            event = Event(kind, record.text, record.data)
+            data = (record.data or {}) | _IMPORTED if kind is EventType.COMMENT else record.data
+            event = Event(kind, record.text, data)
         else:
             event = Event(EventType.LOG, f"{record.type}: {record.text or ''}")
         for fit in fit_to_store([event], redactor):

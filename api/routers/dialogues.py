@@ -21,9 +21,10 @@ from api.schemas.dialogues import (
 )
 from domain.access import Permission, Person
 from domain.action_cards import CardState, consequence, heading
+from domain.asking import Facts
 from domain.keys import number_in, task_key
 from domain.status import State
-from store import access, action_cards, answerers, answering, dialogues, tasks
+from store import access, action_cards, answerers, answering, asking_facts, dialogues, tasks
 from store.database import Tx
 from store.rows import page_of_list
 from store.tables import ActionCard, Agent, Dialogue, Question, Task
@@ -37,7 +38,7 @@ async def begin_side_chat(call: MayView, key: str, body: SideQuestion) -> Dialog
 
     def begin(tx: Tx) -> DialogueView:
         dialogue = dialogues.begin(tx, call.person, tasks.get(tx, key), body.text)
-        dialogues.ask(tx, call.person, dialogue, body.text, body.agent_id, None)
+        dialogues.ask(tx, call.person, dialogue, body.text, body.agent_id)
         return _view(tx, call.person, dialogue)
 
     return await call.write(begin)
@@ -52,10 +53,11 @@ async def list_side_chats(call: MayView, key: str, window: Paging) -> Items[Dial
 @router.post("/ask", status_code=201, summary="Begin a chat with Ask")
 async def begin_asking(call: SignedIn, body: FirstQuestion) -> DialogueView:
     """The answer comes later: read the dialogue until its last question is no longer `thinking`."""
+    counts = await call.read(lambda tx: asking_facts.counts(tx, call.person))
 
     def begin(tx: Tx) -> DialogueView:
         dialogue = dialogues.begin(tx, call.person, None, body.text, allow_actions=body.allow_actions)
-        _ask(tx, call.person, dialogue, body)
+        _ask(tx, call.person, dialogue, body, counts)
         return _view(tx, call.person, dialogue)
 
     return await call.write(begin)
@@ -96,7 +98,11 @@ async def delete_dialogue(call: SignedIn, dialogue_id: str) -> None:
 
 @router.post("/dialogues/{dialogue_id}/questions", status_code=201, summary="Ask the next question of a chat")
 async def ask_next_question(call: SignedIn, dialogue_id: str, body: NextQuestion) -> DialogueView:
-    return await _change(call, dialogue_id, lambda tx, dialogue: _ask(tx, call.person, dialogue, body))
+    def count(tx: Tx) -> list[Facts]:
+        return [] if dialogues.get(tx, call.person, dialogue_id).task_id else asking_facts.counts(tx, call.person)
+
+    counts = await call.read(count)
+    return await _change(call, dialogue_id, lambda tx, dialogue: _ask(tx, call.person, dialogue, body, counts))
 
 
 @router.post("/dialogues/{dialogue_id}/stop", summary="Stop waiting for an answer, and end its agent")
@@ -119,8 +125,8 @@ async def dismiss_card(call: SignedIn, dialogue_id: str, card_id: str) -> Action
     return await _decide(call, dialogue_id, card_id, lambda tx, _, card: action_cards.dismiss(tx, card))
 
 
-def _ask(tx: Tx, person: Person, dialogue: Dialogue, body: NextQuestion) -> None:
-    dialogues.ask(tx, person, dialogue, body.text, body.agent_id, number_in(body.viewing or ""))
+def _ask(tx: Tx, person: Person, dialogue: Dialogue, body: NextQuestion, counts: list[Facts]) -> None:
+    dialogues.ask(tx, person, dialogue, body.text, body.agent_id, number_in(body.viewing or ""), counts)
 
 
 async def _change(call: Call, dialogue_id: str, operation: Callable[[Tx, Dialogue], None]) -> DialogueView:

@@ -11,7 +11,9 @@ from api.schemas.events import EventView, event_view
 from api.streams import STREAM, LastEventId, Source, page_or_stream
 from domain.errors import Invalid
 from domain.events import LOGS, THREAD, EventType
-from store import events, tasks
+from store import events, tasks, veils
+from store.database import Tx
+from store.events import StoredEvent
 from store.rows import Page, Window, find, whole_number
 from store.tables import Project
 
@@ -52,7 +54,7 @@ async def project_events(
         window = Window(window.limit, str(await call.read(lambda tx: events.last_of_project(tx, project_id))))
     source = Source(
         events.project_topic(project_id),
-        lambda tx, after, limit: events.of_project(tx, call.person, project_id, after, limit, types),
+        lambda tx, after, limit: _veiled(tx, call, events.of_project(tx, call.person, project_id, after, limit, types)),
         "id",
         event_view,
         end=lambda tx: 0 if call.person.administrator and not types else events.last_of_project(tx, project_id),
@@ -68,7 +70,7 @@ async def _of_task(
     task_id = await call.read(lambda tx: tasks.get(tx, key).id)
     source = Source(
         events.task_topic(task_id),
-        lambda tx, after, limit: events.of_task(tx, task_id, after, limit, types),
+        lambda tx, after, limit: _veiled(tx, call, events.of_task(tx, task_id, after, limit, types)),
         "seq",
         event_view,
         lambda event: event.type is EventType.DELETED,
@@ -82,6 +84,11 @@ async def _backwards(call: Call, key: str, types: Collection[EventType], window:
         raise Invalid("order: a stream runs forwards. Read a page with order=newest, then follow from its first `seq`.")
     before = window.after(whole_number)
     found, more = await call.read(
-        lambda tx: events.of_task_backwards(tx, tasks.get(tx, key), before, window.limit, types)
+        lambda tx: _veiled(tx, call, events.of_task_backwards(tx, tasks.get(tx, key), before, window.limit, types))
     )
     return plain_page(Page(found, str(found[-1].seq) if more else None).map(event_view))
+
+
+def _veiled(tx: Tx, call: Call, page: tuple[list[StoredEvent], bool]) -> tuple[list[StoredEvent], bool]:
+    found, more = page
+    return veils.over(tx, call.person, found), more

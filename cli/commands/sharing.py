@@ -65,7 +65,8 @@ def _messages(heading: str, messages: list[Json], earlier: int) -> None:
         out(f"Not shown: {earlier:,} earlier.")
     for message in messages:
         if message["passage"]:
-            out(Styled(f"{message['author'] or 'Agent'}: ", "bold"), _text(message["passage"]))
+            author = f"{message['author'] or 'Agent'}{' (imported)' if message['imported'] else ''}"
+            out(Styled(f"{author}: ", "bold"), _text(message["passage"]))
         else:
             out(Styled("A prompt that no person sent to this task is not shown.", "dim"))
 
