@@ -1,7 +1,7 @@
 """Progress bars for what takes long enough to need one. They show only on a terminal."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING
 
@@ -17,16 +17,17 @@ class Bar:
     def __init__(self, progress: "Progress") -> None:
         self._progress = progress
 
-    def begin(self, label: str, total: int | None = None) -> None:
+    def begin(self, label: str, total: int | None = None, amount: Callable[[int], str] = size) -> None:
         """With no total, it only shows that something is going on."""
         for earlier in self._progress.task_ids:
             self._progress.remove_task(earlier)
         self._task = self._progress.add_task(label, total=total, counted="")
-        self.done, self._total = 0, total
+        self.done, self._total, self._amount = 0, total, amount
 
     def advance(self, count: int) -> None:
         self.done += count
-        self._progress.update(self._task, completed=self.done, counted=f"{size(self.done)} of {size(self._total or 0)}")
+        counted = f"{self._amount(self.done)} of {self._amount(self._total or 0)}"
+        self._progress.update(self._task, completed=self.done, counted=counted)
 
 
 @contextmanager

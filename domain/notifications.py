@@ -50,6 +50,7 @@ _HOLDS = {
     Hold.BUDGET: "its budget is spent",
     Hold.SENT_BACK: "it was sent back too often",
     Hold.SELF_WAKES: "it kept waking itself",
+    Hold.RESTORED: "it was restored from a backup",
 }
 
 

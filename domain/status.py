@@ -46,6 +46,7 @@ class Hold(StrEnum):
     BUDGET = "budget"
     SENT_BACK = "sent_back"
     SELF_WAKES = "self_wakes"
+    RESTORED = "restored"
 
 
 class Halt(StrEnum):

@@ -84,9 +84,16 @@ def let_go(tx: Tx, task: Task) -> None:
     dependants = tx.all(_DEPENDANTS, task=task.id)
     if waiting := [task_key(each.id) for each in dependants if each.bases is None and each.column is not Column.DONE]:
         raise Conflict(f"{some_of(waiting)} would start from its work. Delete those first, or change their depends_on.")
+    detach(tx, task)
+
+
+def detach(tx: Tx, task: Task) -> None:
+    dependants = tx.all(_DEPENDANTS, task=task.id)
     tx.exec(delete(Dependency).where(col(Dependency.prerequisite_id) == task.id))
     for dependant in dependants:
         dependant.prerequisite_ids = [each for each in dependant.prerequisite_ids if each != task.id]
+        if task.id in dependant.status.blocked_by:
+            _refresh(tx, dependant)
 
 
 def _refresh(tx: Tx, task: Task) -> None:

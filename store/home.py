@@ -13,9 +13,13 @@ from domain.workers import FIRST
 
 
 class Home:
+    DATABASE, RESTORING = "stoker.db", "restoring"
+
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.database = root / "stoker.db"
+        self.database = root / self.DATABASE
+        # It is there while a restore fills the home.
+        self.restoring = root / self.RESTORING
         self.token = root / "token"
         self.url = root / "url"
         self.blobs = root / "blobs"
@@ -29,6 +33,11 @@ class Home:
         # The home may be a folder that others can enter.
         for folder in (self.blobs, self.git, self.sandboxes, self.transfers, self.doorbells):
             folder.mkdir(mode=0o700, exist_ok=True)
+
+    @classmethod
+    def has_database(cls, root: Path) -> bool:
+        """A start that failed may have left an empty file."""
+        return (root / cls.DATABASE).exists() and (root / cls.DATABASE).stat().st_size > 0
 
     @cached_property
     def installation(self) -> str:

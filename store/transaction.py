@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
-from sqlalchemy import Engine, Insert, bindparam
+from sqlalchemy import Connection, Engine, Insert, bindparam
 from sqlalchemy.orm import class_mapper
 from sqlalchemy.sql.util import find_tables
 from sqlalchemy.util import immutabledict
@@ -29,7 +29,7 @@ _NO_FLUSH = immutabledict(autoflush=False)
 
 
 class Tx(Session):
-    def __init__(self, engine: Engine, settings: Settings, vault: Vault) -> None:
+    def __init__(self, engine: Engine | Connection, settings: Settings, vault: Vault) -> None:
         super().__init__(engine, expire_on_commit=False)
         self.settings = settings
         self.vault = vault

@@ -30,6 +30,11 @@ class Census:
             marked = {session for pid, session in sessions.items() if self._owner(pid) == sandbox}
         return {pid for pid, session in sessions.items() if session in marked and _is_alive(pid)}
 
+    def sandboxes(self) -> set[str]:
+        """Those that have a process."""
+        with self._lock:
+            return {owner for pid in _sessions() if (owner := self._owner(pid))}
+
     def _owner(self, pid: int) -> str | None:
         if pid not in self._owners:
             self._owners[pid] = None

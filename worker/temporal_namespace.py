@@ -1,0 +1,48 @@
+"""A workflow's id does not name its installation, so a namespace of an external Temporal serves only one."""
+
+from contextlib import suppress
+
+from temporalio.client import Client, ScheduleActionStartWorkflow
+from temporalio.service import RPCError, RPCStatusCode
+
+from domain.errors import Conflict
+from domain.keys import task_queue
+
+_OPEN = f"ExecutionStatus = 'Running' AND TaskQueue STARTS_WITH '{task_queue('')}'"
+
+
+async def require_unshared(client: Client, installation: str | None, advice: str = "") -> None:
+    """Signals for this installation's tasks would go to the other's workflows, and never arrive."""
+    ours = task_queue(installation) if installation else ""
+    others = [each.id async for each in client.list_workflows(f"{_OPEN} AND TaskQueue != '{ours}'", limit=1)]
+    if others := others or [name for name, queue in await _schedules(client) if queue != ours]:
+        raise Conflict(
+            f"The Temporal namespace {client.namespace} serves another installation: it has {others[0]}. "
+            f"Name a namespace of its own in STOKER_TEMPORAL_NAMESPACE{advice}."
+        )
+
+
+async def clear(client: Client, installation: str) -> None:
+    """Ends the workflows and Schedules of an installation that is off for good."""
+    queue = task_queue(installation)
+    for name, its_queue in await _schedules(client):
+        if its_queue == queue:
+            await client.get_schedule_handle(name).delete()
+    for name in [each.id async for each in client.list_workflows(f"{_OPEN} AND TaskQueue = '{queue}'")]:
+        try:
+            await client.get_workflow_handle(name).terminate(reason="Its installation was replaced from a backup.")
+        except RPCError as error:
+            if error.status is not RPCStatusCode.NOT_FOUND:
+                raise
+
+
+async def _schedules(client: Client) -> list[tuple[str, str]]:
+    """Stoker's, each with its task queue."""
+    found = []
+    async for listed in await client.list_schedules():
+        # The list lags behind a deletion.
+        with suppress(RPCError):
+            if listed.id.startswith("recurring/"):
+                action = (await client.get_schedule_handle(listed.id).describe()).schedule.action
+                found += [(listed.id, action.task_queue)] if isinstance(action, ScheduleActionStartWorkflow) else []
+    return found
