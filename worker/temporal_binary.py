@@ -1,6 +1,7 @@
 """The Temporal server's executable: the one a setting names, else a pinned package fetched on first use."""
 
 import os
+import platform
 import shutil
 import sys
 from pathlib import Path
@@ -10,6 +11,8 @@ from store.settings import Settings
 
 PACKAGE = "temporalio-cli"
 VERSION = "1.7.0"
+# What the pinned build names as its interpreter.
+_LOADERS = {("Linux", "x86_64"): "/lib64/ld-linux-x86-64.so.2"}
 
 
 def temporal_binary(settings: Settings) -> Path:
@@ -32,6 +35,21 @@ def temporal_binary(settings: Settings) -> Path:
                 "or set STOKER_TEMPORAL_BINARY to a `temporal` program that you already have."
             ) from error
     return binary
+
+
+def temporal_command(settings: Settings, folder: Path) -> list[Path]:
+    """At each start the server hashes its own executable, which takes a second for the pinned build's 600 MB.
+
+    Started through the loader, it hashes that instead. The link in `folder` keeps the process's name.
+    """
+    binary = temporal_binary(settings)
+    loader = _LOADERS.get((platform.system(), platform.machine()))
+    if settings.temporal_binary or not loader:
+        return [binary]
+    link = folder / binary.name
+    link.unlink(missing_ok=True)
+    link.symlink_to(loader)
+    return [link, binary]
 
 
 def _fetch_once(binary: Path) -> None:

@@ -18,7 +18,7 @@ from typing import BinaryIO
 
 from domain.errors import Unavailable
 from store.settings import Settings
-from worker.temporal_binary import VERSION, temporal_binary
+from worker.temporal_binary import VERSION, temporal_command
 from worker.temporal_database import prepare_database
 from worker.temporal_options import ENVIRONMENT, LOOPBACK, server_arguments
 from worker.temporal_ports import choose_ports, read_ports
@@ -114,9 +114,9 @@ class EmbeddedTemporal:
             yield
 
     def _spawn(self) -> None:
-        binary = temporal_binary(self._settings)
+        command = temporal_command(self._settings, self._folder)
         # Each build gets a file of its own. A named binary may print no version, so its size stands in for one.
-        build = f"custom-{binary.stat().st_size}" if self._settings.temporal_binary else VERSION
+        build = f"custom-{command[-1].stat().st_size}" if self._settings.temporal_binary else VERSION
         database = self._folder / "data" / f"{build}.db"
         ports = choose_ports(self._ports_file)
         prepare_database(database, check_fully="disk image is malformed" in self._log_tail())
@@ -128,7 +128,7 @@ class EmbeddedTemporal:
         with self._pid_file.open("wb", buffering=0) as pid_file, self._log_file.open("ab") as log:
             fcntl.flock(pid_file, fcntl.LOCK_EX)
             self._child = subprocess.Popen(
-                [*RECORD_PID_AND_RUN, binary, *arguments],
+                [*RECORD_PID_AND_RUN, *command, *arguments],
                 stdin=pid_file,
                 stdout=log,
                 stderr=log,

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from datetime import timedelta
+from importlib.metadata import version
 
 from temporalio.client import Client
 from temporalio.worker import Worker
@@ -55,6 +56,8 @@ async def run_worker(database: Database, client: Client, started: asyncio.Event)
     worker = Worker(
         client,
         task_queue=machine.task_queue,
+        # Without one, the SDK makes it by reading and hashing every module that is loaded.
+        build_id=version("stoker"),
         workflows=WORKFLOWS,
         activities=_activities_of(tasks, ErrandActivities(machine, jobs)),
         # No workflow keeps state in its module, so none is imported afresh for each run.
