@@ -152,7 +152,8 @@ def new_service(request, temporal):
 
     def make(root, **options):
         database = {"database_url": server.new_database()} if server else {}
-        return Service(root, **database | (blobs.new_bucket() if blobs else {}) | options)
+        bucket = blobs.new_bucket() if blobs else {}
+        return Service(root, **{"quick": "executable" not in options} | database | bucket | options)
 
     return make
 

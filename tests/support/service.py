@@ -19,7 +19,9 @@ from store.home import Home
 from store.settings import Settings
 from tests.support.client import Client
 from tests.support.docker_engine import remove_containers
+from tests.support.empty_database import give_empty_database
 from tests.support.environment import STOKER_CACHE, cleared_environment
+from tests.support.forking import ForkedStoker
 from tests.support.processes import alive, end_processes, find_processes
 from tests.support.waiting import eventually
 from worker.temporal_ports import is_free, read_ports
@@ -29,9 +31,12 @@ PORTS = range(10_000, 20_000)
 
 
 class Service(Client):
-    """A role is `up`, `api` or `worker`. Other keyword arguments are settings: `warm_seconds=1`."""
+    """A role is `up`, `api` or `worker`. Other keyword arguments are settings: `warm_seconds=1`.
 
-    def __init__(self, root, *, engine=None, sandbox=None, executable=STOKER, **settings):
+    With `quick`, each process is a fork that has its imports done, and `up` finds a new home's database migrated.
+    """
+
+    def __init__(self, root, *, engine=None, sandbox=None, executable=STOKER, quick=False, **settings):
         self.port = next(port for port in random.SystemRandom().sample(PORTS, 100) if is_free(port))
         super().__init__(f"http://127.0.0.1:{self.port}")
         self.root = root.resolve()
@@ -40,6 +45,7 @@ class Service(Client):
         self.engine = engine
         self.sandbox = sandbox or ("docker" if engine else "host")
         self.executable = executable
+        self.quick = quick
         self.processes = {}
         self._created = time.time()
 
@@ -85,16 +91,9 @@ class Service(Client):
         for role in roles or ("up",):
             assert role not in self.processes, f"{role} is already running"
             options = ["--home", self.home, "--port", str(self.port), "--sandbox", self.sandbox]
-            with self.log_file.open("ab") as log:
-                self.processes[role] = subprocess.Popen(
-                    [self.executable, role.partition(":")[0], *options],
-                    cwd=self.root,
-                    env=self.environment,
-                    stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
-                    start_new_session=True,
-                )
+            if self.quick and role == "up" and not self.home.exists() and "STOKER_DATABASE_URL" not in self.environment:
+                give_empty_database(self.home)
+            self.processes[role] = self._spawn(role.partition(":")[0], *options)
         if wait and self.processes.keys() & {"up", "api"}:
             self.wait_ready()
         return self
@@ -170,6 +169,20 @@ class Service(Client):
             for network in self.engine.client.api.networks(filters={"label": label}):
                 with suppress(APIError):
                     self.engine.client.api.remove_network(network["Id"])
+
+    def _spawn(self, *arguments):
+        if self.quick:
+            return ForkedStoker(arguments, self.root, self.environment, self.log_file)
+        with self.log_file.open("ab") as log:
+            return subprocess.Popen(
+                [self.executable, *arguments],
+                cwd=self.root,
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
 
     def _healthy(self):
         for role, process in self.processes.items():
