@@ -1,0 +1,1 @@
+"""With a bucket, the home's checkpoints and attachments are caches of it."""

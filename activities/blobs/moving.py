@@ -1,0 +1,116 @@
+"""Moves a home's blobs into the bucket when it is first given one, and out of it for a backup."""
+
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+import structlog
+
+from activities.blobs.transfers import side_by_side
+from activities.workspace.files import write_atomically
+from activities.workspace.jobs import in_thread
+from activities.workspace.ledger import LANDINGS
+from activities.workspace.workspaces import Workspaces
+from domain.errors import Invalid
+from store import attachment_files, attachments, storage
+from store.bucket import Absent, Bucket, Overtaken, Versioned
+from store.database import Database
+from store.home import Home
+
+_OWNER = "installation"
+
+log = structlog.get_logger()
+
+
+async def join_bucket(database: Database) -> None:
+    """At every start. It goes on from where it was cut short, and once it has ended costs two requests."""
+    home, bucket = database.home, database.bucket
+    if bucket is None:
+        # What is made from now on is in the home alone.
+        _mark(home).unlink(missing_ok=True)
+        return
+    owner = await in_thread(lambda: _own(bucket, home.installation))
+    if is_cache(home) and _mark(home).read_text() == owner:
+        return
+    _mark(home).unlink(missing_ok=True)
+    stores, blobs = await _named(database)
+    await in_thread(lambda: _upload(database, bucket, stores, blobs))
+    write_atomically(_mark(home), owner)
+
+
+def is_cache(home: Home) -> bool:
+    """Whether all that the home holds has gone up."""
+    return _mark(home).exists()
+
+
+async def download_all(database: Database) -> list[str]:
+    """Make the home hold every blob that SQL names, and the ledger of landings. Returns attachments that are gone."""
+    if (bucket := database.bucket) is None:
+        return []
+    stores, blobs = await _named(database)
+    workspaces = Workspaces(database.home.git, bucket=bucket)
+
+    def is_gone(blob: str) -> bool:
+        with suppress(Absent):
+            return not attachment_files.fetch(database, blob)
+        return True
+
+    def download() -> list[str]:
+        side_by_side(lambda name: workspaces.store(name).refresh(), stores)
+        keys = (each.key for each in bucket.list(LANDINGS) if each.key.count("/") == 2 and "." not in each.key)
+        for key, page in side_by_side(bucket.read, keys).items():
+            write_atomically(database.home.git / key, page.text)
+        return sorted(blob for blob, gone in side_by_side(is_gone, blobs).items() if gone)
+
+    return await in_thread(download)
+
+
+def check_owner(bucket: Bucket, installation: str | None) -> Versioned:
+    owner = bucket.read(_OWNER)
+    if installation and owner.version and owner.text.partition(" ")[0] != installation:
+        raise Invalid(f"{bucket.url} holds the blobs of another installation. Give STOKER_BLOB_URL a prefix of its own.")
+    return owner
+
+
+def _own(bucket: Bucket, installation: str) -> str:
+    """Returns a text that no other bucket has, nor this one if it is emptied."""
+    if not check_owner(bucket, installation).version:
+        with suppress(Overtaken):
+            bucket.replace(_OWNER, Versioned(), f"{installation} {secrets.token_hex(8)}")
+    owner = check_owner(bucket, installation)
+    # This shows that it may write, and that the server honours a condition, as landings need.
+    with suppress(Overtaken):
+        bucket.replace(_OWNER, Versioned(), owner.text)
+        raise Invalid(f"The server of {bucket.url} ignores If-None-Match. Use one that has conditional writes.")
+    return owner.text
+
+
+async def _named(database: Database) -> tuple[set[str], set[str]]:
+    return await database.read(lambda tx: (storage.owners(tx), attachments.all_in_use(tx)))
+
+
+def _upload(database: Database, bucket: Bucket, stores: set[str], blobs: set[str]) -> None:
+    home, workspaces = database.home, Workspaces(database.home.git, bucket=bucket)
+    stores = {name for name in stores if workspaces.store(name).folder.exists()}
+    blobs = {blob for blob in blobs if (home.blobs / blob).exists()}
+    if stores or blobs:
+        log.warning("uploading the home's blobs before the start", tasks=len(stores), attachments=len(blobs))
+
+    def upload_store(name: str) -> None:
+        with workspaces.store(name).writing():
+            pass
+
+    def upload_page(page: Path) -> None:
+        # One that is there already is the newer.
+        with suppress(Overtaken):
+            bucket.replace(str(page.relative_to(home.git)), Versioned(), page.read_text())
+
+    side_by_side(upload_page, home.git.glob(f"{LANDINGS}/*/[!.]*"))
+    side_by_side(upload_store, stores)
+    if blobs:
+        blobs -= {each.key.rpartition("/")[2] for each in bucket.list(attachment_files.ATTACHMENTS)}
+    side_by_side(lambda blob: attachment_files.send(database, blob, home.blobs / blob), blobs)
+
+
+def _mark(home: Home) -> Path:
+    return home.root / "bucket"
