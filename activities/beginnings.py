@@ -66,7 +66,7 @@ async def stocked(
         yield None
         return
     source, task_ids = workspaces.store(objective.id), []
-    source.require(objective.files.checkpoint)
+    await in_thread(partial(source.require, objective.files.checkpoint))
     async with AsyncExitStack() as stack:
         for _ in range(count):
             task_ids.append(

@@ -43,7 +43,7 @@ async def copy_files(
         return None
     origin, store = workspaces.store(source.key), workspaces.store(task_key(task_id))
     if checkpoint:
-        origin.require(checkpoint)
+        await in_thread(lambda: origin.require(checkpoint))
         await in_thread(lambda: copy_store(origin, store))
     with tempfile.TemporaryDirectory(dir=database.home.git, prefix=".scratch-") as scratch:
         if context is Context.COMPACT:

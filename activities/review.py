@@ -4,7 +4,7 @@ from contextlib import aclosing
 
 from activities import patches
 from activities.machine import Machine
-from domain.errors import StokerError
+from domain.errors import BucketUnavailable, StokerError
 from domain.lead import MAX_DIFF_CHARS
 from domain.limits import storable
 from domain.redaction import Redactor
@@ -33,6 +33,8 @@ async def start_of_diff(machine: Machine, task: Task, redactor: Redactor, chars:
                 start += piece
                 if len(start) > 4 * chars:
                     break
+    except BucketUnavailable:
+        raise
     except StokerError as error:
         return f"The diff cannot be read: {error}"
     return storable(start.decode(errors="replace"))

@@ -16,7 +16,7 @@ from activities.workspace.jobs import in_thread
 from activities.workspace.store import TaskStore
 from activities.workspace.workspaces import Workspaces
 from domain.beginnings import Files
-from domain.errors import Conflict, StokerError
+from domain.errors import BucketUnavailable, Conflict, StokerError
 from store.rewinds import Plan, Swap
 from store.tables import Task
 
@@ -29,6 +29,8 @@ async def present_files(workspaces: Workspaces, folder: Path, task: Task, advice
         return task.checkpoint
     try:
         return (await workspaces.checkpoint(task.key, folder, task.bases, task.checkpoint, listed=False)).id
+    except BucketUnavailable:
+        raise
     except (StokerError, OSError) as error:
         raise Conflict(f"The present files of {task.key} cannot be saved ({error}). {advice}") from None
 
@@ -38,9 +40,7 @@ async def prepare_swap(workspaces: Workspaces, folder: Path, plan: Plan) -> Swap
     store, wanted, bases = workspaces.store(plan.task.key), plan.target.checkpoint, plan.target.bases
     if bases is None:
         return None
-    if wanted:
-        store.require(wanted)
-    store.require_bases(bases)
+    await in_thread(lambda: store.require_all(wanted, bases))
     old, files = await asyncio.gather(
         present_files(workspaces, folder, plan.task, "Mend that, or rewind without files."),
         in_thread(lambda: describe(store, wanted, bases, plan.redactor) if wanted else Files(EMPTY_TREE, bases)),

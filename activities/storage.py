@@ -2,17 +2,18 @@
 
 import fcntl
 import os
-import stat
 import time
 from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from activities.blobs import tidying
 from activities.readiness import caches
 from activities.readiness.shelf import Shelf
 from activities.workspace.files import DOOMED, discard
-from activities.workspace.jobs import in_thread, stop_if_cancelled
+from activities.workspace.jobs import in_thread
+from activities.workspace.meter import Meter
 from activities.workspace.workspaces import Workspaces
 from domain.keys import number_in
 from store import attachments, imports, projects, storage
@@ -21,7 +22,6 @@ from store.home import Home
 
 # A new task's folders are made just before its record.
 _SETTLED_SECONDS = 24 * 3600
-_BLOCK = 512
 
 
 @dataclass(frozen=True)
@@ -40,29 +40,6 @@ class DiskUse:
     images: int
 
 
-class Meter:
-    def __init__(self) -> None:
-        self._seen: set[object] = set()
-
-    def measure(self, *roots: Path) -> int:
-        """Follows no link, and passes over what it has measured before."""
-        total, paths = 0, [str(root) for root in roots if str(root) not in self._seen]
-        self._seen.update(paths)
-        while paths:
-            with suppress(OSError):
-                status = os.lstat(path := paths.pop())
-                if stat.S_ISDIR(status.st_mode):
-                    stop_if_cancelled()
-                    with os.scandir(path) as entries:
-                        paths += [entry.path for entry in entries if entry.path not in self._seen]
-                elif status.st_nlink > 1:
-                    if status.st_ino in self._seen:
-                        continue
-                    self._seen.add(status.st_ino)
-                total += status.st_blocks * _BLOCK
-        return total
-
-
 def sandbox_folders(home: Home) -> dict[int, Path]:
     return {number: folder for folder in home.sandboxes.iterdir() if (number := number_in(folder.name))}
 
@@ -75,7 +52,7 @@ async def survey(database: Database, workspaces: Workspaces) -> tuple[DiskUse, d
     def measure() -> tuple[DiskUse, dict[int, int]]:
         meter = Meter()
         repositories = meter.measure(*(set((home.git / "mirrors").glob("*")) - set(unused)))
-        checkpoints = meter.measure(*(set((home.git / "checkpoints").glob("*")) - set(unused)))
+        checkpoints = meter.measure(*(set((home.git / "checkpoints").glob("*")) - set(unused)), home.git / "history")
         left_over = meter.measure(*unused)
         each = {number: meter.measure(folder) for number, folder in sandbox_folders(home).items()}
         setups = meter.measure(*Shelf(home.root).root.glob("*/*"))
@@ -128,7 +105,10 @@ async def sweep(database: Database, workspaces: Workspaces) -> int:
     await database.write(attachments.collect_garbage, database.home)
     for task_id in filter(None, (number_in(folder.name) for folder in unused)):
         await database.write(imports.forget_events, task_id)
-    return await in_thread(delete)
+    freed = await in_thread(delete)
+    if bucket := database.bucket:
+        freed += await tidying.trim_caches(database, bucket, 0) + await tidying.collect(database, bucket, thorough=True)
+    return freed
 
 
 def _debris(home: Home) -> list[Path]:

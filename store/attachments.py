@@ -3,10 +3,11 @@
 import asyncio
 import hashlib
 import os
+import secrets
 import tempfile
 from collections.abc import AsyncIterable, AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,8 @@ from sqlmodel import col, func, select
 from domain.access import Permission, Person, Sharing, refuse, require_administrator, why_not
 from domain.errors import Invalid, TooLarge
 from domain.limits import MAX_ATTACHMENTS
-from store import access
-from store.database import Tx
+from store import access, attachment_files
+from store.database import Database, Tx
 from store.home import Home, sync_folder
 from store.rows import find
 from store.tables import Attachment, ChatMessage, FollowUp, Objective, Task
@@ -32,25 +33,29 @@ class Upload:
     path: Path
     size: int
     digest: bytes
+    blob: str = field(default_factory=lambda: f"att_{secrets.token_hex(8)}")
 
 
 @asynccontextmanager
-async def receive(home: Home, content: AsyncIterable[bytes]) -> AsyncIterator[Upload]:
-    """Put the bytes safely on disk. They are dropped again unless `create` keeps them."""
+async def receive(database: Database, content: AsyncIterable[bytes]) -> AsyncIterator[Upload]:
+    """Put the bytes safely on disk, and in the bucket. They are dropped again unless `create` keeps them."""
     digest = hashlib.sha256()
-    with tempfile.NamedTemporaryFile(dir=home.blobs) as draft:
+    with tempfile.NamedTemporaryFile(dir=database.home.blobs) as draft:
         async for chunk in content:
             draft.write(chunk)
             digest.update(chunk)
         draft.flush()
         await asyncio.to_thread(os.fsync, draft.fileno())
-        yield Upload(Path(draft.name), draft.tell(), digest.digest())
+        upload = Upload(Path(draft.name), draft.tell(), digest.digest())
+        await asyncio.to_thread(attachment_files.send, database, upload.blob, upload.path)
+        yield upload
 
 
 def create(tx: Tx, home: Home, person: Person, name: str, upload: Upload) -> Attachment:
-    attachment = Attachment(owner_id=person.id, name=name, size=upload.size, blob="", created_at=tx.now)
-    attachment.blob = attachment.id
-    os.link(upload.path, blob(home, attachment))
+    attachment = Attachment(
+        id=upload.blob, blob=upload.blob, owner_id=person.id, name=name, size=upload.size, created_at=tx.now
+    )
+    os.link(upload.path, home.blobs / upload.blob)
     sync_folder(home.blobs)
     tx.add(attachment)
     return attachment
@@ -133,10 +138,14 @@ def in_use(tx: Tx, blobs: Collection[str]) -> set[str]:
     return set(tx.exec(select(Attachment.blob).where(col(Attachment.blob).in_(blobs)))) if blobs else set()
 
 
+def all_in_use(tx: Tx) -> set[str]:
+    return set(tx.exec(select(Attachment.blob)))
+
+
 def collect_garbage(tx: Tx, home: Home) -> None:
     """Drop uploads that were never used, and blobs that no row names."""
     cutoff = tx.now - UNUSED_KEPT_FOR
-    named = set(tx.exec(select(Attachment.blob)))
+    named = all_in_use(tx)
     for unused in tx.exec(
         select(Attachment).where(
             col(Attachment.task_id).is_(None),

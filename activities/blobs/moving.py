@@ -1,5 +1,6 @@
 """Moves a home's blobs into the bucket when it is first given one, and out of it for a backup."""
 
+import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from store.database import Database
 from store.home import Home
 
 _OWNER = "installation"
+_PAGE = re.compile(rf"{LANDINGS}/[0-9a-f]+/[0-9a-f]+")
 
 log = structlog.get_logger()
 
@@ -57,7 +59,7 @@ async def download_all(database: Database) -> list[str]:
 
     def download() -> list[str]:
         side_by_side(lambda name: workspaces.store(name).refresh(), stores)
-        keys = (each.key for each in bucket.list(LANDINGS) if each.key.count("/") == 2 and "." not in each.key)
+        keys = (each.key for each in bucket.list(LANDINGS) if _PAGE.fullmatch(each.key))
         for key, page in side_by_side(bucket.read, keys).items():
             write_atomically(database.home.git / key, page.text)
         return sorted(blob for blob, gone in side_by_side(is_gone, blobs).items() if gone)
@@ -68,7 +70,9 @@ async def download_all(database: Database) -> list[str]:
 def check_owner(bucket: Bucket, installation: str | None) -> Versioned:
     owner = bucket.read(_OWNER)
     if installation and owner.version and owner.text.partition(" ")[0] != installation:
-        raise Invalid(f"{bucket.url} holds the blobs of another installation. Give STOKER_BLOB_URL a prefix of its own.")
+        raise Invalid(
+            f"{bucket.url} holds the blobs of another installation. Give STOKER_BLOB_URL a prefix of its own."
+        )
     return owner
 
 

@@ -69,7 +69,7 @@ class Replica:
         if heavy:
             self._upload(_HEAVY, Index(files=heavy))
         index = self._state(sent, paths)
-        same = index == sent.model_copy(update={"files": set(), "history": set()})
+        same = (index.shallow, index.kept_out, index.inherited) == (sent.shallow, sent.kept_out, sent.inherited)
         index.files, index.history = set(filter(LIGHT.fullmatch, new)), shared
         if same and not index.files and not index.history:
             return

@@ -34,10 +34,11 @@ def moved(path: str, moves: Mapping[str, str]) -> str:
 
 
 def keep(store: TaskStore, package: Path, original: Original) -> None:
-    (store.folder / FOLDER).mkdir()
-    os.link(package, store.folder / FOLDER / "package.zip")
-    write_atomically(store.folder / FOLDER / "record.json", original.model_dump_json())
-    sync(store.folder)
+    with store.writing():
+        (store.folder / FOLDER).mkdir()
+        os.link(package, store.folder / FOLDER / "package.zip")
+        write_atomically(store.folder / FOLDER / "record.json", original.model_dump_json())
+        sync(store.folder)
 
 
 def of(store: TaskStore) -> Original | None:

@@ -58,7 +58,8 @@ async def land(
 
     def work() -> Landed:
         store.require(checkpoint)
-        with store.writing() as scratch, locked(workspaces.mirror(repository, token).folder / "landing"):
+        lock = workspaces.mirror(repository, token).folder / "landing"
+        with workspaces.landing_lease(repository), store.writing() as scratch, locked(lock):
             target = Target(workspaces, task, checkpoint, base, repository, token, mode)
             return _Landing(target, as_user(repository, token), scratch).run(checkpoint, message)
 
@@ -192,6 +193,8 @@ class _Landing:
             onto = None
         self._entries[store.task] = Entry(target.base.commit, tree, commit, target.checkpoints)
         if self._head and self._head != onto:
+            # Whichever machine tries next must find the commits that the ledger names.
+            store.publish()
             for task, entry in self._entries.items():
                 target.ledger.save(task, target.branch, target.ledger.landed(store, task, target.branch, onto), entry)
             if target.merges:

@@ -9,12 +9,15 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
+from activities.blobs.history import History
+from activities.blobs.replica import Replica
 from activities.workspace.areas import Area, folder_name
-from activities.workspace.files import locked, scratch, sync, write_atomically
+from activities.workspace.files import discard, locked, scratch, sync, write_atomically
 from activities.workspace.git import AUTHOR, AUTHOR_EMAIL, EMPTY_TREE, GitFailed, isolated
 from activities.workspace.mirrors import Snapshot
 from domain.errors import NotFound, SetupFailed
 from domain.workspace import Base
+from store.bucket import Bucket
 
 PACK_EVERY = 32
 
@@ -24,23 +27,52 @@ _SIGNED = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for ke
 
 
 class TaskStore:
-    def __init__(self, root: Path, task: str) -> None:
+    """With a bucket the folder is a cache. Readers begin with `require`, and all that is `writing` goes up."""
+
+    def __init__(self, root: Path, task: str, bucket: Bucket | None = None) -> None:
         self.task = task
         self.folder = root / folder_name(task)
         self.objects = self.folder / "objects"
         self.packs = self.objects / "pack"
         self.lfs = self.folder / "lfs"
         self.git = isolated(self.folder)
+        self._replica = Replica(bucket, History(bucket, root.parent), self.folder) if bucket else None
 
     @contextmanager
     def writing(self) -> Iterator[Path]:
         """Lock the store, making it if need be, and give a scratch folder."""
+        with self._up_to_date() as work:
+            yield work
+            self.publish()
+
+    def publish(self) -> None:
+        """Put in the bucket what has been written so far. Call while `writing`."""
+        if self._replica:
+            self._replica.push()
+
+    def refresh(self) -> None:
+        """Take from the bucket what other machines have added. Never call while `writing`."""
+        if self._replica and self._replica.is_behind():
+            with self._up_to_date():
+                pass
+
+    def remove(self) -> None:
+        if self.folder.exists():
+            with locked(self.folder):
+                discard(self.folder)
+        if self._replica:
+            self._replica.remove()
+
+    @contextmanager
+    def _up_to_date(self) -> Iterator[Path]:
         with locked(self.folder), scratch(self.folder) as work:
             if not (self.folder / "HEAD").exists():
                 self.packs.mkdir(parents=True, exist_ok=True)
                 (self.folder / "refs").mkdir(exist_ok=True)
                 write_atomically(self.folder / "HEAD", "ref: refs/heads/main\n")
                 sync(self.folder.parent)
+            if self._replica:
+                self._replica.pull(work)
             yield work
 
     def keep_base(self, base: Base, snapshot: Snapshot) -> None:
@@ -128,6 +160,8 @@ class TaskStore:
             self.git.run("prune-packed")
 
     def require_bases(self, bases: Sequence[Base]) -> None:
+        if not all(self._snapshot_file(base).exists() for base in bases):
+            self.refresh()
         for base in bases:
             if not self._snapshot_file(base).exists():
                 raise SetupFailed(
@@ -136,8 +170,16 @@ class TaskStore:
                 )
 
     def require(self, checkpoint: str) -> None:
+        # Even if the checkpoint is here: the task may have moved to a base that is not.
+        self.refresh()
         if not self._has(checkpoint):
-            raise NotFound(f"The checkpoint {checkpoint[:12]!r} of {self.task} is not on this machine.")
+            place = "in the bucket" if self._replica else "on this machine"
+            raise NotFound(f"The checkpoint {checkpoint[:12]!r} of {self.task} is not {place}.")
+
+    def require_all(self, checkpoint: str | None, bases: Sequence[Base]) -> None:
+        if checkpoint:
+            self.require(checkpoint)
+        self.require_bases(bases)
 
     def subtree(self, checkpoint: str, path: str) -> str:
         if self._has(checkpoint):

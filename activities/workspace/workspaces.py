@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from contextlib import aclosing
+from contextlib import AbstractContextManager, aclosing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
+from activities.blobs.lease import leased
 from activities.packages import original
 from activities.workspace import clones, diffs, filling, submodules, switch
 from activities.workspace.areas import (
@@ -19,7 +20,7 @@ from activities.workspace.areas import (
     repository_area,
 )
 from activities.workspace.capture import Capture
-from activities.workspace.files import discard, locked, scratch
+from activities.workspace.files import scratch
 from activities.workspace.git import EMPTY_TREE
 from activities.workspace.jobs import in_thread
 from activities.workspace.ledger import Ledger
@@ -29,6 +30,7 @@ from activities.workspace.stacks import Sources, Stack, inherit_loose_files
 from activities.workspace.store import TaskStore
 from domain.errors import Invalid, NotFound, SetupFailed
 from domain.workspace import Base, Change, Prerequisite, Repository, is_local
+from store.bucket import Bucket
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,13 @@ class Checkpoint:
 class Workspaces:
     """Every operation may be cancelled or killed at any point, and then repeated."""
 
-    def __init__(self, root: Path, stall_seconds: float = STALL_SECONDS) -> None:
+    def __init__(self, root: Path, stall_seconds: float = STALL_SECONDS, bucket: Bucket | None = None) -> None:
+        self._bucket = bucket
         self._root = root.absolute()
         self._stall_seconds = stall_seconds
 
     def store(self, task: str) -> TaskStore:
-        return TaskStore(self._root / "checkpoints", task)
+        return TaskStore(self._root / "checkpoints", task, self._bucket)
 
     def mirror(self, repository: Repository, token: str | None) -> Mirror:
         return Mirror(self._root / "mirrors", repository, token, self._stall_seconds)
@@ -61,7 +64,12 @@ class Workspaces:
         return {each.name: self.mirror(each, tokens.get(each.name)) for each in repositories}
 
     def ledger(self, repository: Repository) -> Ledger:
-        return Ledger(self._root / "landings" / self.mirror(repository, None).folder.name)
+        return Ledger(self._root, self.mirror(repository, None).folder.name, self._bucket)
+
+    def landing_lease(self, repository: Repository) -> AbstractContextManager[None]:
+        """Keeps other machines from landing on the repository."""
+        mirror = self.mirror(repository, None).folder
+        return leased(self._bucket, f"leases/{mirror.name}", mirror / "lease") if self._bucket else nullcontext()
 
     async def verify(self, repository: Repository) -> None:
         """Raise Invalid unless a task could start from this repository. A remote one is not contacted."""
@@ -135,14 +143,9 @@ class Workspaces:
 
     async def remove(self, task: str) -> None:
         """Delete the task's checkpoints. The sandbox's folder is not touched."""
-        folder = self.store(task).folder
-
-        def remove() -> None:
-            with locked(folder):
-                discard(folder)
-
-        if folder.exists():
-            await in_thread(remove)
+        store = self.store(task)
+        if self._bucket or store.folder.exists():
+            await in_thread(store.remove)
 
     def _create(
         self,
@@ -215,8 +218,7 @@ def _checkpoint(
 def _restore(
     store: TaskStore, folder: Path, checkpoint: str, mirrors: Mapping[str, Mirror], bases: Sequence[Base]
 ) -> list[str]:
-    store.require(checkpoint)
-    store.require_bases(bases)
+    store.require_all(checkpoint, bases)
     for mount in MOUNTS:
         (folder / mount).mkdir(parents=True, exist_ok=True)
     with store.writing(), scratch(folder) as work:

@@ -1,3 +1,4 @@
+import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Query
@@ -8,7 +9,7 @@ from api.schemas.common import ONE_LINE, Items, rule
 from api.schemas.tasks import AttachmentView
 from domain.access import Permission
 from domain.errors import Invalid
-from store import access, attachments, tasks
+from store import access, attachment_files, attachments, tasks
 from store.database import Tx
 from store.rows import page_of_list
 
@@ -48,7 +49,7 @@ async def list_attachments(call: MayView, key: str, window: Paging) -> Items[Att
 async def download_attachment(call: SignedIn, attachment_id: str) -> FileResponse:
     attachment = await call.read(lambda tx: attachments.get(tx, call.person, attachment_id, Permission.VIEW))
     return FileResponse(
-        attachments.blob(call.backend.database.home, attachment),
+        await asyncio.to_thread(attachment_files.fetch, call.backend.database, attachment.blob),
         filename=attachment.name,
         # Whatever it holds, no browser runs it as a page.
         media_type="application/octet-stream",
@@ -63,7 +64,7 @@ async def remove_attachment(call: SignedIn, attachment_id: str) -> None:
 
 async def _upload(call: Call, name: str, key: str | None) -> AttachmentView:
     home = call.backend.database.home
-    async with attachments.receive(home, call.request.stream()) as upload:
+    async with attachments.receive(call.backend.database, call.request.stream()) as upload:
 
         def keep(tx: Tx) -> AttachmentView:
             attachment = attachments.create(tx, home, call.person, name, upload)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
 from activities import patches
+from activities.workspace.jobs import in_thread
 from api.calls import MayApprove, MayExecute, MayView, Paging
 from api.routers.controls import control
 from api.routers.follow_ups import follow_up_view
@@ -57,6 +58,9 @@ async def get_diff(
     headers = {"X-Content-Type-Options": "nosniff"}
     if not task.checkpoint:
         return DiffResponse((), headers=headers)
+    if call.backend.database.bucket:
+        # Once the patch has begun, it is too late to answer 503.
+        await in_thread(call.backend.workspaces.store(task.key).refresh)
     patch = call.backend.workspaces.diff(task.key, task.checkpoint, task.bases or (), repository, path)
     return DiffResponse(patches.redacted(patch, redactor), headers=headers)
 

@@ -1,5 +1,7 @@
 """Objectives. They have no sharing: everyone who can work in the project sees them."""
 
+from contextlib import suppress
+
 from fastapi import APIRouter, Response
 
 from activities.beginnings import stocked
@@ -11,6 +13,7 @@ from api.schemas.objectives import NewObjective, ObjectiveEdit, ObjectiveFields,
 from api.schemas.reshaping import Launch, Launched
 from api.schemas.tasks import AttachmentView, Card, as_columns
 from domain.access import Permission, in_order, why_not
+from domain.errors import BucketUnavailable
 from store import launches, objectives, tasks
 from store.database import Tx
 from store.rows import Page
@@ -90,7 +93,9 @@ async def delete_objective(call: SignedIn, objective_id: str, version: IfMatch) 
     await call.write(
         lambda tx: objectives.delete(tx, objectives.get(tx, call.person, objective_id, Permission.DELETE), version)
     )
-    await call.backend.workspaces.remove(objective_id)
+    # It is deleted all the same, and `stoker gc` takes what stays in the bucket.
+    with suppress(BucketUnavailable):
+        await call.backend.workspaces.remove(objective_id)
 
 
 @router.post("/objectives/{objective_id}/launch", status_code=201, summary="Start a task for each of its agents")
