@@ -10,10 +10,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from activities.blobs.moving import check_bucket
 from activities.sandbox.docker import DockerSandbox
 from activities.sandbox.engine import Engine
 from domain.errors import StokerError, Unavailable
 from domain.projects import SandboxKind
+from store.bucket import Bucket
 from store.settings import Settings
 
 _GIB = 1 << 30
@@ -51,6 +53,8 @@ class Check:
 async def diagnose(settings: Settings, installation: str | None, temporal_port: int | None) -> list[Check]:
     """`temporal_port` is that of the home's own embedded server, while it runs."""
     checks = [await asyncio.to_thread(_git), _disk(settings.home)]
+    if settings.blob_url:
+        checks.append(await asyncio.to_thread(_bucket, settings, settings.blob_url, installation))
     if settings.sandbox is SandboxKind.HOST:
         advice = "With Docker installed: stoker up --sandbox docker"
         return [*checks, Check("sandbox", Verdict.WARNING, "Agents run on the host, with no isolation.", advice)]
@@ -86,6 +90,14 @@ def _disk(home: Path) -> Check:
         return Check("disk", Verdict.OK, detail)
     fix = "Free some space, as with `stoker delete KEY`, or set STOKER_HOME to a folder on a larger disk."
     return Check("disk", Verdict.WARNING if free >= _NO_SPACE else Verdict.FAILED, detail, fix)
+
+
+def _bucket(settings: Settings, url: str, installation: str | None) -> Check:
+    try:
+        check_bucket(Bucket(url, settings), installation)
+    except StokerError as error:
+        return Check("bucket", Verdict.FAILED, str(error), "See docs/blobs.md for the settings and permissions.")
+    return Check("bucket", Verdict.OK, url)
 
 
 def _no_docker(error: Unavailable) -> Check:

@@ -56,9 +56,10 @@ class History:
             target.parent.mkdir(parents=True, exist_ok=True)
             # A mirror drops a pack when it likes.
             with suppress(KeyError, FileNotFoundError):
-                return os.link(found[target.name], target)
-            with self._locked(target.name):
-                os.link(self._download(target.name), target)
+                os.link(found[target.name], target)
+            if not target.exists():
+                with self._locked(target.name):
+                    os.link(self._download(target.name), target)
 
         side_by_side(one, targets)
 

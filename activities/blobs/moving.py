@@ -18,14 +18,14 @@ from store.bucket import Absent, Bucket, Overtaken, Versioned
 from store.database import Database
 from store.home import Home
 
-_OWNER = "installation"
+_OWNER, _PROBES = "installation", "probes"
 _PAGE = re.compile(rf"{LANDINGS}/[0-9a-f]+/[0-9a-f]+")
 
 log = structlog.get_logger()
 
 
 async def join_bucket(database: Database) -> None:
-    """At every start. It goes on from where it was cut short, and once it has ended costs two requests."""
+    """At every start. An upload that was cut short goes on from there."""
     home, bucket = database.home, database.bucket
     if bucket is None:
         # What is made from now on is in the home alone.
@@ -67,26 +67,35 @@ async def download_all(database: Database) -> list[str]:
     return await in_thread(download)
 
 
-def check_owner(bucket: Bucket, installation: str | None) -> Versioned:
-    owner = bucket.read(_OWNER)
-    if installation and owner.version and owner.text.partition(" ")[0] != installation:
-        raise Invalid(
-            f"{bucket.url} holds the blobs of another installation. Give STOKER_BLOB_URL a prefix of its own."
-        )
+def check_bucket(bucket: Bucket, installation: str | None) -> None:
+    """Tries each kind of request that Stoker makes."""
+    probe = f"{_PROBES}/{secrets.token_hex(8)}"
+    next(bucket.list(_PROBES), None)
+    _require_ours(bucket, installation)
+    first = bucket.replace(probe, Versioned(), "first")
+    try:
+        bucket.replace(probe, first, "second")
+        for stale in (Versioned(), first):
+            with suppress(Overtaken):
+                bucket.replace(probe, stale, "stale")
+                raise Invalid(f"The server of {bucket.url} ignores conditions on writes. Use one that honours them.")
+    finally:
+        bucket.delete([probe])
+
+
+def _require_ours(bucket: Bucket, installation: str | None) -> str:
+    owner = bucket.read(_OWNER).text
+    if installation and owner and owner.partition(" ")[0] != installation:
+        raise Invalid(f"{bucket.url} holds another installation's blobs. Give STOKER_BLOB_URL a prefix of its own.")
     return owner
 
 
 def _own(bucket: Bucket, installation: str) -> str:
     """Returns a text that no other bucket has, nor this one if it is emptied."""
-    if not check_owner(bucket, installation).version:
-        with suppress(Overtaken):
-            bucket.replace(_OWNER, Versioned(), f"{installation} {secrets.token_hex(8)}")
-    owner = check_owner(bucket, installation)
-    # This shows that it may write, and that the server honours a condition, as landings need.
+    check_bucket(bucket, installation)
     with suppress(Overtaken):
-        bucket.replace(_OWNER, Versioned(), owner.text)
-        raise Invalid(f"The server of {bucket.url} ignores If-None-Match. Use one that has conditional writes.")
-    return owner.text
+        bucket.replace(_OWNER, Versioned(), f"{installation} {secrets.token_hex(8)}")
+    return _require_ours(bucket, installation)
 
 
 async def _named(database: Database) -> tuple[set[str], set[str]]:

@@ -20,7 +20,7 @@ from activities.workspace.unsaved import fresh_checkpoint
 from activities.workspace.workspaces import Workspaces
 from domain.errors import NotFound, SetupFailed
 from domain.packages import WorkspaceMode
-from store import attachments, exports
+from store import attachment_files, exports
 from store.database import Database
 from store.exports import Subject
 from store.tables import Task
@@ -48,7 +48,7 @@ async def export(
         workspace = Contents(packer, holdings).pack(mode)
         for number, file in enumerate(subject.attachments, 1):
             path = os.fsdecode(f"{ATTACHMENTS}/{number}/{file.name}".encode())
-            packer.add_file(path, Kind.FILE, file.size, chunks_of(attachments.blob(database.home, file)))
+            packer.add_file(path, Kind.FILE, file.size, chunks_of(attachment_files.fetch(database, file.blob)))
         packer.refuse_secrets()
         return records.manifest(subject, workspace)
 
@@ -77,9 +77,7 @@ async def _holdings(workspaces: Workspaces, subject: Subject, sandboxes: Path) -
             # It may have been removed meanwhile.
             if holds_workspace(folder):
                 return replace(stored, checkpoint=saved.id, folder=folder, missed=saved.warnings)
-        store.require_bases(bases)
-        if checkpoint:
-            store.require(checkpoint)
+        await in_thread(lambda: store.require_all(checkpoint, bases))
     except (NotFound, SetupFailed) as error:
         return replace(stored, checkpoint=None, absence=str(error))
     return (

@@ -29,7 +29,7 @@ from domain.packages import MOST_TIMES_UNPACKED, Provenance, WorkspaceMode, chec
 from domain.prompts import one_line
 from domain.redaction import Redactor
 from domain.workspace import Base, some_of
-from store import imports
+from store import attachment_files, imports
 from store.attachments import Upload
 from store.database import Database
 from store.imports import Arrival, Destination
@@ -132,6 +132,11 @@ async def prepare(
         ]
         arrival = replace(arrival, provenance=replace(arrival.provenance, warnings=(*provenance.warnings, *said)))
     return replace(arrival, files=files, base_branches=branches)
+
+
+async def send_attachments(database: Database, arrival: Arrival) -> None:
+    for _, upload in arrival.attachments:
+        await asyncio.to_thread(attachment_files.send, database, upload.blob, upload.path)
 
 
 async def store_events(database: Database, task_id: int, package: Package, redactor: Redactor) -> int:

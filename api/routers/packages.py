@@ -118,6 +118,7 @@ async def _as_task(
         arrival = await importing.prepare(
             workspaces, task_key(task_id), received, destination, require_matching_base=strict
         )
+        await importing.send_attachments(database, arrival)
         place = {"id": task_id, "project_id": project_id}
 
         def create(tx: Tx) -> TaskView:
@@ -138,6 +139,7 @@ async def _as_objective(
     database, workspaces, name = call.backend.database, call.backend.workspaces, f"obj_{token_hex(8)}"
     try:
         arrival = await importing.prepare(workspaces, name, received, destination, require_matching_base=strict)
+        await importing.send_attachments(database, arrival)
         place = {"id": name, "project_id": destination.project.id}
 
         def create(tx: Tx) -> ImportedObjective:
