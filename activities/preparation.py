@@ -17,7 +17,7 @@ from activities.workspace.files import discard
 from domain.events import EventType
 from domain.projects import ASIDES, SandboxKind, TaskKind
 from domain.workspace import some_of
-from store import attachments, projects
+from store import attachments, projects, tracing
 
 # These are told what was done, and a clone of the base without it would only mislead.
 _WITHOUT_FILES = (TaskKind.REVIEW, TaskKind.JUDGE, TaskKind.HANDOFF, *ASIDES)
@@ -29,6 +29,11 @@ async def prepare(turn: LiveTurn) -> None:
         raise Halted
     if turn.prepared and turn.sandbox.has_workspace():
         return
+    with tracing.span("prepare"):
+        await _prepare(turn)
+
+
+async def _prepare(turn: LiveTurn) -> None:
     turn.timed = False
     sandbox, notes = turn.sandbox, Notes(turn.sandbox.folder)
     at_hand = await turn.unless_halted(sandbox.can_start(image_of(turn)))

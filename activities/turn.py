@@ -5,6 +5,7 @@ import errno
 from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from typing import TypeVar
 
 import structlog
@@ -21,7 +22,7 @@ from domain.limits import MAX_EVENT_CHARS, MAX_UPDATE_CHARS, cut
 from domain.network import Offline
 from domain.outcomes import Ending, Outcome
 from domain.steps import TurnRef
-from store import briefs
+from store import briefs, meters, tracing
 from store.briefs import Brief
 from store.doorbell import rung
 from store.transitions import control_topic
@@ -39,7 +40,9 @@ async def run_turn(machine: Machine, ref: TurnRef, brief: Brief | None = None) -
     while brief := brief or await machine.database.read(briefs.load, ref.task_id, ref.turn):
         structlog.contextvars.bind_contextvars(task=brief.task.key, run=brief.turn.run_id, turn=ref.turn)
         try:
-            await _attempt(LiveTurn(machine, brief))
+            named: tracing.Attributes = {"stoker.task": brief.task.key, "stoker.turn": ref.turn}
+            with tracing.span("turn", named | {"stoker.provider": brief.agent.provider.value}) as span:
+                span.attributes["stoker.ending"] = (await _attempt(LiveTurn(machine, brief))).value
             break
         except Superseded:
             log.info("another worker has moved the turn on")
@@ -57,19 +60,24 @@ async def run_turn(machine: Machine, ref: TurnRef, brief: Brief | None = None) -
     return True
 
 
-async def _attempt(turn: LiveTurn) -> None:
+async def _attempt(turn: LiveTurn) -> Ending:
     supervisor = asyncio.create_task(supervise(turn))
     try:
-        outcome = turn.brief.turn.outcome
+        outcome = stored = turn.brief.turn.outcome
         if outcome is None:
             log.info("turn running", provider=turn.brief.agent.provider.value)
-            outcome = await _end(turn, await _play(run_agent(turn)))
+            outcome = await _end(turn, await _play("agent", run_agent(turn)))
         turn.timed = False
         # Work whose checks were cut short does not count as completed, or it would reach review unchecked.
-        if outcome.ending is Ending.COMPLETED and (cut_short := await _play(run_checks(turn))):
+        if outcome.ending is Ending.COMPLETED and (cut_short := await _play("checks", run_checks(turn))):
             turn.timed = False
             outcome = await _end(turn, cut_short)
-        await wrap_up(turn, outcome)
+        if meters.active and stored is None:
+            lasted = datetime.now(UTC) - turn.brief.turn.started_at
+            meters.active.turn(turn.brief.agent.provider, outcome.ending, lasted.total_seconds())
+        with tracing.span("checkpoint"):
+            await wrap_up(turn, outcome)
+        return outcome.ending
     finally:
         supervisor.cancel()
 
@@ -82,9 +90,10 @@ async def _end(turn: LiveTurn, outcome: Outcome) -> Outcome:
     return outcome
 
 
-async def _play(work: Awaitable[T]) -> T | Outcome:
+async def _play(part: str, work: Awaitable[T]) -> T | Outcome:
     try:
-        return await work
+        with tracing.span(part):
+            return await work
     except Halted:
         return Outcome(Ending.HALTED)
     except Lost as error:

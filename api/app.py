@@ -11,6 +11,7 @@ from api.browser_headers import BrowserHeaders
 from api.calls import Answered, Backend, repeat_answer
 from api.guard import Guard
 from api.inside.previews import Previews
+from api.observer import Observer
 from api.routers import (
     accounts,
     agents,
@@ -33,6 +34,7 @@ from api.routers import (
     packages,
     personal,
     personal_secrets,
+    probes,
     profile,
     projects,
     pulls,
@@ -134,7 +136,7 @@ def described_app() -> FastAPI:
     for module in ROUTERS:
         app.include_router(module.router, prefix=PREFIX)
     app.include_router(sessions.public, prefix=PREFIX)
-    app.include_router(service.public)
+    app.include_router(probes.public)
     return app
 
 
@@ -148,4 +150,5 @@ def create_app(backend: Backend) -> FastAPI:
     app.add_middleware(Guard, hosts=[settings.host, *settings.allowed_hosts], public_url=settings.public_url)
     app.add_middleware(BrowserHeaders)
     app.add_middleware(Previews, backend=backend)
+    app.add_middleware(Observer, prefix=PREFIX)
     return app

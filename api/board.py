@@ -20,7 +20,7 @@ _POLICY = (
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 # A program that asks for one of these must not get a page in place of a 404.
-_NEVER_A_PAGE = ("api", "mcp", "healthz", "assets", ".well-known")
+_NEVER_A_PAGE = ("api", "mcp", "livez", "readyz", "healthz", "metrics", "assets", ".well-known")
 _NOT_BUILT = (
     "The board has not been built. In Stoker's source folder, run `make board`, then load this page again.\n"
     "The API and the `stoker` command work without it.\n"

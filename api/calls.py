@@ -25,7 +25,7 @@ T = TypeVar("T")
 RECHECK_SECONDS = 15
 _MAX_KEY_CHARS = 255
 _bearer = HTTPBearer(auto_error=False, description="The first administrator's token is in the home's `token` file.")
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
 
 
 @dataclass
@@ -117,12 +117,12 @@ class Needs:
     # With none, any signed-in person may, and the route checks or filters for itself.
     permission: Permission | None
 
-    async def __call__(self, request: Request, bearer: _Bearer) -> Call:
+    async def __call__(self, request: Request, bearer: Bearer) -> Call:
         backend: Backend = request.app.state.backend
         token, admit = self._admission(request, bearer)
         return Call(request, backend, await backend.database.read(admit), token, admit)
 
-    def _admission(self, request: Request, bearer: _Bearer) -> tuple[str, Callable[[Tx], Person]]:
+    def _admission(self, request: Request, bearer: Bearer) -> tuple[str, Callable[[Tx], Person]]:
         token = bearer.credentials if bearer else cookies.session_in(request)
 
         def admit(tx: Tx) -> Person:
@@ -155,7 +155,7 @@ class Reader:
 
 
 class _NeedsAsItReads(Needs):
-    async def __call__(self, request: Request, bearer: _Bearer) -> Reader:  # type: ignore[override]
+    async def __call__(self, request: Request, bearer: Bearer) -> Reader:  # type: ignore[override]
         return Reader(request.app.state.backend.database, self._admission(request, bearer)[1])
 
 

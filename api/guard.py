@@ -1,5 +1,6 @@
 """Refuses requests that a web page could have forged, and bodies past their limit, before any route sees them."""
 
+import re
 from collections.abc import Collection
 
 from starlette.datastructures import Headers
@@ -10,6 +11,9 @@ from api.problems import problem
 from domain.limits import MAX_ATTACHMENT_BYTES, MAX_BODY_BYTES, MIB
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
+# A probe or a scrape calls a process by its address. Only a name can be rebound.
+_BY_ADDRESS = ("/livez", "/readyz", "/healthz", "/metrics")
+_ADDRESS = re.compile(r"\d+(\.\d+){3}|\[[0-9a-f:.]+\]")
 
 
 class Guard:
@@ -26,7 +30,8 @@ class Guard:
         uploads = scope["path"].endswith("/attachments")
         limit = MAX_ATTACHMENT_BYTES if uploads else MAX_BODY_BYTES
         too_large = f"{'An attachment' if uploads else 'A request body'} may be {limit // MIB} MiB at most"
-        if _name_in(host) not in self._hosts:
+        name = _name_in(host)
+        if name not in self._hosts and not (scope["path"] in _BY_ADDRESS and _ADDRESS.fullmatch(name)):
             refusal = problem(403, "This Host is not one of the service's names. Add it to STOKER_ALLOWED_HOSTS.")
         elif origin is not None and origin != self._public_url and origin.lower().partition("://")[2] != host:
             refusal = problem(403, "Requests from another web origin are refused.")

@@ -12,6 +12,7 @@ from starlette.types import Receive, Scope, Send
 from activities.sandbox.listener import CONTAINER_HOST, PATH, AgentListener
 from api import problems
 from api.guard import Guard
+from api.observer import Observer
 from domain.access import Person, WorkingAgent, as_person
 from domain.errors import Forbidden, Unauthenticated
 from store import people
@@ -53,6 +54,7 @@ def app_for_agents(database: Database, listener: AgentListener) -> FastAPI:
     _mount(app, database, admit)
     problems.handle_errors(app)
     app.add_middleware(Guard, hosts=[CONTAINER_HOST])
+    app.add_middleware(Observer)
     return app
 
 

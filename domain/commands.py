@@ -30,6 +30,8 @@ class Notice:
     project_id: str
     number: int
     kind: CommandKind
+    # The `traceparent` of what caused it.
+    trace: str | None = None
 
 
 class Errand(StrEnum):
@@ -56,3 +58,4 @@ class Wakeup:
     task_id: int | None = None
     # Set for a new errand that has nothing to do until then.
     delay: timedelta | None = None
+    trace: str | None = None

@@ -6,6 +6,7 @@ from sqlalchemy import bindparam
 from sqlmodel import col, select, update
 
 from domain.commands import CommandKind, Notice
+from store import tracing
 from store.database import Tx
 from store.tables import Command, Task
 
@@ -16,7 +17,10 @@ _MARK_APPLIED = update(Command).where(col(Command.task_id) == bindparam("task"),
 def issue(tx: Tx, task: Task, kind: CommandKind, signal_id: str | None = None) -> None:
     task.commands += 1
     task.tended_since = task.tended_since or tx.now
-    tx.add(Command(task_id=task.id, number=task.commands, kind=kind, signal_id=signal_id, created_at=tx.now))
+    trace = tracing.lent_to(task.id)
+    tx.add(
+        Command(task_id=task.id, number=task.commands, kind=kind, signal_id=signal_id, trace=trace, created_at=tx.now)
+    )
     tx.notices.append(Notice(task.id, task.project_id, task.commands, kind))
 
 
@@ -34,12 +38,12 @@ def mark_applied(tx: Tx, task: Task) -> None:
 def unheard(tx: Tx) -> list[Notice]:
     """Commands that are neither applied nor known to have reached Temporal."""
     query = (
-        select(Command.task_id, Task.project_id, Command.number, Command.kind)
+        select(Command, Task.project_id)
         .join(Task)
         .where(_PENDING, col(Command.signalled_at).is_(None))
         .order_by(col(Command.task_id), col(Command.number))
     )
-    return [Notice(task, project, number, CommandKind(kind)) for task, project, number, kind in tx.exec(query)]
+    return [Notice(each.task_id, project, each.number, each.kind, each.trace) for each, project in tx.exec(query)]
 
 
 def mark_signalled(tx: Tx, notices: Sequence[Notice]) -> None:

@@ -3,12 +3,16 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from contextvars import copy_context
 from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy.exc import DBAPIError
 
 from domain.commands import Notice, Wakeup
+from domain.errors import Unavailable
+from store import meters, tracing
 from store.bucket import open_bucket
 from store.doorbell import ACTIVITY, CHANGE
 from store.engines import open_engine
@@ -38,6 +42,8 @@ class Database:
         self.notices: asyncio.Queue[Notice | Wakeup] = asyncio.Queue()
         # Kept apart, so that a stop never waits behind thousands of things that are not due for days.
         self.delayed_notices: asyncio.Queue[Notice | Wakeup] = asyncio.Queue()
+        # Set once a newer release has migrated the database. No transaction runs here after that.
+        self.outdated = asyncio.Event()
         self._loop = asyncio.get_running_loop()
         # There is one writer at a time. Queueing here is quicker and fairer than waiting in the database.
         self._writer = ThreadPoolExecutor(1, "sql-write")
@@ -54,7 +60,10 @@ class Database:
                 tx.topics |= {ACTIVITY, CHANGE}
             return result
 
-        return await self._loop.run_in_executor(self._writer, self._transact, self.sql.begin_write, announced)
+        run = partial(self._transact, self.sql.begin_write, announced)
+        with meters.active.writes.time() if meters.active else nullcontext():
+            # The context holds the trace that its commands belong to.
+            return await self._loop.run_in_executor(self._writer, copy_context().run, run)
 
     def close(self) -> None:
         self._writer.shutdown()
@@ -65,7 +74,9 @@ class Database:
     def _transact(self, begin: str, operation: Callable[[Tx], T]) -> T:
         try:
             with Tx(self.sql.engine, self.settings, self.vault) as tx:
-                tx.connection().exec_driver_sql(begin)
+                if not self.sql.begin_on_own_schema(tx.connection(), begin):
+                    self._loop.call_soon_threadsafe(self.outdated.set)
+                    raise Unavailable("A newer Stoker has migrated the database, so this process is ending. Try again.")
                 result = operation(tx)
                 self._react(tx)
                 tx.commit()
@@ -74,7 +85,7 @@ class Database:
                 raise trouble from None
             raise
         if tx.topics or tx.notices:
-            self._loop.call_soon_threadsafe(self._announce, tx.topics, tx.notices)
+            self._loop.call_soon_threadsafe(self._announce, tx.topics, [*map(tracing.stamped, tx.notices)])
         return result
 
     def _announce(self, topics: set[str], notices: list[Notice | Wakeup]) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import DatabaseError
@@ -11,10 +10,10 @@ from domain.errors import Unavailable
 from store import identity
 from store.engines import SqlEngine
 from store.home import Home
+from store.revisions import KNOWN, LATEST, MIGRATIONS
 from store.settings import Settings
 from store.vault import Vault
 
-MIGRATIONS = Path(__file__).with_name("migrations")
 VERSION_TABLE = "alembic_version"
 # What a SQLite file has there while its rows move to PostgreSQL, followed by its revision, and afterwards.
 MOVING, MOVED = "moving:", "moved"
@@ -31,7 +30,7 @@ def prepare(sql: SqlEngine, settings: Settings, home: Home) -> Vault:
                 f"{home.root} keeps its tasks in SQLite, and {sql.name} is empty. Move them with "
                 "`stoker to-postgres`, or name a new home."
             )
-        if revision != revisions()[-1]:
+        if revision != LATEST:
             upgrade(connection)
         return identity.join(connection, settings, home)
 
@@ -48,10 +47,6 @@ def transaction(sql: SqlEngine, begin: str) -> Iterator[Connection]:
         raise Unavailable(f"Cannot open {sql.name}: {cause}. {sql.advice}") from None
 
 
-def revisions() -> list[str]:
-    return sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/*.py"))
-
-
 def revision_of(connection: Connection, sql: SqlEngine) -> str | None:
     """None for an empty database."""
     stored = stored_revision(connection)
@@ -63,7 +58,7 @@ def revision_of(connection: Connection, sql: SqlEngine) -> str | None:
 
 
 def require_known(revision: str, sql: SqlEngine) -> str:
-    if revision not in revisions():
+    if revision not in KNOWN:
         raise Unavailable(f"A newer Stoker wrote {sql.name}. Upgrade Stoker to open it.")
     return revision
 

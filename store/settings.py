@@ -97,6 +97,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     secret_key: Annotated[SecretStr, AfterValidator(_key)] | None = None
     admin_token: Annotated[SecretStr, Field(min_length=32)] | None = None
+    metrics_token: Annotated[SecretStr, Field(min_length=32)] | None = None
 
     blob_url: Annotated[str, AfterValidator(_bucket)] | None = None
     blob_endpoint: Annotated[str, AfterValidator(_origin)] | None = None

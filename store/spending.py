@@ -78,6 +78,10 @@ def total(tx: Tx, *conditions: ColumnElement[bool]) -> Spent:
     return Spent(line.usage.known_cost_usd, line.usage.tokens, line.seconds, line.usage.unpriced_calls)
 
 
+def all_usage(tx: Tx) -> Usage:
+    return _line(("", *tx.connection().execute(select(*_SUMS)).one())).usage
+
+
 def report(
     tx: Tx, grouping: Grouping, ranking: Ranking, conditions: Sequence[ColumnElement[bool]], offset: int, limit: int
 ) -> list[Line]:

@@ -16,7 +16,7 @@ from domain.commands import Notice, Wakeup
 from domain.errors import Unavailable
 from domain.keys import task_key, task_queue
 from domain.steps import TaskInput
-from store import commands, errands
+from store import commands, errands, tracing
 from store.database import Database, Tx
 from store.doorbell import rung
 from workflows import conventions
@@ -72,7 +72,8 @@ class Outbox:
 
     async def _send(self, notice: Notice | Wakeup) -> bool:
         try:
-            await (self._signal_task(notice) if isinstance(notice, Notice) else self._wake_errand(notice))
+            with tracing.under(notice.trace):
+                await (self._signal_task(notice) if isinstance(notice, Notice) else self._wake_errand(notice))
         except RPCError as error:
             task = task_key(notice.task_id) if notice.task_id else None
             log.warning("Temporal did not take a signal; it will be sent again", task=task, cause=error.message)

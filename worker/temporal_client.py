@@ -15,9 +15,11 @@ from temporalio.runtime import LoggingConfig, Runtime, TelemetryConfig, Telemetr
 from temporalio.service import GrpcCompression, RPCError, TLSConfig
 
 from domain.errors import Invalid, Unavailable
+from store import tracing
 from store.settings import Settings
 from worker.temporal_options import SEARCH_ATTRIBUTES
 from worker.temporal_server import EmbeddedTemporal
+from worker.trace_relay import TraceRelay
 
 # So that a server which cannot start is not tried without pause.
 _RESTART_SECONDS = 0.25
@@ -49,6 +51,7 @@ async def connect(settings: Settings, embedded: EmbeddedTemporal | None) -> Clie
             else None,
             tls=False if embedded else _tls(settings),
             runtime=runtime,
+            interceptors=[TraceRelay()] if tracing.recorder else [],
             data_converter=DataConverter(payload_converter_class=_SharedConverter),
             grpc_compression=GrpcCompression.NONE,
         )

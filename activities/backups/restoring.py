@@ -15,7 +15,7 @@ from sqlalchemy import Connection, delete
 from activities.backups.files import place
 from activities.workspace.files import discard
 from domain.errors import Conflict, Invalid
-from store import identity, schema
+from store import identity, revisions, schema
 from store.backups import records
 from store.backups.records import Deleted, File, Folder, Link, Manifest, TableHead
 from store.backups.settling import Settled, settle
@@ -44,7 +44,7 @@ class Restore:
         manifest, _ = next(self._records, (None, None))
         if not isinstance(manifest, Manifest):
             raise records.malformed("it has no manifest")
-        if manifest.revision not in schema.revisions():
+        if manifest.revision not in revisions.KNOWN:
             raise Invalid("A newer Stoker took the backup. Upgrade Stoker to restore it.")
         if (given := identity.given_key(settings)) and given.hex() != manifest.key:
             raise Invalid("STOKER_SECRET_KEY is not the key of the backup's secrets. Unset it: the backup has the key.")

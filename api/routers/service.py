@@ -2,25 +2,19 @@
 
 import secrets
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from activities.demo_repository import ensure_demo_repository
 from activities.diagnosis import Check, Verdict, diagnose
 from activities.readiness.inspection import check_repositories
-from api.calls import Backend, MayAdminister, SignedIn
+from api.calls import MayAdminister, SignedIn
 from api.schemas.agents import NewAgent
-from domain.errors import Unavailable
 from domain.providers import Provider
 from store import accounts, demo, readiness
 from store.database import Tx
 
 router = APIRouter(tags=["service"])
-public = APIRouter(tags=["service"])
-
-
-class Health(BaseModel):
-    status: str = "ok"
 
 
 class ServiceView(BaseModel):
@@ -43,14 +37,6 @@ class DemoView(BaseModel):
 class TeamDemoView(BaseModel):
     project_id: str
     message: str = Field(description="What to send to the project's chat.")
-
-
-@public.get("/healthz", summary="Whether tasks can run")
-async def health(request: Request) -> Health:
-    backend: Backend = request.app.state.backend
-    if not await backend.can_run_tasks():
-        raise Unavailable("Temporal or the worker is not up yet. Requests are kept, and take effect once it is.")
-    return Health()
 
 
 @router.get("/service", summary="Read what this service is, and who you are to it")

@@ -21,8 +21,10 @@ from api.app import PREFIX, create_app
 from api.calls import Backend
 from cli.service.boot import url_of
 from cli.service.logs import configure_logging
+from cli.service.supervisor import keep_systemd_informed
+from cli.service.traces import exporting_traces
 from domain.errors import StokerError, Unavailable
-from store import audit, people, sessions, tending
+from store import audit, meters, people, sessions, tending
 from store.database import Database
 from store.home import Home
 from store.settings import Settings
@@ -73,19 +75,25 @@ async def run_service(
     ending = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, ending.set)
-    with closing(Database(settings, home)) as database:
+    if settings.metrics_token:
+        meters.start()
+    with closing(Database(settings, home)) as database, exporting_traces(home.installation):
         if listener:
             await database.write(people.ensure_administrator, home)
         client = await temporal_client.connect(settings, embedded)
         try:
             async with _serving_agents(database) if worker else nullcontext(), asyncio.TaskGroup() as group:
-                parts = [group.create_task(Outbox(database, client).run())]
+                parts = [
+                    group.create_task(Outbox(database, client).run()),
+                    group.create_task(_until_outdated(database)),
+                ]
                 if embedded:
                     parts.append(group.create_task(temporal_client.keep_running(embedded)))
                 if worker:
                     started = asyncio.Event()
                     parts.append(group.create_task(run_worker(database, client, started)))
                     await started.wait()
+                parts.append(group.create_task(keep_systemd_informed()))
                 if listener:
                     await _serve_http(database, client, embedded, listener, ending)
                 else:
@@ -97,6 +105,12 @@ async def run_service(
                     part.cancel()
         except* StokerError as failures:
             raise failures.exceptions[0] from None
+
+
+async def _until_outdated(database: Database) -> None:
+    """Left running, an old process would take requests and workflow tasks that it can no longer serve."""
+    await database.outdated.wait()
+    raise Unavailable("A newer Stoker has migrated the database. Upgrade Stoker here too. Agents work on meanwhile.")
 
 
 @asynccontextmanager

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from sqlalchemy import Engine
+from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
 from domain.errors import StokerError
@@ -21,6 +21,9 @@ class SqlEngine(Protocol):
     begin_write: str
     begin_upkeep: str
     readers: int
+
+    def begin_on_own_schema(self, connection: Connection, begin: str) -> bool:
+        """Runs `begin`. False if the schema is not this release's, as the transaction sees it."""
 
     def open_doorbell(self) -> Doorbell: ...
 

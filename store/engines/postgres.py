@@ -4,16 +4,19 @@ from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
-from sqlalchemy import BigInteger, Integer, create_engine
+from sqlalchemy import BigInteger, Connection, Integer, create_engine
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.compiler import compiles
 
 from domain.errors import Invalid, StokerError, Unavailable
 from store.doorbell import Doorbell
 from store.engines.notify_doorbell import NotifyDoorbell
+from store.revisions import LATEST
 
 # Any number will do: advisory locks belong to one database.
 _TAKE_TURN = "SELECT pg_advisory_xact_lock(7865)"
+# It fails where it finds no row, and so can go in the round trip that begins a transaction.
+_REQUIRE_OWN_SCHEMA = f"SELECT 1 / count(*) FROM alembic_version WHERE version_num = '{LATEST}'"
 # So that a lost network is an error within seconds, and not a wait without end. The address may set others.
 _CONNECTION_DEFAULTS = {
     "application_name": "stoker",
@@ -56,6 +59,15 @@ class Postgres:
         )
         # This makes a numbered key a BIGSERIAL.
         self.engine.dialect.colspecs = {**self.engine.dialect.colspecs, Integer: BigInteger}
+
+    def begin_on_own_schema(self, connection: Connection, begin: str) -> bool:
+        try:
+            connection.exec_driver_sql(f"{begin}; {_REQUIRE_OWN_SCHEMA}")
+        except DBAPIError as error:
+            if isinstance(error.orig, psycopg.errors.DivisionByZero):
+                return False
+            raise
+        return True
 
     def open_doorbell(self) -> Doorbell:
         return NotifyDoorbell(self._conninfo)

@@ -3,13 +3,14 @@
 import sqlite3
 from typing import Any
 
-from sqlalchemy import URL, create_engine, event
+from sqlalchemy import URL, Connection, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from domain.errors import StokerError, Unavailable
 from store.doorbell import Doorbell
 from store.engines.pipe_doorbell import PipeDoorbell
 from store.home import Home
+from store.revisions import LATEST
 
 _TROUBLE = {
     sqlite3.SQLITE_FULL: "The disk that holds {home} is full, so nothing was changed. Free some space and try again.",
@@ -37,6 +38,10 @@ class Sqlite:
             pool_use_lifo=True,
         )
         event.listen(self.engine, "connect", _configure)
+
+    def begin_on_own_schema(self, connection: Connection, begin: str) -> bool:
+        connection.exec_driver_sql(begin)
+        return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar() == LATEST
 
     def open_doorbell(self) -> Doorbell:
         return PipeDoorbell(self._home.doorbells)

@@ -6,7 +6,7 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import create_engine
 
-from store.schema import MIGRATIONS
+from store.revisions import MIGRATIONS
 
 if __name__ == "__main__":
     with create_engine("sqlite://").begin() as connection:

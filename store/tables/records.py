@@ -25,6 +25,8 @@ class Command(SQLModel, table=True):
     kind: CommandKind = choice(CommandKind)
     # Set when it came from the Temporal UI.
     signal_id: str | None = None
+    # So that a signal which is sent late is still in its request's trace.
+    trace: str | None = None
     created_at: datetime
     signalled_at: datetime | None = None
     applied_at: datetime | None = None

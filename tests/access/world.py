@@ -148,7 +148,7 @@ class Wire:
         spoilers = {"If-Match": '"0"', "Idempotency-Key": "x" * 256} if body is None else {}
         headers = {"Content-Type": "application/json", "Accept": "application/json"} | self._credentials | spoilers
         content = None if method == "GET" else body or '{"unknown": 1}'
-        return self._exchange(method, f"/api/v1{path}", content, headers)
+        return self._exchange(method, path if path == "/metrics" else f"/api/v1{path}", content, headers)
 
     def call_tool(self, name, arguments):
         """As `send`, with the status that the API gives for the same words."""

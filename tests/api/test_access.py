@@ -39,6 +39,8 @@ def test_no_route_but_the_health_check_and_the_ways_in_answers_without_a_token(s
 
     assert {route: status for route, status in answers.items() if status != 401} == {
         ("get", "/healthz"): 200,
+        ("get", "/readyz"): 200,
+        ("get", "/livez"): 200,
         ("get", "/api/v1/sign-in-methods"): 200,
         ("get", "/api/v1/oidc/start"): 404,
         ("get", "/api/v1/oidc/callback"): 404,

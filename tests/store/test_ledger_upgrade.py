@@ -2,7 +2,7 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import MetaData, Table, create_engine
 
-from store.schema import MIGRATIONS
+from store.revisions import MIGRATIONS
 
 
 def insert(connection, name, **given):

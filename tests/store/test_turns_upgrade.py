@@ -2,7 +2,7 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import create_engine
 
-from store.schema import MIGRATIONS
+from store.revisions import MIGRATIONS
 from tests.store.test_ledger_upgrade import insert
 
 
