@@ -11,8 +11,9 @@ run: board
 board: .venv/installed
 	$(BIN)/python scripts/board.py
 
+# Many tests mostly wait, so there are more processes than cores.
 test: .venv/installed-dev board
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest -n 5 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -36,7 +36,7 @@ LETTERS = dict(zip("vncxadtps", Permission, strict=False))
 
 @pytest.fixture(scope="module")
 def world(tmp_path_factory, temporal, claude):
-    with closing(Service(tmp_path_factory.mktemp("matrix"))) as service:
+    with closing(Service(tmp_path_factory.mktemp("matrix"), quick=True)) as service:
         yield World(service.start(), service.root)
 
 

@@ -22,7 +22,7 @@ def provider():
 @pytest.fixture(scope="module")
 def company(provider, tmp_path_factory, temporal):
     settings = {"oidc_name": "Example ID", "oidc_domains": '["Example.org"]', "password_sign_in": False}
-    with closing(Service(tmp_path_factory.mktemp("company"), **provider.settings, **settings)) as service:
+    with closing(Service(tmp_path_factory.mktemp("company"), quick=True, **provider.settings, **settings)) as service:
         yield service.start()
 
 

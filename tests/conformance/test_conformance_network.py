@@ -22,7 +22,7 @@ def listener(docker_engine):
 
 @pytest.fixture(scope="module")
 def contained(tmp_path_factory, temporal, docker_engine):
-    with closing(Service(tmp_path_factory.mktemp("contained"), engine=docker_engine)) as service:
+    with closing(Service(tmp_path_factory.mktemp("contained"), quick=True, engine=docker_engine)) as service:
         yield service.start()
 
 

@@ -15,7 +15,7 @@ WIRED = "ls /sys/class/net | grep -c eth"
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory, temporal, docker_engine):
-    with closing(Service(tmp_path_factory.mktemp("ready"), engine=docker_engine)) as service:
+    with closing(Service(tmp_path_factory.mktemp("ready"), quick=True, engine=docker_engine)) as service:
         yield service.start()
 
 

@@ -25,7 +25,7 @@ EVERYTHING, NO_SHELL = Permissions(), Permissions(shell=False)
 @pytest.fixture(scope="module")
 def use(tmp_path_factory, temporal):
     """Calls a tool in an open turn that no worker runs."""
-    with closing(Service(tmp_path_factory.mktemp("tools"))) as service, asyncio.Runner() as runner:
+    with closing(Service(tmp_path_factory.mktemp("tools"), quick=True)) as service, asyncio.Runner() as runner:
         project = service.start("api").project()
         service.task(project, service.agent(project))
         service.kill(temporal=True)

@@ -15,8 +15,13 @@ from pathlib import Path
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
-import acp
-from acp import RequestError, schema
+from pydantic import BaseModel
+
+# Building all the protocol's models would take most of each start.
+BaseModel.model_config["defer_build"] = True
+
+import acp  # noqa: E402
+from acp import RequestError, schema  # noqa: E402
 
 SESSIONS = Path.home() / "acp-sessions"
 SHELL = {"name": "shell", "input_schema": {"type": "object", "properties": {"command": {"type": "string"}}}}

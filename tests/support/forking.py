@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 
 from tests.support.waiting import eventually
 
@@ -25,7 +26,9 @@ class ForkedStoker:
         self._process = _FORKS.Process(target=_run, args=(self.args, folder, environment, log_file), daemon=True)
         self._process.start()
         self.pid = self._process.pid
-        eventually(lambda: self.poll() is not None or os.getsid(self.pid) == self.pid)
+        # A signal to its process group must find it.
+        with suppress(ProcessLookupError):
+            eventually(lambda: os.getsid(self.pid) == self.pid)
 
     @property
     def returncode(self):

@@ -6,14 +6,14 @@ import psutil
 def eventually(check, timeout=30, describe=None):
     """Return the first true result of `check()`. On timeout, fail with `describe()`, or with the last result."""
     __tracebackhide__ = True
-    deadline = time.monotonic() + timeout
+    began = time.monotonic()
     pause = 0.01
     while not (result := _attempt(check)):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - began) > timeout:
             detail = describe() if describe else f"{getattr(check, '__qualname__', check)} still gives {result!r}"
             raise AssertionError(f"After {timeout} s: {detail}")
         time.sleep(pause)
-        pause = min(pause * 1.3, 0.1)
+        pause = min(pause * 1.3, 0.1 if waited < 5 else 0.3)
     return result
 
 
