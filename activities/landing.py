@@ -13,7 +13,7 @@ from activities.workspace import diffs
 from activities.workspace.jobs import in_thread
 from activities.workspace.landing import MergeConflict, land
 from activities.workspace.store import TaskStore
-from domain.errors import Conflict, StokerError, Unavailable
+from domain.errors import BucketUnavailable, Conflict, StokerError, Unavailable
 from domain.landing import ConflictedFile, Destination
 from domain.projects import LandingMode
 from domain.redaction import Redactor
@@ -38,6 +38,9 @@ async def land_task(machine: Machine, landing_id: str) -> None:
     refusal = None
     try:
         await landing.run()
+    except BucketUnavailable as error:
+        await machine.database.write(landings.report_wait, landing_id, str(error))
+        raise
     except Unavailable:
         raise
     except StokerError as error:

@@ -17,7 +17,7 @@ from activities.workspace.files import discard
 from domain.events import EventType
 from domain.projects import ASIDES, SandboxKind, TaskKind
 from domain.workspace import some_of
-from store import attachments, projects, tracing
+from store import attachment_files, projects, tracing
 
 # These are told what was done, and a clone of the base without it would only mislead.
 _WITHOUT_FILES = (TaskKind.REVIEW, TaskKind.JUDGE, TaskKind.HANDOFF, *ASIDES)
@@ -184,7 +184,9 @@ def _copy_attachments(turn: LiveTurn) -> None:
         folder = turn.sandbox.inbox / "attachments" / attachment.id
         if attachment.turn is not None and not (folder / attachment.name).exists():
             folder.mkdir(parents=True, exist_ok=True)
-            draft = shutil.copyfile(attachments.blob(turn.machine.home, attachment), folder.with_suffix(".draft"))
+            draft = shutil.copyfile(
+                attachment_files.fetch(turn.database, attachment.blob), folder.with_suffix(".draft")
+            )
             for path, mode in ((draft, 0o644), (folder, 0o755)):
                 path.chmod(mode)
             draft.replace(folder / attachment.name)

@@ -61,10 +61,6 @@ def create(tx: Tx, home: Home, person: Person, name: str, upload: Upload) -> Att
     return attachment
 
 
-def blob(home: Home, attachment: Attachment) -> Path:
-    return home.blobs / attachment.blob
-
-
 def give(tx: Tx, person: Person, task: Task, ids: Sequence[str], follow_up_id: str | None = None) -> None:
     if not ids:
         return

@@ -114,6 +114,15 @@ def load(tx: Tx, landing_id: str) -> LandingBrief | None:
     return LandingBrief(landing, task, project, Keyring(tx, task), changed | stacked, _unlanded(tx, task), deleted)
 
 
+def report_wait(tx: Tx, landing_id: str, reason: str) -> None:
+    """It is still pending."""
+    if landing := tx.get(Landing, landing_id):
+        task, waiting = tx.get_one(Task, landing.task_id), LandingStatus(landing_id, reason=reason)
+        if task.landing != waiting:
+            task.landing = waiting
+            events.append(tx, task, [Event(EventType.WARNING, f"The landing waits. {reason}")])
+
+
 def conclude(
     tx: Tx,
     landing_id: str,

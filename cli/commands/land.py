@@ -34,8 +34,11 @@ def land(
             out(f"The agent is asked to resolve the conflict. Once it has finished, run `stoker land {task['key']}`.")
         return
     client.post(f"{path}/land", given(message=message))
+    told = None
     try:
         while (task := client.get(path))["landing"]["state"] == "pending":
+            if (reason := task["landing"].get("reason")) != told:
+                say(f"The landing waits. {(told := reason)}")
             time.sleep(0.1)
     except KeyboardInterrupt:
         say(f"\nDetached. The landing goes on; `stoker show {key}` says how it ends.")

@@ -60,6 +60,9 @@ class S3Server:
         keys = [{"accessKey": KEY_ID, "secretKey": SECRET}]
         identity = {"name": "stoker", "credentials": keys, "actions": ["Read", "Write", "List"]}
         (self.folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+        # An empty volume. A new server makes none of its own for its first 10 seconds.
+        (self.folder / f"{BUCKET}_1.dat").write_bytes(b"\3" + bytes(7))
+        (self.folder / f"{BUCKET}_1.idx").touch()
 
     def start(self):
         options = self._ports | {

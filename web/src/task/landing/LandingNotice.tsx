@@ -30,7 +30,13 @@ export function LandingNotice({ task }: OfTask) {
       </Notice>
     );
   }
-  if (landing.state !== "refused") return <Notice icon={GitMerge} color="gray" title="Landing…" />;
+  if (landing.state !== "refused") {
+    return (
+      <Notice icon={GitMerge} color="gray" title="Landing…">
+        {landing.reason && <Text c="dimmed">{landing.reason}</Text>}
+      </Notice>
+    );
+  }
   if (landing.follow_up_id) {
     return (
       <Notice
