@@ -1,6 +1,5 @@
 """An S3 server of the tests' own: SeaweedFS, from conda-forge."""
 
-import asyncio
 import json
 import random
 import secrets
@@ -10,9 +9,8 @@ import tempfile
 from pathlib import Path
 
 import httpx2
-from filelock import FileLock
 
-from tests.support.environment import CACHE
+from tests.support.conda import fetch_program
 from tests.support.waiting import eventually
 from worker.temporal_ports import is_free
 
@@ -22,36 +20,11 @@ BUCKET, KEY_ID, SECRET = "stoker", "made-up-key-id", "made-up-secret-key"
 _PORTS = [f"{part}.port{kind}" for part in ("s3", "filer", "master", "volume") for kind in ("", ".grpc")]
 
 
-def fetch_weed():
-    """The executable, which needs nothing beside it."""
-    folder = CACHE / f"seaweedfs-{VERSION}"
-    folder.mkdir(parents=True, exist_ok=True)
-
-    async def install(work):
-        import rattler
-
-        client = rattler.Client()
-        records = await rattler.solve(
-            ["conda-forge"],
-            [f"seaweedfs=={VERSION}"],
-            gateway=rattler.Gateway(cache_dir=work / "index", client=client),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, work / "prefix", work / "packages", client=client, show_progress=False)
-        (work / "prefix/bin/weed").rename(folder / "weed")
-
-    with FileLock(folder / "lock"):
-        if not (folder / "weed").exists():
-            with tempfile.TemporaryDirectory(dir=folder) as work:
-                asyncio.run(install(Path(work)))
-    return folder / "weed"
-
-
 class S3Server:
     """Only the S3 port is on `host`. The server's other ports are on loopback."""
 
     def __init__(self, host="127.0.0.1"):
-        self.host, self.process, self._weed = host, None, fetch_weed()
+        self.host, self.process, self._weed = host, None, fetch_program("seaweedfs", VERSION, "weed")
         free = filter(is_free, random.SystemRandom().sample(range(10_000, 20_000), 100))
         self._ports = dict(zip(_PORTS, free, strict=False))
         self.port = self._ports["s3.port"]
