@@ -6,6 +6,7 @@ missed target.
 
 import argparse
 import os
+import random
 import resource
 import signal
 import sys
@@ -42,18 +43,19 @@ def main() -> int:
         prefetch_temporal()
         print(report.HEADING, file=table, flush=True)
         for name in options.rows:
-            results.append(_run(name, Path(folder), options.scale))
+            results.append(_run(name, Path(folder), options.scale, options.seed))
             print(*report.table_lines(results[-1]), sep="\n", file=table, flush=True)
+    print(f"The seed was {options.seed}.", file=table)
     if options.scale != 1:
         print(f"Sizes and samples were scaled by {options.scale}. The targets are for a scale of 1.", file=table)
     if options.json:
-        print(report.as_json(results, options.scale))
+        print(report.as_json(results, options.scale, options.seed))
     return int(any(result.failed for result in results))
 
 
-def _run(name: str, root: Path, scale: float) -> report.Result:
+def _run(name: str, root: Path, scale: float, seed: int) -> report.Result:
     result = report.Result(name, _method(name))
-    with Rig(root, scale) as rig:
+    with Rig(root, scale, seed) as rig:
         try:
             result.figures.extend(ROWS[name](rig))
         except CannotRun as reason:
@@ -76,6 +78,9 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--list", action="store_true", help="print each row's method, and run nothing")
     parser.add_argument("--json", action="store_true", help="print JSON, and the table on standard error")
     parser.add_argument("--scale", type=float, default=1, help="multiply sizes and samples: 0.1 is a quick trial")
+    parser.add_argument(
+        "--seed", type=int, default=random.randrange(10**6), help="of the made-up inputs (default: a new one)"
+    )
     parser.add_argument(
         "--folder", type=Path, default=Path("/var/tmp"), help="where the homes go: on a real disk (default: /var/tmp)"
     )

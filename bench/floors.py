@@ -1,11 +1,12 @@
 """What Temporal and Docker cost with no Stoker on top."""
 
 import asyncio
+import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import cache
 from pathlib import Path
 from statistics import median
@@ -18,7 +19,7 @@ from temporalio.service import GrpcCompression
 from bench.bare_workflow import QUEUE, Bare, Steps, bare_worker
 from bench.figures import Figure, require
 from bench.rig import REST_SECONDS, Rig, resident_mb, temporal_process, timed
-from bench.wire import PATIENCE_SECONDS
+from bench.wire import PATIENCE_SECONDS, Connection
 from store.settings import Settings
 from tests.support.docker_engine import DockerEngine
 from tests.support.environment import STOKER_CACHE
@@ -26,6 +27,13 @@ from worker.temporal_server import EmbeddedTemporal
 
 BURST = 100
 BURST_ROUNDS = 3
+_PROJECT = Path(__file__).parents[1]
+_ONE_REQUEST = """
+from http.client import HTTPConnection
+http = HTTPConnection("127.0.0.1", {port})
+http.request("GET", "/api/v1/nothing")
+http.getresponse().read()
+"""
 
 
 class WorkflowFloors(NamedTuple):
@@ -40,12 +48,18 @@ class ServerFloors(NamedTuple):
     memory: Figure
 
 
+class RequestFloors(NamedTuple):
+    request: Figure
+    command: Figure
+
+
 def floors(rig: Rig) -> Iterator[Figure]:
     """A workflow of two local activities and one activity that do nothing, on an embedded server configured like
     Stoker's: from an eager start or a signal to the activity's first line, and a burst until all have closed.
-    Also that server's start and memory."""
+    Also that server's start and memory, and a request to a bare FastAPI, kept alive and from a new Python."""
     yield from of_workflows(rig)
     yield from of_server(rig)
+    yield from of_requests(rig)
 
 
 def of_workflows(rig: Rig) -> WorkflowFloors:
@@ -54,6 +68,10 @@ def of_workflows(rig: Rig) -> WorkflowFloors:
 
 def of_server(rig: Rig) -> ServerFloors:
     return _of_server(rig.root, rig.scale)
+
+
+def of_requests(rig: Rig) -> RequestFloors:
+    return _of_requests(rig.root, rig.scale)
 
 
 def of_container(rig: Rig, engine: DockerEngine) -> Figure:
@@ -75,7 +93,7 @@ def of_crash(rig: Rig) -> Figure:
         _start(server)
         running.callback(server.stop)
         command = [sys.executable, "-m", "bench.bare_workflow", server.address]
-        worker = running.enter_context(subprocess.Popen(command, cwd=Path(__file__).parents[1], stdout=subprocess.PIPE))
+        worker = running.enter_context(subprocess.Popen(command, cwd=_PROJECT, stdout=subprocess.PIPE))
         running.callback(worker.kill)
         require(worker.stdout and worker.stdout.readline(), "The bare worker ended before its activity ran.")
 
@@ -109,6 +127,21 @@ def _of_server(root: Path, scale: float) -> ServerFloors:
         Figure.latency("Floor: Temporal's first start", first),
         Figure.latency("Floor: Temporal's later start", later),
         Figure("Floor: Temporal's memory once started", median(memory), "MB", samples=len(memory)),
+    )
+
+
+@cache
+def _of_requests(root: Path, scale: float) -> RequestFloors:
+    with Rig(root, scale) as rig, socket.create_server(("127.0.0.1", 0)) as listener:
+        port, command = listener.getsockname()[1], [sys.executable, "-m", "bench.bare_server", str(listener.fileno())]
+        server = rig.enter_context(subprocess.Popen(command, cwd=_PROJECT, pass_fds=[listener.fileno()]))
+        rig.callback(server.kill)
+        http = rig.enter_context(closing(Connection(port, "none")))
+        client = [sys.executable, "-c", _ONE_REQUEST.format(port=port)]
+        requests = rig.sample(lambda: timed(lambda: http.get("/nothing")))
+        commands = rig.sample(lambda: timed(lambda: subprocess.run(client, check=True)))
+    return RequestFloors(
+        Figure.latency("Floor: a request", requests), Figure.latency("Floor: a request from a new Python", commands)
     )
 
 

@@ -39,13 +39,13 @@ def table_lines(result: Result) -> Iterator[str]:
         yield f"{result.row:<18} FAILED: {result.failed}"
 
 
-def as_json(results: Sequence[Result], scale: float) -> str:
+def as_json(results: Sequence[Result], scale: float, seed: int) -> str:
     rows = [
         asdict(result) | {"figures": [asdict(each) | {"ratio": each.ratio, "met": each.met} for each in result.figures]}
         for result in results
     ]
     machine = {"system": platform.platform(), "cores": os.cpu_count(), "python": platform.python_version()}
-    return json.dumps({"machine": machine, "scale": scale, "rows": rows}, indent=2)
+    return json.dumps({"machine": machine, "scale": scale, "seed": seed, "rows": rows}, indent=2)
 
 
 def _target(figure: Figure) -> str:

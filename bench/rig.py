@@ -26,10 +26,11 @@ REST_SECONDS = 0.15
 
 
 class Rig(ExitStack):
-    def __init__(self, root: Path, scale: float) -> None:
+    def __init__(self, root: Path, scale: float, seed: int = 0) -> None:
         super().__init__()
         self.root = root
         self.scale = scale
+        self.seed = seed
         self.samples = max(2, self.scaled(SAMPLES))
         self.services: list[Service] = []
 
@@ -85,8 +86,8 @@ class Team:
         self, rig: Rig, service: Service, command: str | None, *repositories: Path, follow: bool = True, **agent: Any
     ) -> None:
         project = service.project(*repositories)
-        agent_id = service.agent(project, command, **agent)["id"]
-        self._task = {"project_id": project["id"], "agent_id": agent_id, "title": "Do the work", "start": True}
+        self.project_id, self.agent_id = project["id"], service.agent(project, command, **agent)["id"]
+        self._task = {"project_id": self.project_id, "agent_id": self.agent_id, "title": "Do the work", "start": True}
         self.http = rig.connect(service)
         if follow:
             self.events = rig.subscribe(service, f"/projects/{project['id']}/events")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from bench import (
     autopilot,
     board,
+    features,
     floors,
     load,
     output,
@@ -52,5 +53,7 @@ ROWS: dict[str, Row] = {
         packages.package_memory,
         output.redaction,
         board.command_line,
+        features.board_features,
+        features.task_features,
     )
 }

@@ -16,23 +16,29 @@ _REUSE_SECONDS = 3
 class Connection:
     def __init__(self, port: int, token: str) -> None:
         self._http = HTTPConnection("127.0.0.1", port, timeout=PATIENCE_SECONDS)
-        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        self._headers = {"Authorization": f"Bearer {token}", "Accept": "application/json, */*"}
         self._http.connect()
         self._used_at = time.monotonic()
 
     def get(self, path: str) -> bytes:
-        return self._exchange("GET", path, None)
+        return self.exchange("GET", f"/api/v1{path}", None)
+
+    def pages(self, path: str) -> Iterator[bytes]:
+        """The path has a query already."""
+        yield (page := self.get(path))
+        while cursor := json.loads(page)["next"]:
+            yield (page := self.get(f"{path}&cursor={cursor}"))
 
     def post(self, path: str, **body: Any) -> Any:
-        return json.loads(self._exchange("POST", path, json.dumps(body).encode() if body else None))
+        return json.loads(self.exchange("POST", f"/api/v1{path}", json.dumps(body).encode() if body else None))
 
     def close(self) -> None:
         self._http.close()
 
-    def _exchange(self, method: str, path: str, body: bytes | None) -> bytes:
+    def exchange(self, method: str, path: str, body: bytes | None, kind: str = "application/json") -> bytes:
         if time.monotonic() - self._used_at > _REUSE_SECONDS:
             self._http.close()
-        self._http.request(method, f"/api/v1{path}", body, self._headers)
+        self._http.request(method, path, body, self._headers | {"Content-Type": kind})
         response = self._http.getresponse()
         content = response.read()
         self._used_at = time.monotonic()
@@ -45,6 +51,7 @@ class Arrival(NamedTuple):
     seq: int
     type: str
     text: str
+    state: str | None
     at: float
     """When the subscriber read it, by the wall clock, which agents can read too."""
 
@@ -65,7 +72,8 @@ class Subscriber(Connection):
             if line.startswith(b"data: "):
                 at, event = time.time(), json.loads(line.removeprefix(b"data: "))
                 require(event["type"] != "error", f"{event['task']} failed: {event['text']}")
-                yield Arrival(event["task"], event["seq"], event["type"], event["text"] or "", at)
+                state = (event["data"] or {}).get("state")
+                yield Arrival(event["task"], event["seq"], event["type"], event["text"] or "", state, at)
         raise WrongResult(f"The awaited event did not come in {PATIENCE_SECONDS} s.")
 
     def next(self, kind: str) -> Arrival:
