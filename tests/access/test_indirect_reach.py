@@ -112,19 +112,19 @@ def test_variables_of_someone_elses_task_need_execute(shared_service, people):
     assert other.call("PATCH", path, json={"title": "Tidy", "variables": {"MODE": "fast"}})["title"] == "Tidy"
 
 
-def test_a_members_key_is_redacted_only_where_they_have_tasks(shared_service, people):
+def test_a_members_key_is_redacted_only_in_their_own_tasks(shared_service, people):
     owner, other = people
-    apart, together = (staffed(shared_service, shared_service.project(), people) for _ in range(2))
-    theirs = task_number(other.task(together, None)["key"])
+    project = staffed(shared_service, shared_service.project(), people)
+    theirs = task_number(other.task(project, None)["key"])
     account = other.post("/accounts", name="mine", kind="openai_api_key", secret="rounding")
     other.call("PATCH", f"/accounts/{account['id']}", json={"secret": "totalling"})
     given = in_store(shared_service, lambda tx: Keyring(tx, tx.get(Task, theirs)).values(SecretUse.ACCOUNT))
     assert given[account["id"]] == "totalling"
     other.call("DELETE", f"/accounts/{account['id']}")
 
-    keys = [owner.task(project, None, title="Mend rounding, totalling")["key"] for project in (apart, together)]
+    keys = [each.task(project, None, title="Mend rounding, totalling")["key"] for each in (owner, other)]
 
-    titles = [owner.call("GET", f"/tasks/{key}/viewer-preview")["title"] for key in keys]
+    titles = [shared_service.call("GET", f"/tasks/{key}/viewer-preview")["title"] for key in keys]
     assert titles == ["Mend rounding, totalling", "Mend [redacted], [redacted]"]
 
 

@@ -137,9 +137,9 @@ def test_a_personal_secret_reaches_only_its_owners_tasks_whoever_starts_them(sha
     theirs, other = owner.task(project, agent, start=False)["key"], service.task(project, agent)["key"]
     service.post(f"/tasks/{theirs}/start")
 
-    for key, length in ((theirs, len("made-up-personal-secret")), (other, len("the project's"))):
+    for key, said in ((theirs, "23 [redacted] [redacted]"), (other, "13 [redacted] made-up-rotated-secret")):
         service.wait_for(key, state="completed")
-        assert service.output(key) == [f"{length} [redacted] [redacted]"]
+        assert service.output(key) == [said]
     assert [each["name"] for each in owner.items("/me/secrets")] == ["KEY"]
     assert service.http.delete("/me/secrets/KEY").status_code == 404
 

@@ -6,11 +6,14 @@ import re
 import pytest
 
 from domain.asking import MAX_LOOK_UPS, MAX_UNANSWERED, reply_in
+from domain.keys import task_number
+from store.tables import Task
 from tests.asking.office import answered, card, read, says
 from tests.support.members import new_member, on_board, share
 from tests.support.model_server import Gate, HttpError, Shell, Text
 from tests.support.stage import release, until
 from tests.support.waiting import eventually
+from tests.team.personal import in_store
 
 
 def test_a_side_chat_is_private_and_leaves_the_busy_agent_alone(office):
@@ -93,6 +96,28 @@ def test_ask_is_told_only_what_its_user_may_see(office):
     assert "One task." not in json.dumps(read(user, chat))
     answered(user, user.post(f"{asked['dialogue']}/questions", text="Repeat that"))
     assert [office.heard(each) for each in ("One task.", "till shared")] == [0, 0]
+
+
+def test_an_answer_is_as_open_as_its_sources_were_when_they_were_erased(office):
+    def erase(owner, key):
+        owner.call("DELETE", f"/tasks/{key}")
+        eventually(lambda: in_store(office.service, lambda tx: tx.get(Task, task_number(key))) is None)
+
+    own = office.user.task(office.project)["key"]
+    kept = office.ask(says(read=[own]), says("Yours."))
+    counted = json.loads(
+        office.model.requests[-1].body["messages"][0]["content"][0]["text"].split("<facts>")[-1].split("</facts>")[0]
+    )
+    assert {"project": office.project["name"], "column": "todo", "state": "idle", "tasks": 1} in counted["counts"]
+    theirs = office.colleague.task(office.project, sharing="shared")["key"]
+    withheld = office.ask(says("Theirs."))
+    share(office.colleague, theirs, "private")
+
+    erase(office.user, own)
+    erase(office.colleague, theirs)
+
+    answers = [office.user.call("GET", each["dialogue"])["questions"][0]["answer"] for each in (kept, withheld)]
+    assert answers == ["Yours.", None]
 
 
 def test_nobody_asks_on_someone_elses_account(office, model):

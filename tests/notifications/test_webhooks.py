@@ -6,6 +6,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from temporalio.service import RPCError
 
 from store import tables, webhooks
+from tests.support.repositories import make_repository
 from tests.support.temporal import Workflow
 from tests.support.waiting import eventually
 
@@ -49,6 +50,21 @@ def test_a_task_s_events_arrive_signed_and_with_none_of_its_text(sender, receive
     assert [each["payload"]["type"] for each in chosen.deliveries()] == ["task.done"]
     told = f"{bodies} {sender.items('/webhooks')} {sender.items('/audit-log')} {sender.log()}"
     assert not [word for word in ("plover", "s3cret", hook.made["secret"]) if word in told]
+
+
+def test_a_landing_is_announced_once_it_has_succeeded(sender, receiver, tmp_path):
+    project = sender.project(make_repository(tmp_path / "shop", {"a.txt": "a\n"}))
+    hook = Hook(sender, receiver, project, "/landed", events=["task.landed"])
+    key = sender.task(project, sender.agent(project, "echo b > a.txt"))["key"]
+    sender.wait_for(key, state="completed")
+    assert hook.deliveries() == []
+
+    sender.post(f"/tasks/{key}/land")
+
+    (received,) = receiver.wait_for("/landed", 1)
+    body = Webhook(hook.made["secret"]).verify(received.body, received.headers)
+    assert (body["type"], body["data"]["task"]) == ("task.landed", key)
+    assert sender.get(key)["landing"]["state"] == "landed"
 
 
 def test_a_rotated_secret_overlaps_and_a_redelivery_keeps_its_id(sender, receiver):

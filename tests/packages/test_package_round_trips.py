@@ -225,3 +225,21 @@ def test_an_import_keeps_a_rewind_with_its_warning_and_its_branches(shared_servi
         1,
         2,
     ]
+
+
+def test_an_imported_comment_says_so_and_is_nobodys(shared_service):
+    service, project = shared_service, shared_service.project()
+    key = service.task(project)["key"]
+    service.post(f"/tasks/{key}/comments", text="Ship it")
+
+    imported = bring_in(service, export(service, key), project)["key"]
+    service.post(f"/tasks/{imported}/comments", text="Said here")
+
+    theirs, ours = service.events(imported, "comment")
+    assert (theirs["data"]["imported"], "imported" in ours["data"]) == (True, False)
+    assert service.http.patch(f"/tasks/{imported}/comments/{theirs['seq']}", json={"text": "No"}).status_code == 403
+    assert [each["imported"] for each in service.call("GET", f"/tasks/{imported}/viewer-preview")["comments"]] == [
+        True,
+        False,
+    ]
+    assert ", imported: Ship it" in service.cli("thread", imported).stdout
