@@ -135,7 +135,7 @@ def create_task(
         set_status(tx, task, finished)
     else:
         beginnings.stage(tx, task, "It was imported.")
-        if Permission.EXECUTE in allowed:
+        if Permission.EXECUTE in allowed and arrival.files:
             upkeep.start(tx, task, person.name)
     return task
 

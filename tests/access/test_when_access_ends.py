@@ -1,4 +1,4 @@
-"""What someone has set going or lent does not outlast their access, and their secrets reach no further than their work."""
+"""What someone has set going or lent ends with their access, and their secrets reach no further than their work."""
 
 import json
 

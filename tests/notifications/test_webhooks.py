@@ -6,7 +6,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from temporalio.service import RPCError
 
 from store import tables, webhooks
-from tests.support.repositories import make_repository
+from tests.support.repositories import repository_with_identity
 from tests.support.temporal import Workflow
 from tests.support.waiting import eventually
 
@@ -53,7 +53,7 @@ def test_a_task_s_events_arrive_signed_and_with_none_of_its_text(sender, receive
 
 
 def test_a_landing_is_announced_once_it_has_succeeded(sender, receiver, tmp_path):
-    project = sender.project(make_repository(tmp_path / "shop", {"a.txt": "a\n"}))
+    project = sender.project(repository_with_identity(tmp_path / "shop", {"a.txt": "a\n"}))
     hook = Hook(sender, receiver, project, "/landed", events=["task.landed"])
     key = sender.task(project, sender.agent(project, "echo b > a.txt"))["key"]
     sender.wait_for(key, state="completed")

@@ -72,7 +72,7 @@ function Messages({ messages, earlier, noun }: { messages: Page["conversation"];
   return (
     <>
       {earlier > 0 && <Note>Not shown: {counted(earlier, noun)}.</Note>}
-      {messages.map(({ kind, author, at, passage, rewound }) =>
+      {messages.map(({ kind, author, at, passage, rewound, imported }) =>
         passage ? (
           <article key={kind + at} className={classes.message} data-kind={kind}>
             <Group gap={6} mb={4}>
@@ -82,6 +82,7 @@ function Messages({ messages, earlier, noun }: { messages: Page["conversation"];
                 <Ago time={at} />
               </Note>
               {rewound && <Badge color="gray">Rewound</Badge>}
+              {imported && <Badge color="gray">Imported</Badge>}
             </Group>
             <Passage passage={passage} />
           </article>

@@ -91,7 +91,7 @@ function Content({ event, result }: Row) {
         <Letter
           event={event}
           by={by}
-          heading={data.edited ? "commented · edited" : "commented"}
+          heading={`commented${data.edited ? " · edited" : ""}${data.imported ? " · imported" : ""}`}
           menu={<CommentMenu comment={event} />}
         >
           <Clipped id={id} text={text} chars={1500}>
