@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from cli import attempts, drafts, inputs, options, wording
+from cli import attempts, drafts, inputs, listing, options, wording
 from cli.client import Client, Json, segment
-from cli.names import find, id_of, ids_of, names_by_id, task_path
+from cli.names import find, ids_of, names_by_id, task_path
 from cli.repository import named_branches
 from cli.terminal import Styled, facts, out, out_json, report, table
 
@@ -67,21 +67,8 @@ def save(
 @app.command("list")
 def list_objectives(project: options.Project = None, as_json: options.AsJson = False) -> None:
     """List objectives, the newest first."""
-    client = Client()
-    found = list(client.items(_PATH, project_id=id_of(client, "project", project)))
-    if as_json:
-        return out_json(found)
-    projects = names_by_id(client, "project")
-    rows = [
-        {
-            "id": each["id"],
-            "project": projects.get(each["project_id"]),
-            "tasks": str(each["launches"]),
-            "title": each["title"],
-        }
-        for each in found
-    ]
-    return table(rows, "No objectives. Save a task as one with `stoker objective save KEY`.")
+    empty = "No objectives. Save a task as one with `stoker objective save KEY`."
+    listing.across_projects(_PATH, project, as_json, lambda each: {"tasks": str(each["launches"])}, empty)
 
 
 @app.command()

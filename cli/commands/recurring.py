@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from cli import drafts, inputs, options, wording
+from cli import drafts, inputs, listing, options, wording
 from cli.client import Client, Json, segment
-from cli.names import id_of, names_by_id
+from cli.names import id_of
 from cli.terminal import Styled, facts, out, out_json, report, table
 from cli.times import own_zone_name
 
@@ -54,23 +54,13 @@ def add(
 @app.command("list")
 def list_recurring(project: options.Project = None, as_json: options.AsJson = False) -> None:
     """List recurring tasks, with their next times."""
-    client = Client()
-    found = list(client.items(_PATH, project_id=id_of(client, "project", project)))
-    if as_json:
-        return out_json(found)
-    projects = names_by_id(client, "project")
-    rows = [
-        {
-            "id": each["id"],
-            "project": projects.get(each["project_id"]),
-            "cron": f"{each['cron']} ({each['time_zone']})",
-            "next": _next(each),
-            "last": each["last_firing"] and (each["last_firing"]["task"] or "skipped"),
-            "title": each["title"],
-        }
-        for each in found
-    ]
-    return table(rows, "No recurring tasks. Add one with `stoker recurring add`.")
+
+    def columns(each: Json) -> Json:
+        last = each["last_firing"] and (each["last_firing"]["task"] or "skipped")
+        return {"cron": f"{each['cron']} ({each['time_zone']})", "next": _next(each), "last": last}
+
+    empty = "No recurring tasks. Add one with `stoker recurring add`."
+    listing.across_projects(_PATH, project, as_json, columns, empty)
 
 
 @app.command()

@@ -210,7 +210,8 @@ def _tell_outcome(client: Client, task: Json, as_json: bool, follow: bool) -> No
         try:
             task = client.get(task_path(task["key"]))
         except NotFound:  # A lead's piece of work is removed as soon as it has ended.
-            report(task, as_json, f"{task['key']} has ended and is no longer listed.")
+            reason = f"{task['key']} has ended and is no longer listed."
+            report(task | {"state": "interrupted", "reason": reason}, as_json, reason)
             return
     report(task, as_json, f"{task['key']} is ", wording.state(task), f". {task['reason'] or ''}".rstrip())
     if unconfirmed:
