@@ -32,6 +32,7 @@ _NOT_RUN = (
 
 class ChecksMark(BaseModel):
     turn: int
+    moves: int = 0
     # The check that is under way.
     name: str | None = None
     launch: str = ""
@@ -42,8 +43,8 @@ class ChecksMark(BaseModel):
 async def run_checks(turn: LiveTurn) -> None:
     """Goes on from where the record stops. Raises Halted or Lost if a check is left without a result."""
     brief, mark = turn.brief, turn.mark(_MARK, ChecksMark)
-    if mark is None or mark.turn != turn.number:
-        mark = ChecksMark(turn=turn.number)
+    if mark is None or (mark.turn, mark.moves) != (turn.number, brief.turn.moves):
+        mark = ChecksMark(turn=turn.number, moves=brief.turn.moves)
     if not brief.task.is_work or not turn.recipe.checks or mark.over:
         return
     if brief.sandbox is SandboxKind.HOST and not brief.agent.permissions.shell:

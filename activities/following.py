@@ -124,4 +124,4 @@ async def _check_size(turn: LiveTurn, size: int) -> None:
             f"The agent printed more than {settings.turn_output_limit_mb:,} MiB or "
             f"{settings.turn_output_limit_lines:,} lines in one turn (STOKER_TURN_OUTPUT_LIMIT_MB, _LINES)."
         )
-        await turn.database.write(briefs.hold_turn, turn.task_id, turn.number, Hold.OUTPUT_LIMIT, cause)
+        await turn.machine.write(briefs.hold_turn, turn.task_id, turn.number, Hold.OUTPUT_LIMIT, cause)

@@ -31,10 +31,13 @@ class Jobs:
         self._forget(name, job)
         return job.result()
 
-    async def close(self) -> None:
-        for job in self._running.values():
+    async def cancel(self, task_id: int | None = None) -> None:
+        """The work on one task's sandbox, or else all work."""
+        names = [name for name in self._running if task_id is None or getattr(name, "task_id", None) == task_id]
+        jobs = [self._running.pop(name) for name in names]
+        for job in jobs:
             job.cancel()
-        await asyncio.gather(*self._running.values(), return_exceptions=True)
+        await asyncio.gather(*jobs, return_exceptions=True)
 
     def _forget(self, name: object, job: "asyncio.Task[Any]") -> None:
         if self._running.get(name) is job:

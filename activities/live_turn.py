@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from activities.guidance import guidance
 from activities.machine import Machine
+from activities.sandbox import lease
 from domain import prompts
 from domain.events import Event, EventType
 from domain.lifecycle import MAX_RECOVERIES
@@ -64,6 +65,8 @@ class LiveTurn:
         self.bell = asyncio.Event()
         self.prepared = False
         self.bases = brief.task.bases
+        # A checkpoint has been taken in mid-turn.
+        self.has_interim = False
         self.has_sandbox = brief.task.sandbox is not None
         self._timed = True
         self.active_seconds = self._stored_seconds = brief.turn.active_seconds
@@ -109,7 +112,8 @@ class LiveTurn:
     def tick(self) -> None:
         now = time.monotonic()
         passed = now - self._ticked_at
-        if self._timed and not self.status.pausers:
+        lapsed = self.brief.turn.leased and time.time() >= self.machine.lease_lapses_at
+        if self._timed and not self.status.pausers and not lapsed:
             self.active_seconds += min(passed, _LONGEST_TICK_SECONDS)
             self.heard_at = min(now, self.heard_at + max(0, passed - _LONGEST_TICK_SECONDS))
         else:
@@ -229,9 +233,16 @@ class LiveTurn:
                     raise Halted
                 if not self.status.pausers and not self.status.owed:
                     self.heard_at = time.monotonic()
+                    self._set_lease()
                     yield
                     return
             await self.bell.wait()
+
+    def _set_lease(self) -> None:
+        if self.brief.turn.leased:
+            lease.grant(self.sandbox, self.machine.lease_lapses_at)
+        elif self.machine.settings.many_machines:
+            lease.withdraw(self.sandbox)
 
     async def unless_halted(self, work: Coroutine[Any, Any, T]) -> T:
         """For slow work that is safe to cancel."""

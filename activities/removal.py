@@ -6,11 +6,11 @@ from activities.machine import Machine
 from activities.workspace.files import DOOMED, discard, locked
 from activities.workspace.jobs import in_thread
 from activities.workspace.unsaved import fresh_checkpoint, side_work
-from domain.errors import StokerError
+from domain.errors import StokerError, Unavailable
 from domain.events import fit_to_show
 from domain.limits import MAX_UPDATE_CHARS
 from domain.upkeep import Wish
-from store import staging, upkeep
+from store import briefs, staging, upkeep
 from store.database import Tx
 from store.secrets import Keyring
 from store.tables import Task
@@ -18,7 +18,7 @@ from store.tables import Task
 
 async def remove_sandbox(machine: Machine, task_id: int) -> None:
     """Safe to repeat."""
-    if (task := await machine.database.read(lambda tx: tx.get(Task, task_id))) is None:
+    if (task := await machine.read(briefs.task_of, task_id)) is None:
         return
     sandbox = machine.sandbox(task_id, task.sandbox or machine.settings.sandbox)
     if task.sandbox:
@@ -26,10 +26,10 @@ async def remove_sandbox(machine: Machine, task_id: int) -> None:
     unsaved = await _save(machine, task, sandbox.folder) if task.bases is not None and sandbox.has_workspace() else None
     if unsaved and upkeep.of(task).wish is not Wish.DISCARD:
         advice = f"Save what you need from it, then run `stoker gc {task.key} --force`."
-        await machine.database.write(_keep, task_id, unsaved, f"So the folder {sandbox.folder} is kept. {advice}")
+        await machine.write(_keep, task_id, unsaved, f"So the folder {sandbox.folder} is kept. {advice}")
     else:
         await in_thread(lambda: _delete(sandbox.folder))
-        await machine.database.write(upkeep.conclude_removal, task_id, None)
+        await machine.write(upkeep.conclude_removal, task_id, None)
 
 
 async def _save(machine: Machine, task: Task, folder: Path) -> str | None:
@@ -38,10 +38,12 @@ async def _save(machine: Machine, task: Task, folder: Path) -> str | None:
     try:
         saved = await fresh_checkpoint(machine.workspaces, task.key, folder, bases, task.checkpoint)
         aside = await in_thread(lambda: side_work(machine.workspaces.store(task.key), folder, bases))
+    except Unavailable:
+        raise
     except StokerError as error:
         return f"No checkpoint could be saved: {error}"
     if saved.id and saved.id != task.checkpoint:
-        kept = await machine.database.write(staging.keep_checkpoint, task.id, task.checkpoint, saved.id, saved.changes)
+        kept = await machine.write(staging.keep_checkpoint, task.id, task.checkpoint, saved.id, saved.changes)
         if not kept:
             return "The task's files changed while its sandbox was being removed."
     return " ".join((*saved.warnings, *aside)) or None

@@ -8,7 +8,7 @@ from activities.live_turn import Halted, LiveTurn
 from activities.machine import Machine
 from activities.preparation import prepare
 from activities.sandbox import journal
-from domain.errors import StokerError
+from domain.errors import Elsewhere, StokerError
 from domain.events import fit_to_show
 from store import staging, upkeep
 from store.doorbell import rung
@@ -25,12 +25,12 @@ class _Rehearsal(LiveTurn):
 
     async def commit(self) -> None:
         progress, self.progress = self.progress, Progress()
-        self.status = await self.database.write(staging.commit, self.task_id, progress)
+        self.status = await self.machine.write(staging.commit, self.task_id, progress)
 
 
 async def start_sandbox(machine: Machine, task_id: int) -> None:
     """Safe to repeat."""
-    if (brief := await machine.database.read(staging.load, task_id)) is None:
+    if (brief := await machine.read(staging.load, task_id)) is None:
         return
     turn = _Rehearsal(machine, brief)
     watcher = asyncio.create_task(_watch(turn))
@@ -41,7 +41,7 @@ async def start_sandbox(machine: Machine, task_id: int) -> None:
             await turn.sandbox.kill()
             await asyncio.to_thread(lambda: journal.delete_journals(journal.list_journals(turn.sandbox)))
         await prepare(turn)
-    except (Halted, Superseded):
+    except (Halted, Superseded, Elsewhere):
         pass
     except Exception as error:
         if not isinstance(error, StokerError | OSError):
@@ -56,7 +56,7 @@ async def start_sandbox(machine: Machine, task_id: int) -> None:
     # The next turn has the same number, and must not take this set-up's end for its own.
     own = [path for path in journal.list_journals(turn.sandbox) if not path.name.startswith("agent-")]
     await asyncio.to_thread(journal.delete_journals, own)
-    await machine.database.write(upkeep.conclude_start, task_id, trouble)
+    await machine.write(upkeep.conclude_start, task_id, trouble)
 
 
 async def _watch(turn: LiveTurn) -> None:

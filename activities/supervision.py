@@ -5,7 +5,7 @@ import time
 import structlog
 
 from activities.live_turn import LiveTurn
-from domain.errors import Unavailable
+from domain.errors import Elsewhere, Unavailable
 from domain.status import Hold, State
 from store import briefs
 from store.doorbell import rung
@@ -33,10 +33,12 @@ async def supervise(turn: LiveTurn) -> None:
                     # What rang may have been a new budget.
                     stale, looked_at, clock_in_at = False, time.monotonic(), 0
                 if turn.active_seconds >= clock_in_at and not turn.status.halt:
-                    sure = await turn.database.write(briefs.clock_in, turn.task_id, turn.number, turn.active_seconds)
+                    sure = await turn.machine.write(briefs.clock_in, turn.task_id, turn.number, turn.active_seconds)
                     clock_in_at = turn.active_seconds + min(sure or _CLOCK_IN_SECONDS, _CLOCK_IN_SECONDS)
                 if met := _limit_met(turn):
-                    await turn.database.write(briefs.hold_turn, turn.task_id, turn.number, *met)
+                    await turn.machine.write(briefs.hold_turn, turn.task_id, turn.number, *met)
+            except Elsewhere:
+                return
             except (Unavailable, OSError) as error:
                 log.warning("cannot apply a control yet", cause=str(error))
             stale |= await rung(bell, _TICK_SECONDS)

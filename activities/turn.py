@@ -12,11 +12,12 @@ import structlog
 
 from activities.agents.providers import run_agent
 from activities.checks import run_checks
+from activities.interim import checkpointing
 from activities.live_turn import Halted, LiveTurn, Lost
 from activities.machine import Machine
 from activities.supervision import supervise
 from activities.wrap_up import wrap_up
-from domain.errors import SetupFailed, Unavailable
+from domain.errors import Elsewhere, SetupFailed, Unavailable
 from domain.events import fit_to_show
 from domain.limits import MAX_EVENT_CHARS, MAX_UPDATE_CHARS, cut
 from domain.network import Offline
@@ -37,14 +38,14 @@ log = structlog.get_logger()
 
 async def run_turn(machine: Machine, ref: TurnRef, brief: Brief | None = None) -> bool:
     """False if another worker got in the way. Cancelling this, as a worker's shutdown does, leaves the agent alone."""
-    while brief := brief or await machine.database.read(briefs.load, ref.task_id, ref.turn):
+    while brief := brief or await machine.read(briefs.load, ref.task_id, ref.turn):
         structlog.contextvars.bind_contextvars(task=brief.task.key, run=brief.turn.run_id, turn=ref.turn)
         try:
             named: tracing.Attributes = {"stoker.task": brief.task.key, "stoker.turn": ref.turn}
             with tracing.span("turn", named | {"stoker.provider": brief.agent.provider.value}) as span:
                 span.attributes["stoker.ending"] = (await _attempt(LiveTurn(machine, brief))).value
             break
-        except Superseded:
+        except (Superseded, Elsewhere):
             log.info("another worker has moved the turn on")
             await asyncio.sleep(_RETRY_SECONDS)
             return False
@@ -54,7 +55,7 @@ async def run_turn(machine: Machine, ref: TurnRef, brief: Brief | None = None) -
             with machine.database.doorbell.listen(control_topic(ref.task_id)) as bell:
                 # A full disk has no room for the cause either.
                 with suppress(Unavailable):
-                    await machine.database.write(briefs.report_trouble, ref.task_id, cause)
+                    await machine.write(briefs.report_trouble, ref.task_id, cause)
                 await rung(bell, machine.settings.backoff_seconds if isinstance(error, Offline) else _RETRY_SECONDS)
             brief = None
     return True
@@ -66,7 +67,7 @@ async def _attempt(turn: LiveTurn) -> Ending:
         outcome = stored = turn.brief.turn.outcome
         if outcome is None:
             log.info("turn running", provider=turn.brief.agent.provider.value)
-            outcome = await _end(turn, await _play("agent", run_agent(turn)))
+            outcome = await _end(turn, await _play("agent", checkpointing(turn, run_agent(turn))))
         turn.timed = False
         # Work whose checks were cut short does not count as completed, or it would reach review unchecked.
         if outcome.ending is Ending.COMPLETED and (cut_short := await _play("checks", run_checks(turn))):
@@ -102,7 +103,7 @@ async def _play(part: str, work: Awaitable[T]) -> T | Outcome:
         raise
     except SetupFailed as error:
         return Outcome(Ending.SETUP_FAILED, str(error))
-    except (Superseded, Unavailable):
+    except (Superseded, Elsewhere, Unavailable):
         raise
     except Exception as error:
         if isinstance(error, OSError) and error.errno in _PASSING:

@@ -58,7 +58,7 @@ async def _checkpoint(turn: LiveTurn) -> None:
         if saved.id is None or saved.id == turn.brief.turn.checkpoint:
             return
         turn.progress.checkpoint, turn.progress.checkpoint_failed = saved.id, False
-        if saved.id != task.checkpoint:
+        if saved.id != task.checkpoint or turn.has_interim:
             _record(turn, saved)
     await turn.commit()
 
@@ -67,7 +67,11 @@ def _record(turn: LiveTurn, saved: Checkpoint) -> None:
     for warning in saved.warnings:
         turn.emit(EventType.WARNING, warning)
     turn.emit(EventType.CHECKPOINT, None, {"checkpoint": saved.id, "changed_files": len(saved.changes)})
-    turn.progress.result = Result(
+    turn.progress.result = result_of(turn, saved)
+
+
+def result_of(turn: LiveTurn, saved: Checkpoint) -> Result:
+    return Result(
         task_id=turn.task_id,
         summary=_report(turn, "summary.md"),
         commit_message=_report(turn, "commit-message.txt"),

@@ -56,6 +56,10 @@ class BucketUnavailable(Unavailable):
     """Nothing is wrong with the task's own files, so whatever needed the bucket waits or is tried again."""
 
 
+class Elsewhere(Exception):
+    """The task's sandbox is no longer this worker's."""
+
+
 class SetupFailed(StokerError):
     """A sandbox or workspace cannot be made until a person mends something."""
 

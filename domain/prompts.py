@@ -14,6 +14,10 @@ RECOVERY = (
     "process you started is gone. Your last action may or may not have finished: check before you repeat it, then "
     "carry on with the request below."
 )
+MOVED = (
+    "The machine that you worked on was lost, and this is another. The files are as they were at the last checkpoint, "
+    "so your latest changes may be missing: check them."
+)
 CONTINUE = "Your last turn was cut short through no fault of yours. Check where it stopped, and carry on from there."
 UNKNOWN_RESULT = (
     "The sandbox was lost while this ran. It may or may not have finished, and every process is gone: "

@@ -6,6 +6,9 @@ from enum import StrEnum
 from domain.commands import CommandKind
 from domain.status import Effect
 
+# The type of the error with which an activity says that its worker does not have the sandbox.
+ELSEWHERE = "Elsewhere"
+
 
 @dataclass(frozen=True)
 class TaskInput:

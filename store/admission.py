@@ -29,7 +29,7 @@ def try_next_turn(tx: Tx, task: Task) -> None:
     admission = Admission(
         obstacle=_obstacle(tx, task, agent, account) if candidates else Obstacle("The project has no agent. Add one."),
         needs_approval=bool(agent and (agent.require_approval or task.inherits_approval)),
-        no_slot=None if task.kind in ASIDES else room.shortage(agent),
+        no_slot=None if task.kind in ASIDES else room.shortage(task, agent),
     )
     approved = task.status.approved or task.approve_later_runs or any(each.approved for each in follow_ups)
     status = lifecycle.admit(replace(task.status, approved=approved), admission, tx.now)

@@ -13,6 +13,7 @@ from domain.providers import TRAITS
 from domain.status import Column
 from store import access, accounts, controls, leads, projects, slots
 from store.database import Tx
+from store.placement import HOLDS_A_SLOT
 from store.rows import find, revise
 from store.tables import Account, Agent, FollowUp, Membership, Project, Task, Turn
 
@@ -87,7 +88,7 @@ def project_ids_of(tx: Tx, agent: Agent) -> list[str]:
 
 
 def tasks_in_hand(tx: Tx, agent: Agent) -> Sequence[int]:
-    return tx.exec(select(Turn.task_id).where(Turn.agent_id == agent.id, *slots.HOLDS_A_SLOT)).all()
+    return tx.exec(select(Turn.task_id).where(Turn.agent_id == agent.id, *HOLDS_A_SLOT)).all()
 
 
 def _is_seen(tx: Tx, person: Person, agent: Agent) -> bool:

@@ -106,6 +106,10 @@ def load_if_new(tx: Tx, task_id: int, number: int) -> Brief | None:
     return load(tx, task_id, number) if tx.get_one(Turn, (task_id, number)).started_at == tx.now else None
 
 
+def task_of(tx: Tx, task_id: int) -> Task | None:
+    return tx.get(Task, task_id)
+
+
 def standing(tx: Tx, task_id: int) -> Standing | None:
     task = tx.get(Task, task_id)
     if task is None:

@@ -4,18 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sqlalchemy import ColumnElement, bindparam
-from sqlmodel import col, or_, select
+from sqlmodel import col, select
 
 from domain.commands import CommandKind, Errand, Wakeup
 from domain.status import Column, Pauser, State
 from store import commands
 from store.database import Tx
-from store.tables import Agent, Membership, Project, Question, Task, Turn
+from store.placement import HOLDS_A_SLOT, fleet
+from store.tables import Agent, Membership, Project, Task, Turn
 
 _IN_LINE = col(Task.in_line_since).is_not(None)
 _LINES = select(Task.agent_id, Task.project_id).where(_IN_LINE).distinct()
-_ASIDES = select(Question.asker_id).where(col(Question.asker_id).is_not(None))
-HOLDS_A_SLOT = (col(Turn.ended_at).is_(None), or_(Turn.task_id > 0, col(Turn.task_id).not_in(_ASIDES)))
 _HOLDERS = select(col(Turn.agent_id)).where(*HOLDS_A_SLOT)
 _MEMBERS = (
     select(Agent).join(Membership).where(Membership.project_id == bindparam("project")).order_by(col(Agent.created_at))
@@ -25,7 +24,8 @@ _ANY_AUTOPILOT = select(Project.id).where(Project.autopilot).limit(1)
 
 class Slots:
     def __init__(self, tx: Tx, holders: Iterable[str | None], *, of_the_service: int | None = None) -> None:
-        self._limit = tx.settings.max_turns
+        self.fleet = fleet(tx)
+        self._limit = self.fleet.turns.total() + self.fleet.room if self.fleet else tx.settings.max_turns
         self._taken = Counter(holders)
         self.taken = self._taken.total() if of_the_service is None else of_the_service
 
@@ -40,7 +40,9 @@ class Slots:
         self._taken[agent.id] += 1
         self.taken += 1
 
-    def shortage(self, agent: Agent | None) -> str | None:
+    def shortage(self, task: Task, agent: Agent | None) -> str | None:
+        if self.fleet and (full := self.fleet.shortage(task)):
+            return full
         if agent and self.free(agent):
             return None
         if self.taken >= self._limit:
@@ -78,6 +80,7 @@ def match(
     A line is an assignee, or None, and a project. Only as much of each is read as could be served.
     """
     heads: list[tuple[Task, Sequence[Agent]]] = []
+    waiting = waiting & slots.fleet.could_run if slots.fleet else waiting
     for agent_id, project_id in lines:
         agents = candidates(tx, project_id, agent_id)
         if room := sum(map(slots.free, agents)):

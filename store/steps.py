@@ -1,18 +1,25 @@
 """Applies a task's stored commands and tells its workflow what comes next. Safe to repeat at any point."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 
 from domain import lifecycle
+from domain.projects import ASIDES
+from domain.status import State
 from domain.steps import Action, News, Step
 from domain.upkeep import Wish
-from store import admission, app_servers, commands, controls, editors, slots, turns, upkeep
+from domain.workers import FIRST
+from store import admission, app_servers, commands, controls, editors, moving, placement, slots, turns, upkeep
 from store.database import Tx
-from store.tables import Agent, Task
+from store.tables import Agent, Project, Task, Turn
 from store.transitions import set_status
 
+_LOOK_FOR_A_WORKER_SECONDS = 5
 
-def advance(tx: Tx, news: News, workflow_run: str | None = None) -> Step:
+
+def advance(tx: Tx, news: News, workflow_run: str | None = None, here: str = FIRST) -> Step:
+    """`here` is the worker that asks. The step's machine is a worker's id, or None if any will do."""
     task = tx.get(Task, news.task_id)
     if task is None:
         return Step(Action.CLOSE, "deleted")
@@ -20,21 +27,45 @@ def advance(tx: Tx, news: News, workflow_run: str | None = None) -> Step:
         controls.from_operator(tx, task, signal)
     commands.mark_applied(tx, task)
     task.workflow_run = workflow_run
+    if task.worker_id is None and tx.settings.many_machines:
+        moving.settle(tx, task)
     had_turn = task.status.turn_open
     if not task.status.owed:
         if had_turn and news.finished_turn == task.turns - 1:
             turns.close(tx, task)
-        if task.status.wants_turn:
+        if task.status.wants_turn and not placement.is_leaving(tx, task):
             admission.try_next_turn(tx, task)
-    app_servers.take_up(tx, task)
-    wish = upkeep.take_up(tx, task)
+    if leaving := placement.is_leaving(tx, task):
+        wish: Wish | None = Wish.REMOVE
+    else:
+        app_servers.take_up(tx, task)
+        wish = upkeep.take_up(tx, task)
     if not task.status.turn_open:
         # It has freed a slot, or may have been woken for one that it did not take.
         slots.wake_next(tx)
         lingers = task.status.occupied and not task.status.owed and wish is not Wish.START
-        if lingers and (task.deleted_at or tx.now >= upkeep.stops_at(tx, task)):
+        if lingers and (task.deleted_at or leaving or tx.now >= upkeep.stops_at(tx, task)):
             set_status(tx, task, lifecycle.cool(task.status))
-    return _next_step(tx, task, wish)
+    step = _next_step(tx, task, wish)
+    if step.action in (Action.RUN_TURN, Action.START_SANDBOX) and not _place(tx, task, here):
+        seconds = _LOOK_FOR_A_WORKER_SECONDS
+        return Step(Action.WAIT, task.state, step.agent, seconds=seconds, purpose="Wait for a worker with room")
+    return replace(step, machine=task.worker_id)
+
+
+def _place(tx: Tx, task: Task, here: str) -> bool:
+    if not tx.settings.many_machines:
+        task.worker_id = here
+        return True
+    turn = tx.get_one(Turn, (task.id, task.turns - 1)) if task.status.turn_open else None
+    if turn and turn.started_at == tx.now:
+        turn.leased = tx.get_one(Project, task.project_id).settings.takeover
+    if task.worker_id is None:
+        fleet = placement.Fleet(tx)
+        task.worker_id = fleet.choose(task, here, needs_slot=turn is not None and task.kind not in ASIDES)
+        if task.worker_id is None and turn:
+            set_status(tx, task, lifecycle.report(task.status, State.WAITING, fleet.why_full))
+    return task.worker_id is not None
 
 
 def _next_step(tx: Tx, task: Task, wish: Wish | None) -> Step:

@@ -115,10 +115,7 @@ def commit(tx: Tx, task_id: int, number: int, revision: int, progress: Progress,
     if turn.account_id and (progress.account or progress.renewed_secret):
         accounts.learn(tx, turn, progress.account, progress.renewed_secret)
     if progress.result:
-        if progress.result.summary != getattr(tx.get(Result, task_id), "summary", None):
-            task.summarised_in = turn.run_id
-        tx.merge(progress.result)
-        measure_changes(task, progress.result.changes)
+        _keep_result(tx, task, turn, progress.result)
     tx.topics.add(ACTIVITY)
     turn.revision += 1
     turn.delivered |= progress.delivered
@@ -135,6 +132,27 @@ def commit(tx: Tx, task_id: int, number: int, revision: int, progress: Progress,
     if spent and not (turn.outcome and turn.outcome.ending is Ending.COMPLETED):
         budgets.enforce(tx, task, turn)
     return task.status
+
+
+def is_at_work(tx: Tx, task_id: int, number: int, moves: int) -> bool:
+    """Its agent has the prompt and has not answered, on the machine that it had after so many moves."""
+    turn = tx.get(Turn, (task_id, number))
+    return turn is not None and turn.delivered and not turn.outcome and turn.moves == moves
+
+
+def keep_interim(tx: Tx, number: int, moves: int, checkpoint: str, result: Result) -> None:
+    """The turn's own checkpoint stays unset: that one says that all its work is saved."""
+    if is_at_work(tx, result.task_id, number, moves):
+        task = tx.get_one(Task, result.task_id)
+        task.checkpoint = checkpoint
+        _keep_result(tx, task, tx.get_one(Turn, (task.id, number)), result)
+
+
+def _keep_result(tx: Tx, task: Task, turn: Turn, result: Result) -> None:
+    if result.summary != getattr(tx.get(Result, task.id), "summary", None):
+        task.summarised_in = turn.run_id
+    tx.merge(result)
+    measure_changes(task, result.changes)
 
 
 def measure_changes(task: Task, changes: Sequence[Change]) -> None:

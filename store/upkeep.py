@@ -12,7 +12,7 @@ from domain.errors import Conflict
 from domain.events import Event, EventType
 from domain.projects import SandboxKind
 from domain.upkeep import SCHEDULED, SandboxLife, SandboxState, Upkeep, Wish, is_resting, state_of
-from store import commands, events
+from store import commands, events, placement
 from store.database import Tx
 from store.tables import FollowUp, Mark, Project, Task
 from store.transitions import control_topic, set_status
@@ -154,9 +154,14 @@ def tell_app_server(tx: Tx, task: Task) -> None:
 
 def conclude_removal(tx: Tx, task_id: int, kept_because: str | None) -> None:
     task = tx.get_one(Task, task_id)
+    leaving = placement.is_leaving(tx, task)
+    if not kept_because:
+        task.worker_id = None
+    elif leaving:
+        placement.leave_behind(tx, task)
     task.sandbox = task.set_up_in = None
     if of(task).wish is not Wish.START:
-        task.upkeep = Upkeep(trouble=kept_because) if kept_because else None
+        task.upkeep = Upkeep(trouble=kept_because) if kept_because and not leaving else None
     gone = Event(EventType.LOG, "The sandbox was removed. It is rebuilt from the checkpoint when it is next needed.")
     events.record(tx, task, Event(EventType.WARNING, kept_because) if kept_because else gone)
 

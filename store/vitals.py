@@ -9,9 +9,10 @@ from sqlmodel import col, func, select
 from domain.outcomes import Usage
 from domain.status import Column, Hold, State
 from domain.workers import WorkerState
-from store import slots, spending
+from store import spending
 from store.database import Tx
 from store.engines.portable import AsJson
+from store.placement import HOLDS_A_SLOT
 from store.tables import Command, Task, Turn, Worker
 
 
@@ -44,7 +45,7 @@ def read(tx: Tx) -> Vitals:
     return Vitals(
         tasks=Counter({State(state): count for state, count in tx.exec(by_state)}),
         held=Counter({Hold(name): count for name, count in tx.exec(by_hold.group_by(hold)) if name}),
-        open_turns=tx.exec(select(func.count()).select_from(Turn).where(*slots.HOLDS_A_SLOT)).one(),
+        open_turns=tx.exec(select(func.count()).select_from(Turn).where(*HOLDS_A_SLOT)).one(),
         capacity=sum(worker.capacity for worker in workers if worker.state is WorkerState.READY),
         line=_backlog(tx, *tx.exec(in_line).one()),
         unsignalled=_backlog(tx, *tx.exec(pending.where(col(Command.signalled_at).is_(None))).one()),

@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import nullcontext
 from datetime import timedelta
+from functools import partial
 from importlib.metadata import version
 
 from temporalio.client import Client
@@ -14,6 +16,7 @@ from activities.jobs import HEARTBEAT_SECONDS, Jobs
 from activities.machine import Machine
 from activities.task_activities import TaskActivities
 from store.database import Database
+from worker.attendance import Attendance
 from worker.reconciler import Reconciler
 from worker.schedules import Schedules
 from workflows.autopilot import AutopilotWorkflow
@@ -53,27 +56,39 @@ async def run_worker(database: Database, client: Client, started: asyncio.Event)
     reconciler = Reconciler(database, client)
     jobs = Jobs()
     tasks = TaskActivities(machine, jobs, reconciler)
-    worker = Worker(
+    attendance = Attendance(machine, jobs)
+    await attendance.begin()
+    make_worker = partial(
+        Worker,
         client,
-        task_queue=machine.task_queue,
+        max_concurrent_activities=_ACTIVITY_SLOTS,
+        max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
+    )
+    shared_queue, own_queue = machine.queue_of(None), machine.queue_of(database.home.worker)
+    worker = make_worker(
+        task_queue=shared_queue,
         # Without one, the SDK makes it by reading and hashing every module that is loaded.
         build_id=version("stoker"),
         workflows=WORKFLOWS,
         activities=_activities_of(tasks, ErrandActivities(machine, jobs)),
         # No workflow keeps state in its module, so none is imported afresh for each run.
         workflow_runner=SandboxedWorkflowRunner(SandboxRestrictions.default.with_passthrough_modules("workflows")),
-        max_concurrent_activities=_ACTIVITY_SLOTS,
-        max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
         # After a crash, this is how long a workflow waits for the dead worker that had it cached.
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
     )
+    own = (
+        nullcontext()
+        if own_queue == shared_queue
+        else make_worker(task_queue=own_queue, activities=_activities_of(tasks))
+    )
     try:
-        async with worker, asyncio.TaskGroup() as group:
+        async with worker, own, asyncio.TaskGroup() as group:
+            group.create_task(attendance.keep())
             group.create_task(Schedules(database, client).run())
             started.set()
             await reconciler.run()
     finally:
-        await jobs.close()
+        await jobs.cancel()
         machine.notifications.close()
 
 

@@ -21,6 +21,7 @@ _recent: TTLCache[str, tuple[Conversation, int]] = TTLCache(32 * MIB, ttl=3600, 
 class LoopMark(BaseModel):
     provider: Provider
     turn: int = -1
+    moves: int = 0
     # The conversation is the task's messages from `first` up to `end`.
     first: int = 0
     end: int = 0

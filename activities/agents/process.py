@@ -32,6 +32,7 @@ class ProcessMark(BaseModel):
     # The last turn whose prompt reached this conversation.
     told: int = -1
     attempt: int = 0
+    moves: int = 0
     launch: str | None = None
     fingerprint: str = ""
     cursor: int = 0
@@ -63,6 +64,11 @@ class ProcessDriver:
         turn, mark = self._turn, self._mark
         if mark.turn != turn.number:
             await self._begin_turn()
+        elif mark.moves != turn.brief.turn.moves:
+            # The journal that would say whether the prompt arrived is on the lost machine.
+            mark.sent = turn.progress.delivered = True
+            mark.moves, mark.mishap, mark.told = turn.brief.turn.moves, Mishap.LOST, turn.number
+            self._save()
         elif mark.launch and (mark.sent or self._has_prompt(Journal(turn.sandbox, mark.launch))):
             # The agent worked on while the service was down, and its wrapper kept count.
             turn.active_seconds = max(turn.active_seconds, Journal(turn.sandbox, mark.launch).pulse() or 0)
@@ -123,7 +129,7 @@ class ProcessDriver:
                 await turn.empty_sandbox()
         if not up_to_date:
             self._dialect.forget()
-        mark.turn, mark.resumed = turn.number, False
+        mark.turn, mark.moves, mark.resumed = turn.number, turn.brief.turn.moves, False
         mark.attempt = mark.forgotten = mark.too_long = 0
         self._begin_attempt(new_process=not warm)
 
@@ -154,7 +160,8 @@ class ProcessDriver:
     async def _prompt(self) -> str:
         """Only the history is ever shortened, never the turn's own request."""
         turn, mark = self._turn, self._mark
-        prompt = prompts.paragraphs(prompts.RECOVERY if mark.resumed else "", await turn.prompt(with_history=False))
+        recovery = prompts.paragraphs(prompts.MOVED if mark.moves else "", prompts.RECOVERY) if mark.resumed else ""
+        prompt = prompts.paragraphs(recovery, await turn.prompt(with_history=False))
         if not self._dialect.needs_history or not turn.number:
             return prompt
         exchanges = await turn.exchanges()

@@ -10,7 +10,7 @@ from activities.live_turn import Halted, LiveTurn
 from activities.preparation import prepare
 from domain.events import EventType
 from domain.outcomes import Ending, Outcome, Usage
-from domain.prompts import paragraphs
+from domain.prompts import MOVED, UNKNOWN_RESULT, paragraphs
 
 _CUT_SHORT = "The turn ended before this finished. It may have done part of its work."
 _CANNOT_WRITE = "You cannot write files, so give your summary as your last reply instead."
@@ -36,6 +36,8 @@ class ToolLoop:
             await self._tools.add_project_servers()
             if self._history.mark.turn != self._turn.number:
                 await self._begin_turn()
+            elif self._history.mark.moves != self._turn.brief.turn.moves:
+                await self._take_up_after_a_move()
             return await self._converse()
         except Trouble as trouble:
             return trouble.outcome
@@ -48,9 +50,19 @@ class ToolLoop:
         prompt = await turn.prompt(with_history=not history.conversation.entries)
         for call in history.conversation.unanswered():
             history.add(Entry(role="tool", call_id=call.id, text=_CUT_SHORT, failed=True))
-        history.mark.turn = turn.number
+        history.mark.turn, history.mark.moves = turn.number, turn.brief.turn.moves
         history.add(Entry(role="user", text=prompt))
         turn.progress.delivered = True
+
+    async def _take_up_after_a_move(self) -> None:
+        turn, history = self._turn, self._history
+        await turn.recover("The agent's machine was lost.")
+        await prepare(turn)
+        for call in history.conversation.unanswered():
+            history.add(Entry(role="tool", call_id=call.id, text=UNKNOWN_RESULT, failed=True))
+            turn.emit(EventType.TOOL_RESULT, UNKNOWN_RESULT, {"id": call.id, "failed": True})
+        history.mark.moves = turn.brief.turn.moves
+        history.add(Entry(role="user", text=MOVED))
 
     async def _converse(self) -> Outcome:
         futile = 0

@@ -59,7 +59,7 @@ class AppProcess:
 
 async def tend_app(machine: Machine, task_id: int) -> None:
     """Brings the process in line with what is stored. Safe to repeat."""
-    if (brief := await machine.database.read(entering.brief_if_ready, task_id)) is None:
+    if (brief := await machine.read(entering.brief_if_ready, task_id)) is None:
         return
     app = app_servers.of(brief.task)
     port, trouble = app.port, None
@@ -68,8 +68,8 @@ async def tend_app(machine: Machine, task_id: int) -> None:
     except (StokerError, OSError) as error:
         trouble = str(error)
     # A pause or a stop may have come in between. Then it stays due.
-    if await machine.database.read(entering.brief_if_ready, task_id):
-        await machine.database.write(app_servers.conclude, task_id, app.revision, port, trouble)
+    if await machine.read(entering.brief_if_ready, task_id):
+        await machine.write(app_servers.conclude, task_id, app.revision, port, trouble)
 
 
 async def _tend(machine: Machine, brief: Brief, app: AppServer) -> int | None:
@@ -82,7 +82,7 @@ async def _tend(machine: Machine, brief: Brief, app: AppServer) -> int | None:
         raise Conflict(app_servers.NO_COMMAND)
     port = _free_port(settings.app_port) if isinstance(premises.sandbox, HostSandbox) else settings.app_port
     async with machine.lock(brief.task.id):
-        if not await machine.database.read(entering.brief_if_ready, brief.task.id):
+        if not await machine.read(entering.brief_if_ready, brief.task.id):
             raise Conflict("The sandbox stopped or was paused before the app server could start. Start it again.")
         await process.launch(premises, app.run, settings.app_command, port)
     return port

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from activities.machine import Machine
 from activities.sandbox.engine import NOT_FOUND, OWN_PROCESS, EngineRefused
 from domain.projects import SandboxKind
-from store import editors
-from store.tables import Task
+from store import briefs, editors
 
 if TYPE_CHECKING:
     from docker import APIClient
@@ -20,13 +19,13 @@ async def evict_editors(machine: Machine, task_id: int) -> None:
     """Safe to repeat."""
     # Under the lock, the container is not frozen halfway.
     async with machine.lock(task_id):
-        task = await machine.database.read(lambda tx: tx.get(Task, task_id))
+        task = await machine.read(briefs.task_of, task_id)
         if task is None or task.editors is None or not editors.must_go(task):
             return
         name, all_gone = machine.sandbox(task_id, SandboxKind.DOCKER).name, False
         with suppress(EngineRefused):
             all_gone = await machine.engine.call(lambda api: _evict(api, name), ignoring=(NOT_FOUND,)) is not False
-    await machine.database.write(editors.conclude, task_id, task.editors.lapses, all_gone=all_gone)
+    await machine.write(editors.conclude, task_id, task.editors.lapses, all_gone=all_gone)
 
 
 def _evict(api: "APIClient", name: str) -> bool:

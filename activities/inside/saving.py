@@ -5,15 +5,14 @@ from activities.sandbox.base import holds_workspace
 from activities.workspace.unsaved import fresh_checkpoint
 from domain.errors import StokerError
 from domain.events import fit_to_show
-from store import entering, staging
+from store import briefs, entering, staging
 from store.secrets import Keyring
-from store.tables import Task
 
 
 async def save_files(machine: Machine, task_id: int) -> None:
     """Safe to repeat."""
     database = machine.database
-    if (task := await database.read(lambda tx: tx.get(Task, task_id))) is None:
+    if (task := await machine.read(briefs.task_of, task_id)) is None:
         return
     folder, warnings = machine.home.sandboxes / task.key, []
     if task.bases is not None and holds_workspace(folder):
@@ -23,8 +22,8 @@ async def save_files(machine: Machine, task_id: int) -> None:
             warnings = [f"No checkpoint was saved, so the diff is out of date. {error}"]
         else:
             if saved.id and saved.id != task.checkpoint:
-                await database.write(staging.keep_checkpoint, task_id, task.checkpoint, saved.id, saved.changes)
+                await machine.write(staging.keep_checkpoint, task_id, task.checkpoint, saved.id, saved.changes)
                 warnings = saved.warnings
     redactor = await database.read(lambda tx: Keyring(tx, task).redactor)
     shown = [fit_to_show(warning, redactor) for warning in warnings]
-    await database.write(entering.conclude_saving, task_id, task.edited_at, shown)
+    await machine.write(entering.conclude_saving, task_id, task.edited_at, shown)

@@ -39,6 +39,8 @@ class Sandbox(ABC):
     inside: Places
     # Shell code with which the wrapper ends every process here while the service is down.
     end_all: str
+    # The same, to stop all but the wrapper's own group when a lease lapses.
+    freeze_others: str
     # What its processes call the machine that runs Stoker.
     host_name: str
     # What programs that were built in it depend on. Known once it has started.
@@ -114,6 +116,10 @@ class Sandbox(ABC):
 
     @abstractmethod
     async def thaw(self) -> None: ...
+
+    @abstractmethod
+    async def continue_all(self) -> None:
+        """Undo what the wrapper did when a lease lapsed."""
 
     @abstractmethod
     async def remove(self) -> None:

@@ -45,6 +45,7 @@ class DockerSandbox(Sandbox):
     )
     # The container ends with its first process.
     end_all = "kill 1"
+    freeze_others = "kill -STOP -1"
     host_name = CONTAINER_HOST
 
     def __init__(self, name: str, folder: Path, settings: Settings, engine: Engine) -> None:
@@ -165,6 +166,10 @@ class DockerSandbox(Sandbox):
         await self._services.thaw()
         if await self._status() == "paused":
             await self._engine.call(lambda api: api.unpause(self.name), ignoring=_GONE_OR_DONE)
+
+    async def continue_all(self) -> None:
+        if await self._status() == "running":
+            await self.spawn(["sh", "-c", "kill -CONT -1"], {})
 
     async def remove(self) -> None:
         await self._services.remove()

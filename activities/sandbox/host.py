@@ -23,15 +23,17 @@ from store.settings import Settings
 
 _KILL_SECONDS = 10
 _census = Census()
+# The wrapper signals its own process group. This finds the others that carry the marker, and their descendants.
+_OTHERS = """$(command -p ps axeww -o pid= -o ppid= -o pgid= -o command= | command -p awk -v ours=$$ '
+    { parent[$1] = $2; marked[$1] = index($0 " ", " STOKER_SANDBOX_NAME=" ENVIRON["STOKER_SANDBOX_NAME"] " ") }
+    $3 != ours { others[$1] }
+    END { for (pid in others) for (p = pid; p + 0 > 1; p = parent[p]) if (marked[p]) { print pid; break } }')"""
 
 
 class HostSandbox(Sandbox):
     host_name = LOOPBACK
-    # The wrapper kills its own process group. This finds the others that carry the marker, and their descendants.
-    end_all = """kill -KILL $(command -p ps axeww -o pid= -o ppid= -o pgid= -o command= | command -p awk -v ours=$$ '
-        { parent[$1] = $2; marked[$1] = index($0 " ", " STOKER_SANDBOX_NAME=" ENVIRON["STOKER_SANDBOX_NAME"] " ") }
-        $3 != ours { others[$1] }
-        END { for (pid in others) for (p = pid; p + 0 > 1; p = parent[p]) if (marked[p]) { print pid; break } }')"""
+    end_all = f"kill -KILL {_OTHERS}"
+    freeze_others = f"kill -STOP {_OTHERS}"
 
     def __init__(self, name: str, folder: Path, settings: Settings) -> None:
         super().__init__(name, folder)
@@ -97,6 +99,8 @@ class HostSandbox(Sandbox):
 
     async def thaw(self) -> None:
         await asyncio.to_thread(self._signal_each, signal.SIGCONT)
+
+    continue_all = thaw
 
     async def remove(self) -> None:
         await self.kill()

@@ -97,7 +97,9 @@ def close_turn(sandbox: Sandbox, turn: int) -> None:
 
 
 def list_journals(sandbox: Sandbox, but: str | None = None) -> list[Path]:
-    """The files of every launch, and whatever else an agent has put among them. The app server's stay."""
+    """The files of every launch, and whatever else an agent has put among them.
+
+    The app server's stay, and so does the lease while a launch does."""
     found = []
     for folder in (sandbox.outbox, sandbox.inbox):
         if folder.is_dir() and not folder.is_symlink():
@@ -105,7 +107,7 @@ def list_journals(sandbox: Sandbox, but: str | None = None) -> list[Path]:
             folder.chmod(0o755)
             for entry in folder.iterdir():
                 lasting = folder == sandbox.inbox and entry.name.endswith((".closed", "wrapper.sh", "attachments"))
-                if not lasting and entry.name.partition(".")[0] not in (but, "app"):
+                if not lasting and entry.name.partition(".")[0] not in (but, but and "lease", "app"):
                     found.append(entry)
     return found
 

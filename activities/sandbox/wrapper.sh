@@ -7,6 +7,7 @@
 # processes. It is empty for a single command, whose background jobs may go on.
 
 turn_closed=$1/$4.closed in=$1/$3 out=$2/$3 directory=$5 end_all=$6
+lease=$1/lease lapsed=$2/lease.lapsed
 shift 6
 
 # Of any number of wrappers for one launch, only the first to create the claim goes on.
@@ -19,11 +20,22 @@ set +C
 # A command that signals its own process group must not take the record of its end with it.
 trap : HUP INT TERM
 
+# Once a lease has lapsed, another machine may start this task's agent. Only the worker's SIGCONT ends the freeze.
+keep_to_lease() {
+    while [ -e "$lease" ] && read -r lapses_at <"$lease" && [ "$(command -p date +%s)" -ge "$lapses_at" ]; do
+        true >"$lapsed"
+        eval "$(command -p cat "$lease.freeze")"
+        kill -STOP 0
+        command -p rm -f "$lapsed"
+    done
+}
+
 # Counts ticks instead of reading a clock, so that time spent frozen does not count.
 watch() {
     trap '' HUP INT TERM
     timed='' seconds=0
     while command -p sleep 1; kill -0 $$; do
+        keep_to_lease
         read -r turn limit <"$in.limit"
         [ "$turn" = "$timed" ] || timed=$turn seconds=0
         seconds=$((seconds + 1))
@@ -61,6 +73,7 @@ run() {
     kill -KILL "$watcher"
 }
 
+keep_to_lease
 watch &
 watcher=$!
 cd "$directory" || cd "$STOKER_WORKSPACE"

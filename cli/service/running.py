@@ -29,6 +29,7 @@ from store.database import Database
 from store.home import Home
 from store.settings import Settings
 from worker import temporal_client
+from worker.lookout import Lookout
 from worker.outbox import Outbox
 from worker.temporal_ports import CANDIDATES, is_free
 from worker.temporal_server import EmbeddedTemporal
@@ -89,6 +90,8 @@ async def run_service(
                 ]
                 if embedded:
                     parts.append(group.create_task(temporal_client.keep_running(embedded)))
+                if settings.many_machines:
+                    parts.append(group.create_task(Lookout(database).run()))
                 if worker:
                     started = asyncio.Event()
                     parts.append(group.create_task(run_worker(database, client, started)))
