@@ -130,6 +130,7 @@ def test_pause_all_survives_a_restart_and_the_limit_holds_after_it(start_service
     assert "already paused" in refusal(service.http.post("/pause"), 409)
     late, waiting = puppet.start("late"), service.task(puppet.project, title="autopilot")["key"]
     service.restart(temporal=True)
+    service.wait_for(running, state="paused")
     puppet.release()
 
     for key in (running, *queued, late):
