@@ -1,0 +1,186 @@
+"""What changes while a backup is taken, and the files that a restore refuses. No service runs."""
+
+import asyncio
+import io
+import os
+import random
+import subprocess
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+from sqlmodel import select
+
+from activities.backups.restoring import Restore
+from activities.backups.taking import Backup
+from activities.workspace.copies import copy_store, tree_of_files
+from activities.workspace.jobs import in_thread
+from activities.workspace.workspaces import Workspaces
+from domain.errors import Conflict, Invalid, Unavailable
+from domain.landing import LandingStatus
+from store.backups.envelope import CHUNK_BYTES, Envelope, seal
+from store.database import Database
+from store.home import Home
+from store.settings import Settings
+from store.tables import Attachment, Landing, Task
+from tests.backups.earlier_home import make_earlier_home
+from tests.backups.unseen import UNSEEN
+from tests.store.test_schema import prepared
+from tests.support.environment import cleared_environment
+from tests.support.service import STOKER
+from tests.support.waiting import eventually
+
+PASSPHRASE = "a made-up passphrase"
+
+
+@pytest.fixture
+def original(tmp_path):
+    settings = Settings(home=tmp_path / "original")
+    make_earlier_home(settings, tmp_path / "shop", follow_up_in_days=-1)
+    return settings
+
+
+def job(work, *arguments):
+    return asyncio.run(in_thread(lambda: work(*arguments)))
+
+
+def checkpoint(store, folder, content, previous=None):
+    def commit():
+        with store.writing():
+            return store.commit(tree_of_files(store, {"file": folder / "file"}), previous)
+
+    (folder / "file").write_bytes(content)
+    return job(commit)
+
+
+def restore(folder, content, **settings):
+    return Restore(Settings(home=folder, **settings), io.BytesIO(content)).run(lambda: None, lambda: None)
+
+
+def write(settings, operation):
+    async def run():
+        with closing(Database(settings, Home(settings.home))) as database:
+            return await database.write(operation)
+
+    return asyncio.run(run())
+
+
+def files_in(folder):
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def test_checkpoints_stay_whole_through_a_repack_and_a_shared_pack_is_stored_once(original, tmp_path):
+    store, fork = map(Workspaces(original.home / "git").store, ("TA-1", "TA-2"))
+    commits = [checkpoint(store, tmp_path, random.Random(1).randbytes(CHUNK_BYTES))]
+    job(store._pack)
+    job(copy_store, store, fork)
+    commits.append(checkpoint(store, tmp_path, b"loose", commits[-1]))
+
+    content = b""
+    for piece in Backup(original).content(UNSEEN):
+        content += piece
+        if b'"git/checkpoints/TA-1/objects"' in piece or b'"git/checkpoints/TA-1/refs"' in piece:
+            checkpoint(store, tmp_path, piece, commits[-1])
+        if b'"git/checkpoints/TA-1/objects"' in piece:
+            job(store._pack)
+    settled = restore(tmp_path / "new", content)
+
+    assert len(content) < 1.5 * CHUNK_BYTES
+    store, fork = map(Workspaces(tmp_path / "new" / "git").store, ("TA-1", "TA-2"))
+    job(store.git.run, "fsck", "--full")
+    assert job(store.git.run, "show", f"{commits[1]}:file") == b"loose"
+    assert {pack.stat().st_nlink for pack in fork.packs.glob("*.pack")} == {2}
+    assert (settled.held, settled.overdue) == (["TA-2"], ["TA-1"])
+    first = write(Settings(home=tmp_path / "new"), lambda tx: tx.get(Task, 1))
+    assert (first.additions, first.status.queue_held, first.sandbox) == (3, True, None)
+
+
+def test_what_is_deleted_meanwhile_is_deleted_and_what_is_lost_is_named(original, tmp_path):
+    def prepare(tx):
+        task = tx.get(Task, 1)
+        tx.add(landing := Landing(task_id=1, checkpoint=task.checkpoint, message="Land", actor="admin"))
+        task.landing = LandingStatus(landing.id)
+        for name in ("att_kept", "att_deleted", "att_lost"):
+            tx.add(Attachment(id=name, blob=name, name=name, size=0, owner_id=task.owner_id, created_at=tx.now))
+
+    def delete(tx):
+        tx.get(Task, 2).deleted_at = datetime.now(UTC)
+        tx.delete(tx.get(Attachment, "att_deleted"))
+
+    write(original, prepare)
+    (original.home / "blobs" / "att_kept").touch()
+    backup = Backup(original)
+    pieces = backup.content(UNSEEN)
+    begun = next(pieces)
+    write(original, delete)
+    settled = restore(tmp_path / "new", begun + b"".join(pieces))
+
+    assert (backup.missing, settled.landings) == (["TA-1", "att_lost"], ["TA-1"])
+    first, second, attachments = write(
+        Settings(home=tmp_path / "new"),
+        lambda tx: (tx.get(Task, 1), tx.get(Task, 2), {*tx.exec(select(Attachment.id))}),
+    )
+    assert "may have finished this landing" in first.landing.reason
+    assert second.deleted_at and second.tended_since
+    assert attachments == {"att_kept", "att_lost"}
+
+
+def test_a_file_that_is_not_a_whole_backup_is_refused_with_the_cause():
+    plain = random.Random(2).randbytes(2 * CHUNK_BYTES)
+    whole = b"".join(seal([plain[:5], plain[5:]], PASSPHRASE))
+    assert Envelope(io.BytesIO(whole)).open(PASSPHRASE).read() == plain
+
+    for content, passphrase, cause in (
+        (b"", PASSPHRASE, "not a Stoker backup"),
+        (b"SQLite format 3\0", PASSPHRASE, "not a Stoker backup"),
+        (whole.replace(b" 1\n", b" 2\n", 1), PASSPHRASE, "newer Stoker"),
+        (whole[:30], PASSPHRASE, "cut short"),
+        # At the very end of a chunk.
+        (whole[:-16], PASSPHRASE, "cut short"),
+        (whole, "another passphrase", "not the backup's passphrase"),
+    ):
+        with pytest.raises(Invalid, match=cause):
+            Envelope(io.BytesIO(content)).open(passphrase)
+    with pytest.raises(Invalid, match="damaged, about 2 MB in"):
+        Envelope(io.BytesIO(whole[:-100] + bytes(8) + whole[-92:])).open(PASSPHRASE).read()
+
+
+def test_a_refused_restore_leaves_nothing_behind(original, tmp_path, postgres):
+    content, home, url = b"".join(Backup(original).content(UNSEEN)), tmp_path / "new", postgres.new_database()
+    start, end = content[: (last := content.rindex(b'{"record":"deleted"'))], content[last:]
+
+    for path in ("blobs/../../escaped", str(tmp_path / "escaped"), "secret.key"):
+        with pytest.raises(Invalid, match="outside the folders"):
+            restore(home, start + b'{"record":"file","path":"%s","mode":384}\n0\n' % os.fsencode(path) + end)
+    with pytest.raises(Invalid, match="outside the folders"):
+        restore(home, start + b'{"record":"link","path":"blobs/a","to":"../original/token"}\n0\n', database_url=url)
+    with pytest.raises(Invalid, match="A newer Stoker took"):
+        restore(home, content.replace(b'"revision":"0002"', b'"revision":"9999"'))
+    with pytest.raises(Invalid, match="STOKER_SECRET_KEY is not the key"):
+        restore(home, content, secret_key="1" * 64)
+    assert not files_in(home) and not (tmp_path / "escaped").exists()
+
+    restore(home, content, database_url=url)
+    with pytest.raises(Conflict, match="is in use"):
+        restore(home, content)
+    with pytest.raises(Conflict, match="There are tables in"):
+        restore(tmp_path / "other", content, database_url=url)
+
+
+def test_a_restore_that_is_killed_cannot_be_started_and_can_be_repeated(original, tmp_path):
+    checkpoint(Workspaces(original.home / "git").store("TA-1"), tmp_path, random.Random(3).randbytes(3 * CHUNK_BYTES))
+    content, home = b"".join(Backup(original).content(UNSEEN)), tmp_path / "new"
+    environment = cleared_environment(tmp_path) | {"STOKER_BACKUP_PASSPHRASE": PASSPHRASE, "STOKER_HOME": str(home)}
+
+    with subprocess.Popen([STOKER, "restore", "-"], env=environment, stdin=subprocess.PIPE) as restoring:
+        # Without the end, it waits with most of its work done.
+        restoring.stdin.write(b"".join(seal([content], PASSPHRASE))[:-100])
+        restoring.stdin.flush()
+        eventually(lambda: files_in(home / "git"))
+        restoring.kill()
+
+    with pytest.raises(Unavailable, match="run `stoker restore` again"):
+        prepared(home)
+    restore(home, content)
+    assert write(Settings(home=home), lambda tx: tx.get(Task, 1).changed_files) == 1
+    assert Home(home).installation != Home(original.home).installation
