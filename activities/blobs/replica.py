@@ -111,7 +111,8 @@ class Replica:
                 for needed in ("refs", "objects/pack"):
                     ((folder / path).parent / needed).mkdir(parents=True, exist_ok=True)
         sync(*{folder / parent for path in (*sources, *whole.history) for parent in Path(path).parents})
-        self._write_state(whole)
+        if any(name.endswith(_LIGHT) for name in arrived):
+            self._write_state(whole)
         for name, index in arrived.items():
             write_atomically(self._indexes / name, index.model_dump_json())
 
