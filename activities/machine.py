@@ -19,7 +19,7 @@ from activities.workspace.workspaces import Workspaces
 from domain.keys import sandbox_name, task_key, task_queue, worker_queue
 from domain.projects import SandboxKind
 from domain.status import Effect, Status
-from store import briefs, controls, placement, tasks
+from store import attachment_files, briefs, controls, placement, tasks
 from store.database import Database, Tx
 
 P = ParamSpec("P")
@@ -33,7 +33,7 @@ class Machine:
         self.home = database.home
         # By this machine's clock, in seconds since 1970.
         self.lease_lapses_at = 0
-        self.workspaces = Workspaces(self.home.git)
+        self.workspaces = Workspaces(self.home.git, bucket=database.bucket)
         self.engine = Engine(self.home.installation)
         self.shelf = Shelf(self.home.root)
         self.first_come = FirstCome()
@@ -100,9 +100,8 @@ class Machine:
             await self.sandbox(task_id, standing.sandbox).remove()
         await asyncio.to_thread(discard, self.home.sandboxes / task_key(task_id))
         await self.workspaces.remove(task_key(task_id))
-        # After a crash in between, the reconciler's tidying takes the blobs.
-        for blob in await self.database.write(tasks.erase, task_id):
-            (self.home.blobs / blob).unlink(missing_ok=True)
+        if blobs := await self.database.write(tasks.erase, task_id):
+            await asyncio.to_thread(attachment_files.delete, self.database, blobs)
 
 
 async def _apply(effect: Effect, sandbox: Sandbox, standing: briefs.Standing) -> None:

@@ -12,6 +12,7 @@ from activities.beginnings import REPORT_BYTES_READ, report_text
 from activities.live_turn import LiveTurn
 from activities.sandbox import journal, untrusted
 from activities.workspace.workspaces import Checkpoint
+from domain.errors import BucketUnavailable
 from domain.events import EventType
 from domain.outcomes import Outcome
 from store import briefs
@@ -47,6 +48,8 @@ async def _checkpoint(turn: LiveTurn) -> None:
         saved = await turn.machine.workspaces.checkpoint(
             task.key, turn.sandbox.folder, turn.bases or [], task.checkpoint
         )
+    except BucketUnavailable:
+        raise
     except Exception as error:
         if _NO_SPACE in str(error) and not turn.status.halt:
             raise OSError(errno.ENOSPC, _NO_SPACE) from error

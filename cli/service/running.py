@@ -14,6 +14,7 @@ import uvicorn
 from fastapi import FastAPI
 from temporalio.client import Client
 
+from activities.blobs import moving, tidying
 from activities.sandbox.listener import agent_listener
 from activities.workspace.workspaces import Workspaces
 from api import mcp_routes
@@ -79,6 +80,8 @@ async def run_service(
     if settings.metrics_token:
         meters.start()
     with closing(Database(settings, home)) as database, exporting_traces(home.installation):
+        if not await _joined_bucket(database, ending):
+            return
         if listener:
             await database.write(people.ensure_administrator, home)
         client = await temporal_client.connect(settings, embedded)
@@ -90,6 +93,8 @@ async def run_service(
                 ]
                 if embedded:
                     parts.append(group.create_task(temporal_client.keep_running(embedded)))
+                if database.bucket:
+                    parts.append(group.create_task(tidying.keep_tidy(database, database.bucket)))
                 if settings.many_machines:
                     parts.append(group.create_task(Lookout(database).run()))
                 if worker:
@@ -108,6 +113,17 @@ async def run_service(
                     part.cancel()
         except* StokerError as failures:
             raise failures.exceptions[0] from None
+
+
+async def _joined_bucket(database: Database, ending: asyncio.Event) -> bool:
+    """A home's first upload may be long, and Ctrl-C ends it."""
+    joining, ended = asyncio.create_task(moving.join_bucket(database)), asyncio.create_task(ending.wait())
+    joining.add_done_callback(lambda _: ended.cancel())
+    ended.add_done_callback(lambda _: joining.cancel())
+    await asyncio.wait((joining, ended))
+    if not joining.cancelled():
+        joining.result()
+    return not joining.cancelled()
 
 
 async def _until_outdated(database: Database) -> None:
@@ -144,7 +160,9 @@ async def _serve_http(
     home = database.home
     ui = database.settings.temporal_ui_url or (embedded.ui_url if embedded else None)
     port = int(embedded.address.rpartition(":")[2]) if embedded else None
-    backend = Backend(database, Workspaces(home.git), ui, port, lambda: temporal_client.is_up(client))
+    backend = Backend(
+        database, Workspaces(home.git, bucket=database.bucket), ui, port, lambda: temporal_client.is_up(client)
+    )
     app = create_app(backend)
     mcp_routes.mount_for_people(app, database)
     url = url_of(listener)

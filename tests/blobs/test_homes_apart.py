@@ -42,7 +42,7 @@ def test_a_home_outgrows_its_machine(start_service, make_service, postgres, s3, 
 
     # The turn ends while the bucket is down.
     go_on, late = tmp_path / "go-on", shop.upload("late.txt", "two\n")
-    copy = "cat \"$(sed -n 's/^- \\(.*late.txt\\).*/\\1/p' \"$HOME/prompt\")\" > code/two"
+    copy = 'cat "$(sed -n \'s/^- \\(.*late.txt\\).*/\\1/p\' "$HOME/prompt")" > code/two'
     text = f"$ {copy}; echo copied; until [ -e {go_on} ]; do sleep 0.05; done"
     api.post(f"/tasks/{key}/follow-ups", text=text, attachment_ids=[late])
     eventually(lambda: "copied" in api.output(key))
@@ -107,12 +107,16 @@ def with_database(home, settings, work):
     return asyncio.run(run())
 
 
-def test_what_nothing_names_goes_once_it_is_old_and_checkpoints_only_when_asked(machines, source, tmp_path, monkeypatch):
+def test_what_nothing_names_goes_once_it_is_old_and_checkpoints_only_when_asked(
+    machines, source, tmp_path, monkeypatch
+):
     machines.task("a", source).create().checkpoint()
     machines.bucket.put("attachments/att_unnamed", [b"x"], 1)
 
     def kinds_left(*, thorough):
-        with_database(tmp_path / "home", machines.settings, lambda it: tidying.collect(it, it.bucket, thorough=thorough))
+        with_database(
+            tmp_path / "home", machines.settings, lambda it: tidying.collect(it, it.bucket, thorough=thorough)
+        )
         return {key.partition("/")[0] for key in machines.bucket.sizes()}
 
     assert kinds_left(thorough=True) == {"attachments", "checkpoints", "claims", "history"}
