@@ -10,7 +10,8 @@ from tests.support.docker_engine import why_unavailable
 from tests.support.environment import ADMIN_PATH
 
 FIREWALL = Path(__file__).parents[2] / "deploy/engine/firewall.sh"
-# No link leads out of them. The script's own namespace is the worker's. `outside` has a private address, an allowed one and a public one.
+# No link leads out of them. The script's own namespace is the worker's.
+# `outside` has a private address, an allowed one and a public one.
 NETWORK = """
 mount -t tmpfs tmpfs /run
 ip link set lo up
