@@ -1,0 +1,1 @@
+"""Stoker under fire: see docs/chaos.md."""

@@ -1,0 +1,88 @@
+"""Puts Stoker under fire, and checks its five promises. The exit status is 1 if one was broken."""
+
+import argparse
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from tests.chaos.many_machines import ManyMachines
+from tests.chaos.report import summary
+from tests.chaos.rounds import Run
+from tests.chaos.sites import OneMachine
+from tests.support.docker_engine import image_tarball, why_unavailable
+from tests.support.environment import ADMIN_PATH, cleared_environment, prefetch_temporal
+
+SITES = {"many": ManyMachines, "one": OneMachine}
+# When the shell ends, the kernel ends every process, mount and network that the run has made.
+_APART = [
+    "unshare",
+    "--net",
+    "--ipc",
+    "--pid",
+    "--fork",
+    "--kill-child",
+    "--mount-proc",
+    "sh",
+    "-c",
+    '"$@"; exit',
+    "sh",
+]
+
+
+def main():
+    options = _options()
+    if os.getppid() != 1 or not options.inside:
+        _go_inside(options)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    began = time.monotonic()
+    print(f"Seed {options.seed}. Logs and evidence are in {options.inside}/logs.", flush=True)
+    with closing(SITES[options.machines](options.inside)) as site:
+        site.build(docker=options.sandbox == "docker")
+        run = Run(site, options.seed, options.faults)
+        while run.barrage.plan:
+            before = len(run.barrage.blows)
+            for violation in run.play_round():
+                print(f"BROKEN, with seed {options.seed}: {': '.join(violation)}")
+            print(f"{time.strftime('%X')}: {len(run.barrage.blows)} faults, {len(run.stories)} tasks.", flush=True)
+            (site.logs / "summary.md").write_text(told := summary(run, time.monotonic() - began))
+            if len(run.barrage.blows) == before:
+                break
+        print(told)
+    return int(bool(run.violations or run.barrage.plan))
+
+
+def _go_inside(options):
+    if reason := why_unavailable():
+        sys.exit(f"Cannot run: {reason}.")
+    # There is no way out from in there.
+    prefetch_temporal()
+    image_tarball()
+    folder = Path(tempfile.mkdtemp(prefix="stoker-chaos-"))
+    folder.chmod(0o711)
+    again = [sys.executable, "-m", "tests.chaos", *sys.argv[1:], f"--inside={folder}"]
+    environment = cleared_environment(folder) | {"PATH": ADMIN_PATH}
+    os.execve(shutil.which("unshare", path=ADMIN_PATH), [*_APART, *again], environment)
+
+
+def _options():
+    parser = argparse.ArgumentParser(prog="make chaos ARGS=", description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--faults", type=_positive, default=100)
+    parser.add_argument("--machines", choices=SITES, default="many")
+    parser.add_argument("--sandbox", choices=("docker", "host"), default="docker", help="of the first machine")
+    parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
+    return parser.parse_args()
+
+
+def _positive(text):
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError("give a whole number, 1 or more")
+    return int(text)
+
+
+sys.exit(main())

@@ -1,0 +1,65 @@
+"""Two APIs and two workers, each with a home of its own, on PostgreSQL, one Temporal and S3."""
+
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+from secrets import token_hex
+
+from tests.chaos import faults
+from tests.chaos.machines import HUB, Disk
+from tests.chaos.programs import Program, run
+from tests.chaos.sites import PORT, Site
+from tests.support.postgres import INITDB, PostgresServer
+from worker.temporal_options import ENVIRONMENT, Ports, server_arguments
+
+_TEMPORAL_PORTS = Ports(7233, 8233, 7243)
+_API_PORTS = (PORT, PORT + 1)
+
+
+class ManyMachines(Site):
+    many_machines = True
+
+    def build(self, docker):
+        self.settings |= {
+            "secret_key": token_hex(32),
+            "temporal_address": self._start_temporal(),
+            "database_url": self._start_postgres(),
+        }
+        self.wait_ready()
+        for port in _API_PORTS:
+            api = self.start(self.stoker(f"api-{port}", "api", HUB, port=port))
+            self.faults += faults.of_program(api, "an API", kills=3, freezes=4)
+        for name, in_docker in (("worker-a", docker), ("worker-b", False)):
+            _, worker = self.add_machine(name, "worker", docker=in_docker)
+            self.faults += faults.of_program(self.start(worker), "a worker", kills=4, freezes=5)
+        self.open([f"http://{HUB}:{port}" for port in _API_PORTS])
+
+    def _start_temporal(self):
+        data = Disk(self.folder / "temporal", 2048).folder
+        arguments = server_arguments(Path("temporal.db"), _TEMPORAL_PORTS, "default")
+        argv = [self.settings["temporal_binary"], *arguments, "--ip=0.0.0.0"]
+        temporal = self.start(Program("temporal", argv, self.logs, "UI:", cwd=data, env=ENVIRONMENT))
+
+        @contextmanager
+        def wiped():
+            with temporal.killed():
+                for file in data.iterdir():
+                    file.unlink()
+                yield
+
+        self.faults += faults.of_temporal(temporal.killed, temporal.frozen, wiped)
+        return f"{HUB}:{_TEMPORAL_PORTS.grpc}"
+
+    def _start_postgres(self):
+        server = PostgresServer(HUB)
+        disk = Disk(self.folder / "postgres", 384)
+        run("cp", "-a", server.folder, disk.folder / "data")
+        shutil.rmtree(server.folder)
+        options = ["-h", HUB, "-p", str(server.port), "-k", "", "-c", "max_wal_size=64MB", "-c", "min_wal_size=32MB"]
+        argv = [Path(INITDB).resolve().with_name("postgres"), "-D", disk.folder / "data", *options]
+        ready = "ready to accept connections"
+        postgres = Program("postgres", argv, self.logs, ready, with_children=True, env={}, user="nobody", cwd="/")
+        self.start(postgres).wait_ready()
+        self.faults += faults.of_program(postgres, "PostgreSQL", kills=7, freezes=7)
+        self.faults.append(faults.Fault("fill PostgreSQL's disk", 3, disk.full, {disk}))
+        return server.new_database()
