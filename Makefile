@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --constraints constraints.txt --compile-bytecode --editable .
 
-.PHONY: run board test lint bench pins
+.PHONY: run board test lint bench chaos pins
 
 run: board
 	$(BIN)/stoker up $(ARGS)
@@ -24,6 +24,9 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev board
 	$(BIN)/python -m bench $(ARGS)
+
+chaos: .venv/installed-dev
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 # Keeps the pins that still fit. To move them all: make pins ARGS=--upgrade
 pins: | $(BIN)/uv

@@ -10,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from domain import errors
 from domain.limits import MAX_NAME_CHARS, cut, storable
@@ -80,6 +81,10 @@ def handle_errors(app: FastAPI) -> None:
     async def unrouted(_: Request, error: HTTPException) -> JSONResponse:
         advice = " The routes are listed in /openapi.json." if error.status_code in (404, 405) else ""
         return problem(error.status_code, f"{error.detail}.{advice}", headers=error.headers)
+
+    @app.exception_handler(ClientDisconnect)
+    async def abandoned(_: Request, error: ClientDisconnect) -> JSONResponse:
+        return problem(400, "The client left before its request was read.")
 
     @app.exception_handler(OSError)
     async def disk_trouble(_: Request, error: OSError) -> JSONResponse:

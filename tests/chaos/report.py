@@ -21,7 +21,9 @@ def summary(run, seconds):
         "confirmed stops and pauses watched": sum(len(story.stillnesses) for story in run.stories),
     }
     setbacks = Counter(
-        re.sub(r"\d+", "N", " ".join(why.split()))[:200] for each in run.stories for why in each.setbacks
+        re.sub(r"TA-\d+|[0-9a-f]{8,}", "…", " ".join(why.split()))[:200]
+        for each in run.stories
+        for why in each.setbacks
     )
     tables = {
         "Fault": Counter(blow.fault.kind for blow in blows),
