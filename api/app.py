@@ -12,6 +12,7 @@ from api.calls import Answered, Backend, repeat_answer
 from api.guard import Guard
 from api.inside.previews import Previews
 from api.observer import Observer
+from api.relay import Relay
 from api.routers import (
     accounts,
     agents,
@@ -55,6 +56,7 @@ from api.routers import (
     users,
     viewers,
     webhooks,
+    workers,
 )
 
 PREFIX = "/api/v1"
@@ -92,6 +94,7 @@ ROUTERS = (
     personal,
     notifications,
     webhooks,
+    workers,
     sessions,
     users,
     profile,
@@ -150,5 +153,7 @@ def create_app(backend: Backend) -> FastAPI:
     app.add_middleware(Guard, hosts=[settings.host, *settings.allowed_hosts], public_url=settings.public_url)
     app.add_middleware(BrowserHeaders)
     app.add_middleware(Previews, backend=backend)
+    if settings.many_machines:
+        app.add_middleware(Relay, database=backend.database)
     app.add_middleware(Observer, prefix=PREFIX)
     return app

@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.problems import problem
+from api.relay import RELAYED
 from domain.limits import MAX_ATTACHMENT_BYTES, MAX_BODY_BYTES, MIB
 
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
@@ -31,7 +32,11 @@ class Guard:
         limit = MAX_ATTACHMENT_BYTES if uploads else MAX_BODY_BYTES
         too_large = f"{'An attachment' if uploads else 'A request body'} may be {limit // MIB} MiB at most"
         name = _name_in(host)
-        if name not in self._hosts and not (scope["path"] in _BY_ADDRESS and _ADDRESS.fullmatch(name)):
+        if (
+            name not in self._hosts
+            and RELAYED not in scope
+            and not (scope["path"] in _BY_ADDRESS and _ADDRESS.fullmatch(name))
+        ):
             refusal = problem(403, "This Host is not one of the service's names. Add it to STOKER_ALLOWED_HOSTS.")
         elif origin is not None and origin != self._public_url and origin.lower().partition("://")[2] != host:
             refusal = problem(403, "Requests from another web origin are refused.")

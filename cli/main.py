@@ -52,7 +52,7 @@ class Commands(TyperGroup):
             entry = _entries().get(cmd_name)
             parent = typer.Typer(rich_markup_mode=None)
             for owner in {each.owner for each in ([entry] if entry else _entries().values())}:
-                parent.add_typer(owner, no_args_is_help=True)
+                parent.add_typer(owner, no_args_is_help=owner.registered_callback is None)
             self.commands.update(get_group(parent).commands)
         return self.commands.get(cmd_name)
 

@@ -5,7 +5,7 @@ from collections import Counter
 from sqlalchemy import ColumnElement
 from sqlmodel import col, or_, select
 
-from domain.errors import Elsewhere
+from domain.errors import Elsewhere, Unavailable
 from domain.workers import WorkerState
 from store.database import Tx
 from store.tables import Question, Remnant, Task, Turn, Worker
@@ -69,6 +69,15 @@ def worker_of(tx: Tx, task: Task) -> Worker | None:
 def is_leaving(tx: Tx, task: Task) -> bool:
     worker = None if task.status.turn_open else worker_of(tx, task)
     return worker is not None and worker.draining
+
+
+def reserve(tx: Tx, task: Task, here: str) -> None:
+    """For a sandbox that a person is about to start."""
+    if task.worker_id is None and not task.status.turn_open:
+        workers = Fleet(tx)
+        task.worker_id = workers.choose(task, here, needs_slot=False)
+        if task.worker_id is None:
+            raise Unavailable(workers.why_full)
 
 
 def leave_behind(tx: Tx, task: Task) -> None:

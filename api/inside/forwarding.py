@@ -17,14 +17,23 @@ _OUR_COOKIE = re.compile(rb"[\s=]*(__Host-)?stoker_", re.IGNORECASE)
 _DOMAIN = re.compile(rb";\s*domain\s*=[^;]*", re.IGNORECASE)
 
 
+def onward(headers: Iterable[Header]) -> list[Header]:
+    """What any server is sent, another of Stoker's processes included. `back` is for its answer."""
+    return [(name, value) for name, value in headers if name not in _HOP and not name.startswith(_NOT_INWARD)]
+
+
+def back(headers: Iterable[Header]) -> list[Header]:
+    return [(name.lower(), value) for name, value in headers if name.lower() not in _HOP | _NOT_OUTWARD]
+
+
 def inward(headers: Iterable[Header], origin: str, port: int) -> list[Header]:
     passed = []
-    for name, value in headers:
+    for name, value in onward(headers):
         if name == b"cookie":
             value = b"; ".join(each.strip() for each in value.split(b";") if not _OUR_COOKIE.match(each))
         elif name in (b"origin", b"referer"):
             value = value.replace(origin.encode(), b"http://localhost:%d" % port, 1)
-        if name not in _HOP and not name.startswith(_NOT_INWARD) and (value or name != b"cookie"):
+        if value or name != b"cookie":
             passed.append((name, value))
     return passed
 
@@ -33,11 +42,10 @@ def outward(headers: Iterable[Header], origin: str, port: int) -> list[Header]:
     own = re.compile(rb"\Ahttps?://(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]):%d(?=[/?#]|\Z)" % port)
     # No shared cache may hand it to someone who was not let in.
     passed = [(b"cache-control", b"private")]
-    for given, value in headers:
-        name = given.lower()
+    for name, value in back(headers):
         if name == b"set-cookie":
             if not _OUR_COOKIE.match(value):
                 passed.append((name, _DOMAIN.sub(b"", value)))
-        elif name not in _HOP and name not in _NOT_OUTWARD:
+        else:
             passed.append((name, own.sub(origin.encode(), value) if name == b"location" else value))
     return passed

@@ -16,6 +16,7 @@ from api.calls import Backend, Call
 from api.inside import passes
 from api.inside.passes import Pass
 from api.inside.presence import keep_awake, machine_of
+from api.relay import at_its_sandbox
 from domain.access import Person
 from domain.errors import Conflict, Forbidden, NotFound, StokerError, Unauthenticated
 from domain.keys import task_key
@@ -87,11 +88,11 @@ class Previews:
         )
         person, task = await self._database.read(_admit, held)
         call = Call(cast(Request, connection), self._backend, person, held.token, held.admit)
+        await at_its_sandbox(call, task.key, unread=True)
         await keep_awake(self._database, task_id)
         assert task.sandbox
         target = Target(task_id, task.sandbox, app_servers.of(task).port or 0, origin)
-        carry = self._upstream.request if connection.scope["type"] == "http" else self._upstream.websocket
-        await race(carry(target, connection.scope, receive, send), _until_access_ends(call))
+        await race(self._upstream.carry(target, connection.scope, receive, send), _until_access_ends(call))
 
 
 def _admit(tx: Tx, held: Pass) -> tuple[Person, Task]:

@@ -78,6 +78,8 @@ class Terminal:
             while not (brief := brief or await self._database.read(entering.await_entry, self._task_id)):
                 await rung(bell, 0.5)
         machine, size = machine_of(self._database), self._size
+        if machine.settings.many_machines and brief.task.worker_id != machine.home.worker:
+            return "The sandbox has moved to another worker. Open the terminal again."
         async with open_shell(machine.engine, Premises.of(machine, brief), size.columns, size.rows) as self._shell:
             await self._tell("open", None)
             await race(self._give_output(self._shell), self._watch_sandbox(brief.task))
@@ -100,7 +102,7 @@ class Terminal:
 def _task_if_unchanged(tx: Tx, opened_in: Task) -> Task | None:
     task = tx.get(Task, opened_in.id)
     same_turn = task and (task.turns, task.status.turn_open) == (opened_in.turns, opened_in.status.turn_open)
-    return task if task and same_turn and entering.is_alive(task) else None
+    return task if task and same_turn and task.worker_id == opened_in.worker_id and entering.is_alive(task) else None
 
 
 def _why_it_ended(tx: Tx, opened_in: Task) -> str:

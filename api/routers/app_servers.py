@@ -12,6 +12,7 @@ from activities.inside.app_standing import look_at_app
 from api.calls import Call, MayExecute, MayView
 from api.inside import passes
 from api.inside.presence import machine_of
+from api.relay import at_its_sandbox
 from api.schemas.common import View
 from domain.access import Permission, why_not
 from domain.app_servers import AppControl, AppState
@@ -56,6 +57,8 @@ async def get_app_server(call: MayView, key: str) -> AppView:
         return task, tx.get_one(Project, task.project_id), entering.is_ready(tx, task), actions
 
     task, project, ready, actions = await call.read(read)
+    if task.app_server:
+        await at_its_sandbox(call, key)
     standing, app = (
         await look_at_app(machine_of(call.backend.database), task, sandbox_ready=ready),
         app_servers.of(task),
@@ -81,6 +84,7 @@ async def restart_app_server(call: MayExecute, key: str) -> AppRun:
 
 @router.get("/logs", summary="Read the end of what a task's app server has printed")
 async def get_app_log(call: MayView, key: str, lines: Annotated[int, Query(ge=1, le=100_000)] = 1000) -> AppLog:
+    await at_its_sandbox(call, key)
     task, kind, redactor = await call.read(
         lambda tx: (found := tasks.get(tx, key), sandbox_kind(tx, found), Keyring(tx, found).redactor)
     )

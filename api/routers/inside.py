@@ -13,6 +13,7 @@ from activities.workspace.jobs import in_thread
 from api.calls import Call, MayExecute, MayView, NeedsOnSocket
 from api.inside.presence import machine_of
 from api.inside.terminal import Size, Terminal
+from api.relay import at_its_future_sandbox, at_its_sandbox
 from api.routers.controls import control
 from api.schemas.common import View
 from api.schemas.tasks import TaskView
@@ -59,6 +60,7 @@ async def download_sandbox_file(call: MayView, key: str, path: SandboxPath) -> D
 
 @router.post("/editor", summary="Make a task's sandbox ready, and get a link that attaches VS Code to it")
 async def open_editor(call: MayExecute, key: str) -> EditorLink:
+    await at_its_future_sandbox(call, key)
     machine = machine_of(call.backend.database)
 
     def enter(tx: Tx) -> EditorLink:
@@ -87,10 +89,12 @@ async def open_terminal(
     key: str,
     size: Annotated[Size, Query()],
 ) -> None:
+    await at_its_future_sandbox(call, key)
     await Terminal(socket, call, size).serve(key)
 
 
 async def _browse(call: Call, key: str, path: str, look: Callable[[Browser, str], T]) -> T:
+    await at_its_sandbox(call, key)
     task, redactor = await call.read(lambda tx: _browsable(tx, key))
     folder = call.backend.database.home.sandboxes / task.key
     place = locate(path, f"/workspace/{_only_repository(task)}", str(folder))

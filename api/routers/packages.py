@@ -20,6 +20,7 @@ from activities.packages.manifest import MANIFEST, Manifest, TaskRecord
 from activities.packages.reader import damaged
 from activities.packages.writer import CHUNK_BYTES
 from api.calls import Call, MayView, SignedIn
+from api.relay import at_its_sandbox
 from api.routers.objectives import objective_view
 from api.routers.tasks import task_view
 from api.schemas.common import Id
@@ -60,6 +61,7 @@ class ImportedObjective(ObjectiveView):
 @router.get("/tasks/{key}/export", summary="Download a task as a package", response_class=PackageResponse)
 async def export_task(call: MayView, key: str, workspace: Workspace = None) -> PackageResponse:
     """`Stoker-Workspace` names the mode that it has, and `Stoker-Notes` is a JSON list of what was left out and why."""
+    await at_its_sandbox(call, key, if_reachable=workspace is not WorkspaceMode.FULL)
     subject = await call.read(lambda tx: exports.of_task(tx, call.person, tasks.get(tx, key)))
     return await _export(call, subject, task_key(int(subject.row.id)), workspace)
 

@@ -8,6 +8,7 @@ from activities import forking, rewinding
 from activities.beginnings import reserved, stocked
 from api.calls import Call, MayCreate, MayExecute, MayView, Paging
 from api.cards import listed_cards
+from api.relay import at_its_sandbox
 from api.routers.tasks import task_view
 from api.schemas.common import Items
 from api.schemas.reshaping import (
@@ -41,6 +42,7 @@ async def fork_task(call: MayCreate, key: str, body: NewFork | None = None) -> T
     """The fork is `staged`, and goes on with a follow-up. Its `fork` says whether a compact handoff could be had."""
     asked, database, workspaces = body or NewFork(), call.backend.database, call.backend.workspaces
     await call.answer_if_repeated()
+    await at_its_sandbox(call, key, if_reachable=True)
     plan = await call.read(lambda tx: forks.plan(tx, call.person, tasks.get(tx, key), asked.turn, asked.context))
     choices = asked.given("turn", "context")
     async with reserved(database, workspaces, plan.source.project_id, call.person.id) as task_id:
@@ -129,6 +131,8 @@ def cards_of(tx: Tx, call: Call, found: Sequence[Task]) -> list[Card]:
 async def _rewind(call: Call, planning: Callable[[Tx], rewinds.Plan]) -> TaskView:
     await call.answer_if_repeated()
     plan, workspaces = await call.read(planning), call.backend.workspaces
+    if plan.target.bases is not None:
+        await at_its_sandbox(call, plan.task.key)
     folder = call.backend.database.home.sandboxes / plan.task.key
     swap = await rewinding.prepare_swap(workspaces, folder, plan)
     view = await call.write(lambda tx: task_view(call, tx, rewinds.carry_out(tx, call.person.name, plan, swap)))

@@ -9,6 +9,7 @@ from activities.sandbox.base import holds_workspace
 from activities.workspace.unsaved import fresh_checkpoint
 from api.calls import Call, IfMatch, MayChange, MayDelete, MayView, Paging, SignedIn, SignedInReader, plain_page, tagged
 from api.cards import listed_cards, veil
+from api.relay import at_its_sandbox
 from api.schemas.common import Id, Items
 from api.schemas.lineage import lineage_fields
 from api.schemas.personal import ListedCard
@@ -23,7 +24,7 @@ from domain.providers import TRAITS
 from domain.sharing import movable_to
 from domain.status import Column, State
 from domain.workspace import Base
-from store import access, board, inbox, landings, projects, tasks, upkeep
+from store import access, board, inbox, landings, placement, projects, tasks, upkeep
 from store.database import Tx
 from store.rows import Page, find
 from store.tables import Agent, Project, Result, Task, User
@@ -58,6 +59,7 @@ def task_view(call: Call, tx: Tx, task: Task) -> TaskView:
         depends_on=[*map(task_key, access.among(tx, call.person, task.prerequisite_ids))],
         question=task.question if task.status.asking else None,
         ready_to_land=inbox.is_ready_to_land(tx, task),
+        worker=worker.name if (worker := placement.worker_of(tx, task)) else None,
         sandbox_life=upkeep.life(tx, task),
         last_seq=task.events,
         queue_held=task.status.queue_held,
@@ -170,6 +172,8 @@ async def changed_on_disk(call: Call, task: Task) -> int:
     """While an agent or a person works there, the stored changes are behind, so the workspace itself is asked."""
     folder = call.backend.database.home.sandboxes / task.key
     in_use = task.status.turn_open or upkeep.is_started(task) or task.edited_at
+    if in_use:
+        await at_its_sandbox(call, task.key, if_reachable=True)
     if not in_use or task.bases is None or not holds_workspace(folder):
         return 0
     so_far = await fresh_checkpoint(call.backend.workspaces, task.key, folder, task.bases, task.checkpoint)

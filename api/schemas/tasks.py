@@ -208,6 +208,7 @@ class TaskView(Lineage, Card):
     metadata: dict[str, Any]
     links: list[str]
     sandbox: SandboxKind | None
+    worker: str | None = Field(description="On many machines, the one that has its sandbox.")
     sandbox_life: SandboxLife
     imported: Provenance | None
     checkpoint: str | None = Field(description="Names the present state of its files, and so of its diff.")

@@ -1,12 +1,11 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from cli import options, presence
 from cli.address import Locator
-from cli.exits import Failed
+from cli.serving import serve
 from cli.terminal import say
-from domain.errors import StokerError
 
 app = typer.Typer(help="The service")
 
@@ -26,7 +25,7 @@ def up(
             say(f"Stoker is already running on {home}.")
         ensure_running(Locator(home), port, sandbox)
     else:
-        _serve(api=True, worker=True, home=home, port=port, sandbox=sandbox)
+        serve(api=True, worker=True, home=home, port=port, sandbox=sandbox)
 
 
 @app.command()
@@ -45,19 +44,4 @@ def down(home: options.Home = None) -> None:
 @app.command()
 def api(home: options.Home = None, port: options.Port = None, sandbox: options.Sandbox = None) -> None:
     """Run only the API."""
-    _serve(api=True, worker=False, home=home, port=port, sandbox=sandbox)
-
-
-@app.command()
-def worker(home: options.Home = None, port: options.Port = None, sandbox: options.Sandbox = None) -> None:
-    """Run only the worker."""
-    _serve(api=False, worker=True, home=home, port=port, sandbox=sandbox)
-
-
-def _serve(**arguments: Any) -> None:
-    from cli.service.boot import serve
-
-    try:
-        serve(**arguments)
-    except StokerError as error:
-        raise Failed(str(error)) from None
+    serve(api=True, worker=False, home=home, port=port, sandbox=sandbox)

@@ -32,7 +32,7 @@ def serve(*, api: bool, worker: bool, **options: Any) -> None:
             raise Unavailable(
                 f"Cannot use {settings.home} as the home: {error.strerror}. Mend that, or pass --home."
             ) from None
-        listener = stack.enter_context(listen(settings)) if api else None
+        listener = stack.enter_context(listen(settings)) if api or settings.worker_url else None
         stack.enter_context(present(home.root, url_of(listener) if listener else ""))
         embedded = None if settings.temporal_address else EmbeddedTemporal(settings)
         if embedded:
