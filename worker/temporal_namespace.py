@@ -1,6 +1,7 @@
 """A workflow's id does not name its installation, so a namespace of an external Temporal serves only one."""
 
 from contextlib import suppress
+from datetime import timedelta
 
 from temporalio.client import Client, ScheduleActionStartWorkflow
 from temporalio.service import RPCError, RPCStatusCode
@@ -8,18 +9,25 @@ from temporalio.service import RPCError, RPCStatusCode
 from domain.errors import Conflict
 from domain.keys import task_queue
 
+_CALL_TIMEOUT = timedelta(seconds=5)
 _OPEN = f"ExecutionStatus = 'Running' AND TaskQueue STARTS_WITH '{task_queue('')}'"
 
 
-async def require_unshared(client: Client, installation: str | None, advice: str = "") -> None:
+async def require_unshared(client: Client, installation: str) -> None:
     """Signals for this installation's tasks would go to the other's workflows, and never arrive."""
-    ours = task_queue(installation) if installation else ""
-    others = [each.id async for each in client.list_workflows(f"{_OPEN} AND TaskQueue != '{ours}'", limit=1)]
-    if others := others or [name for name, queue in await _schedules(client) if queue != ours]:
-        raise Conflict(
-            f"The Temporal namespace {client.namespace} serves another installation: it has {others[0]}. "
-            f"Name a namespace of its own in STOKER_TEMPORAL_NAMESPACE{advice}."
-        )
+    # A start waits for Temporal elsewhere, and needs no right to list workflows.
+    with suppress(RPCError):
+        if other := await _workflow_off(client, task_queue(installation)):
+            raise _taken(client, other)
+
+
+async def require_vacant(client: Client, leaving: str | None) -> None:
+    """Before a restore. What belongs to the installation `leaving` is about to be cleared."""
+    its_queue = task_queue(leaving) if leaving else ""
+    schedules = (name for name, queue in await _schedules(client) if queue != its_queue)
+    if other := await _workflow_off(client, its_queue) or next(schedules, None):
+        hint = "" if leaving else ", or give --retire-original if that is the backup's, and is off for good"
+        raise _taken(client, other, hint)
 
 
 async def clear(client: Client, installation: str) -> None:
@@ -46,3 +54,15 @@ async def _schedules(client: Client) -> list[tuple[str, str]]:
                 action = (await client.get_schedule_handle(listed.id).describe()).schedule.action
                 found += [(listed.id, action.task_queue)] if isinstance(action, ScheduleActionStartWorkflow) else []
     return found
+
+
+async def _workflow_off(client: Client, queue: str) -> str | None:
+    others = client.list_workflows(f"{_OPEN} AND TaskQueue != '{queue}'", limit=1, rpc_timeout=_CALL_TIMEOUT)
+    return next(iter([each.id async for each in others]), None)
+
+
+def _taken(client: Client, other: str, hint: str = "") -> Conflict:
+    return Conflict(
+        f"The Temporal namespace {client.namespace} serves another installation: it has {other}. "
+        f"Name a namespace of its own in STOKER_TEMPORAL_NAMESPACE{hint}."
+    )

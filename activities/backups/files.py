@@ -6,26 +6,50 @@ enough to copy what names before what is named, and to list each folder only whe
 
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from activities.workspace.workspaces import Workspaces
+from domain.errors import NotFound
 from store.backups import records
-from store.backups.records import File, Folder, Link
+from store.backups.records import ATTACHMENTS, CHECKPOINTS, LEDGER, File, Folder, Link
 
 # Refs name objects, and a repack moves loose objects into a pack.
 _LATER = {"objects": 1, "pack": 1, "lfs": 2, "submodules": 2}
 # Made again when they are needed, or being written.
-_LEFT_OUT = ("caches", ".", "tmp_")
+_LEFT_OUT = ("caches", "parts", ".", "tmp_")
 
 
 class Copier:
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self._root, self._workspaces = root, Workspaces(root / "git")
         self._first_names: dict[tuple[int, ...], str] = {}
 
-    def folder(self, path: str) -> Iterator[bytes]:
+    def ledger(self) -> Iterator[bytes]:
+        for folder in (self._root / LEDGER).glob("*"):
+            yield from self._folder(f"{LEDGER}/{folder.name}")
+
+    @contextmanager
+    def at_hand(self, stores: Sequence[str]) -> Iterator[None]:
+        """In a home they always are."""
+        yield
+
+    def store(self, name: str) -> Iterator[bytes]:
+        return self._folder(f"{CHECKPOINTS}/{name}")
+
+    def has(self, store: str, checkpoint: str) -> bool:
+        with suppress(NotFound):
+            self._workspaces.store(store).require(checkpoint)
+            return True
+        return False
+
+    def attachment(self, blob: str) -> Iterator[bytes]:
+        """If it is not there, this raises FileNotFoundError before it yields anything."""
+        return self._file(f"{ATTACHMENTS}/{blob}")
+
+    def _folder(self, path: str) -> Iterator[bytes]:
         """Nothing, if it is not there."""
         try:
             with os.scandir(self._root / path) as found:
@@ -35,10 +59,9 @@ class Copier:
         yield from records.write(Folder(path=path))
         for name, is_folder in sorted(entries, key=lambda entry: _LATER.get(entry[0], 0)):
             with suppress(FileNotFoundError):
-                yield from (self.folder if is_folder else self.file)(f"{path}/{name}")
+                yield from (self._folder if is_folder else self._file)(f"{path}/{name}")
 
-    def file(self, path: str) -> Iterator[bytes]:
-        """If it is not there, this raises before it yields anything."""
+    def _file(self, path: str) -> Iterator[bytes]:
         with (self._root / path).open("rb", buffering=0) as file:
             status = os.fstat(file.fileno())
             # The number of a deleted file is given to another.

@@ -49,6 +49,8 @@ class Restore:
         if (given := identity.given_key(settings)) and given.hex() != manifest.key:
             raise Invalid("STOKER_SECRET_KEY is not the key of the backup's secrets. Unset it: the backup has the key.")
         self.manifest = manifest
+        # With the original's id it would take that one's containers and task queues for its own.
+        self.installation = secrets.token_hex(4)
 
     def run(self, advance: Callable[[], None], before_commit: Callable[[], None]) -> Settled:
         """The caller keeps other restores out of the home."""
@@ -70,10 +72,9 @@ class Restore:
         if self._settings.database_url:
             with self._postgres(home) as (connection, sql):
                 require_empty(connection, sql)
-        installation = secrets.token_hex(4)
-        create_once(home.restoring, installation)
+        create_once(home.restoring, self.installation)
         try:
-            create_once(home.root / "installation", installation)
+            create_once(home.root / "installation", self.installation)
             if not self._settings.secret_key:
                 create_once(home.root / "secret.key", self.manifest.key)
             if self.manifest.token:

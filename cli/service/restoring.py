@@ -4,12 +4,13 @@ import asyncio
 import shlex
 import sys
 from collections.abc import Awaitable, Callable
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from activities.backups.original import end_agents
 from activities.backups.restoring import Restore, require_empty_home
+from activities.blobs.moving import check_bucket, join_bucket
 from cli import presence, transfers
 from cli.service.backing_up import STANDARD_STREAM, ask_passphrase
 from cli.service.boot import read_settings
@@ -19,6 +20,9 @@ from domain.workspace import some_of
 from store.backups.envelope import Envelope
 from store.backups.records import Manifest
 from store.backups.settling import Settled
+from store.bucket import open_bucket
+from store.database import Database
+from store.home import Home
 from store.settings import Settings
 
 if TYPE_CHECKING:
@@ -33,12 +37,17 @@ def restore(home: Path | None, source: Path, *, retire_original: bool) -> None:
         original = restoring.manifest.installation
         if settings.temporal_address:
             _require_namespace(settings, original if retire_original else None)
+        if bucket := open_bucket(settings):
+            check_bucket(bucket, restoring.installation)
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         with presence.one_at_a_time(settings.home), transfers.bar() as shown:
             shown.begin("Restoring", source.stat().st_size if file.seekable() and source != STANDARD_STREAM else None)
             settled = restoring.run(
                 _follower(file, shown), lambda: _retire(settings, original) if retire_original else None
             )
+            if bucket:
+                shown.begin("Uploading to the bucket")
+                asyncio.run(_upload(settings))
     _report(settings, restoring.manifest, settled, retire_original)
 
 
@@ -46,11 +55,19 @@ def _follower(file: IO[bytes], shown: transfers.Bar) -> Callable[[], None]:
     return (lambda: shown.advance(file.tell() - shown.done)) if file.seekable() else lambda: None
 
 
-def _require_namespace(settings: Settings, original: str | None) -> None:
-    from worker.temporal_namespace import require_unshared
+async def _upload(settings: Settings) -> None:
+    """Until it is done, only this home has the files."""
+    try:
+        with closing(Database(settings, Home(settings.home))) as database:
+            await join_bucket(database)
+    except Unavailable as error:
+        raise Unavailable(f"{error} The restore is whole, and a start on {settings.home} uploads the rest.") from None
 
-    advice = "" if original else ", or give --retire-original if that is the backup's, and is off for good"
-    _in_temporal(settings, lambda client: require_unshared(client, original, advice))
+
+def _require_namespace(settings: Settings, original: str | None) -> None:
+    from worker.temporal_namespace import require_vacant
+
+    _in_temporal(settings, lambda client: require_vacant(client, original))
 
 
 def _retire(settings: Settings, original: str) -> None:

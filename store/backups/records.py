@@ -75,7 +75,7 @@ _RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator
 
 def write(record: Record, frames: Iterable[bytes] = ()) -> Iterator[bytes]:
     yield to_json(record) + b"\n"
-    for frame in frames:
+    for frame in filter(None, frames):
         yield b"%d\n" % len(frame)
         yield frame
     yield b"0\n"

@@ -4,6 +4,7 @@ import asyncio
 import io
 import os
 import random
+import shutil
 import subprocess
 from contextlib import closing
 from datetime import UTC, datetime
@@ -13,6 +14,7 @@ from sqlmodel import select
 
 from activities.backups.restoring import Restore
 from activities.backups.taking import Backup
+from activities.blobs.moving import join_bucket
 from activities.workspace.copies import copy_store, tree_of_files
 from activities.workspace.jobs import in_thread
 from activities.workspace.workspaces import Workspaces
@@ -65,6 +67,10 @@ def write(settings, operation):
     return asyncio.run(run())
 
 
+def attach(tx, name):
+    tx.add(Attachment(id=name, blob=name, name=name, size=0, owner_id=tx.get(Task, 1).owner_id, created_at=tx.now))
+
+
 def files_in(folder):
     return [path for path in folder.rglob("*") if path.is_file()]
 
@@ -101,7 +107,7 @@ def test_what_is_deleted_meanwhile_is_deleted_and_what_is_lost_is_named(original
         tx.add(landing := Landing(task_id=1, checkpoint=task.checkpoint, message="Land", actor="admin"))
         task.landing = LandingStatus(landing.id)
         for name in ("att_kept", "att_deleted", "att_lost"):
-            tx.add(Attachment(id=name, blob=name, name=name, size=0, owner_id=task.owner_id, created_at=tx.now))
+            attach(tx, name)
 
     def delete(tx):
         tx.get(Task, 2).deleted_at = datetime.now(UTC)
@@ -184,3 +190,29 @@ def test_a_restore_that_is_killed_cannot_be_started_and_can_be_repeated(original
     restore(home, content)
     assert write(Settings(home=home), lambda tx: tx.get(Task, 1).changed_files) == 1
     assert Home(home).installation != Home(original.home).installation
+
+
+def test_a_backup_of_a_bucket_is_whole_whatever_the_home_has_cached(original, tmp_path, s3):
+    commit = checkpoint(Workspaces(original.home / "git").store("TA-1"), tmp_path, b"the work")
+    write(original, lambda tx: setattr(tx.get(Task, 1), "checkpoint", commit))
+    write(original, lambda tx: attach(tx, "att_plan"))
+    for path in ("blobs/att_plan", "git/landings/0a/0b"):
+        (original.home / path).parent.mkdir(parents=True, exist_ok=True)
+        (original.home / path).write_text(path)
+    in_bucket = Settings(home=original.home, **s3.new_bucket())
+
+    async def upload():
+        with closing(Database(in_bucket, Home(original.home))) as database:
+            await join_bucket(database)
+
+    asyncio.run(upload())
+    for cache in ("git", "blobs"):
+        shutil.rmtree(original.home / cache)
+    with pytest.raises(Invalid, match="keeps its files in a bucket"):
+        Backup(original)
+    backup = Backup(in_bucket)
+    restore(home := tmp_path / "new", b"".join(backup.content(UNSEEN)))
+
+    assert backup.missing == files_in(original.home / "transfers") == []
+    assert job(Workspaces(home / "git").store("TA-1").git.run, "show", f"{commit}:file") == b"the work"
+    assert all((home / path).read_text() == path for path in ("blobs/att_plan", "git/landings/0a/0b"))
