@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from bench import (
     autopilot,
+    backups,
     board,
     features,
     floors,
@@ -51,6 +52,7 @@ ROWS: dict[str, Row] = {
         reshaping.reshaping,
         packages.package,
         packages.package_memory,
+        backups.backup,
         output.redaction,
         board.command_line,
         features.board_features,

@@ -32,6 +32,7 @@ from store.settings import Settings
 from worker import temporal_client
 from worker.lookout import Lookout
 from worker.outbox import Outbox
+from worker.temporal_namespace import require_unshared
 from worker.temporal_ports import CANDIDATES, is_free
 from worker.temporal_server import EmbeddedTemporal
 from worker.worker import run_worker
@@ -85,6 +86,8 @@ async def run_service(
         if listener:
             await database.write(people.ensure_administrator, home)
         client = await temporal_client.connect(settings, embedded)
+        if not embedded:
+            await require_unshared(client, home.installation)
         try:
             async with _serving_agents(database) if worker else nullcontext(), asyncio.TaskGroup() as group:
                 parts = [
