@@ -14,6 +14,7 @@ import httpx2
 import psutil
 from docker.errors import APIError
 
+from domain.keys import sandbox_name
 from store.database import Database
 from store.home import Home
 from store.settings import Settings
@@ -144,7 +145,7 @@ class Service(Client):
 
     def agent_processes(self, key):
         """The live processes of a task's host sandbox."""
-        name = f"stoker-{self.installation}-{key}"
+        name = sandbox_name(self.installation, key, Home(self.home).worker)
         return find_processes(self._created, lambda variables: variables.get("STOKER_SANDBOX_NAME") == name)
 
     def containers(self, key):

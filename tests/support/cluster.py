@@ -1,0 +1,81 @@
+"""An installation on many machines: each process has a home of its own, and they share only the servers."""
+
+import os
+import signal
+from contextlib import ExitStack, closing, contextmanager
+from secrets import token_hex
+
+from tests.support.processes import end_processes
+from tests.support.service import Service
+from tests.support.waiting import eventually
+from worker.temporal_server import EmbeddedTemporal
+
+
+class Cluster:
+    """`api` is its first process. Keyword arguments are those of `Service`, for every process."""
+
+    def __init__(self, root, postgres, s3, **settings):
+        self._root, self._closing, self.workers = root, ExitStack(), {}
+        self.temporal = EmbeddedTemporal(self._machine("temporal").settings)
+        self._closing.callback(self.temporal.stop)
+        self.temporal.start()
+        self._shared = s3.new_bucket() | {
+            "database_url": postgres.new_database(),
+            "secret_key": token_hex(32),
+            "admin_token": token_hex(20),
+            "temporal_address": self.temporal.address,
+            **settings,
+        }
+        self.api = self.new_machine("api")
+
+    def start(self):
+        self.temporal.wait_ready()
+        self.api.start("api")
+        return self
+
+    def new_machine(self, name, **settings):
+        return self._machine(name, **self._shared | settings)
+
+    def add_worker(self, name, **settings):
+        worker = self.workers[name] = self.new_machine(name, worker_name=name, **settings)
+        worker.configure(worker_url=worker.url)
+        return self.turn_on(name)
+
+    def turn_on(self, name):
+        self.workers[name].start("worker").wait_ready()
+        self.wait_for_worker(name, state="ready")
+        return self.workers[name]
+
+    def turn_off(self, name):
+        """As a power cut does, for host sandboxes."""
+        worker = self.workers[name]
+        worker.kill()
+        end_processes(0, lambda variables: variables.get("HOME", "").startswith(f"{worker.home}/sandboxes/"))
+
+    @contextmanager
+    def frozen(self, name):
+        """Its agents work on."""
+        pid = self.workers[name].processes["worker"].pid
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(pid, signal.SIGCONT)
+
+    def wait_for_worker(self, name, **expected):
+        def matching():
+            wanted = (expected | {"name": name}).items()
+            return next((each for each in self.api.items("/workers") if wanted <= each.items()), None)
+
+        return eventually(matching, 60, lambda: f"{name} does not have {expected}: {self.api.items('/workers')}")
+
+    def logs(self):
+        machines = {"api": self.api, **self.workers}
+        return "\n".join(f"The end of {name}'s log:\n{each.log()[-6000:]}" for name, each in machines.items())
+
+    def close(self):
+        self._closing.close()
+
+    def _machine(self, name, **settings):
+        (self._root / name).mkdir()
+        return self._closing.enter_context(closing(Service(self._root / name, **settings)))
