@@ -26,7 +26,7 @@ def test_a_home_outgrows_its_machine(start_service, make_service, postgres, s3, 
     git(shop.repository, "config", "user.name", "Maintainer")
     git(shop.repository, "config", "user.email", "maintainer@example.com")
     early = shop.upload("early.txt", "from before the bucket")
-    key = shop.start("echo one > code/one", attachment_ids=[early])
+    key = shop.start("echo one > one", attachment_ids=[early])
     worker.wait_for(key, state="completed")
     worker.post(f"/tasks/{key}/land")
     eventually(lambda: worker.get(key)["landing"]["state"] == "landed")
@@ -42,14 +42,14 @@ def test_a_home_outgrows_its_machine(start_service, make_service, postgres, s3, 
 
     # The turn ends while the bucket is down.
     go_on, late = tmp_path / "go-on", shop.upload("late.txt", "two\n")
-    copy = 'cat "$(sed -n \'s/^- \\(.*late.txt\\).*/\\1/p\' "$HOME/prompt")" > code/two'
+    copy = 'cat "$(sed -n \'s/^- \\(.*late.txt\\).*/\\1/p\' "$HOME/prompt")" > two'
     text = f"$ {copy}; echo copied; until [ -e {go_on} ]; do sleep 0.05; done"
     api.post(f"/tasks/{key}/follow-ups", text=text, attachment_ids=[late])
     eventually(lambda: "copied" in api.output(key))
     s3.crash()
     try:
         go_on.touch()
-        assert "The bucket s3://" in api.wait_for(key, state="waiting")["cause"]
+        assert "The bucket s3://" in api.wait_for(key, state="waiting")["reason"]
         for refusal in (api.http.get(f"/tasks/{key}/diff"), api.http.post("/attachments?name=a", content="a")):
             assert (refusal.status_code, "Connection refused" in refusal.json()["detail"]) == (503, True)
         assert {"name": "bucket", "verdict": "failed"}.items() <= bucket_check(api).items()
@@ -61,14 +61,14 @@ def test_a_home_outgrows_its_machine(start_service, make_service, postgres, s3, 
     assert "+two" in api.http.get(f"/tasks/{key}/viewer-preview").text
     assert api.http.get(f"/tasks/{key}/bundle").content.startswith(b"# v2 git bundle")
 
-    fork = shop.post(key, "fork", turn=2)["key"]
+    fork = shop.post(key, "fork", turn=1)["key"]
     package = export(api, fork, workspace="delta")
     assert b"two\n" in members(package).values()
     imported = bring_in(api, package, shop.project)["key"]
     assert api.http.delete(f"/tasks/{key}?force=true").is_success
     eventually(lambda: not any(f"/{key}/" in name for name in machines.bucket.sizes()))
     for copied in (fork, imported):
-        api.post(f"/tasks/{copied}/follow-ups", text="$ cat code/one code/two > code/both")
+        api.post(f"/tasks/{copied}/follow-ups", text="$ cat one two > both")
         api.wait_for(copied, state="completed", turns=3)
         assert "+one\n+two" in api.http.get(f"/tasks/{copied}/diff").text
     api.post(f"/tasks/{fork}/land")
