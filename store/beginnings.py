@@ -87,7 +87,9 @@ def copy_events(tx: Tx, task: Task, source: Task, turns: Sequence[int]) -> None:
         literal(events.NO_PROJECT), literal(task.id), seq, *(event[name] for name in PastEvent._fields)
     ).where(event.task_id == source.id, event.turn.in_(turns), event.type.in_(CONVERSATION))
     columns = ("project_id", "task_id", "seq", *PastEvent._fields)
-    task.events += tx.connection().execute(insert(_EVENTS).from_select(columns, copies)).rowcount
+    # Without the option, PostgreSQL's driver counts -1 for an insert.
+    copying = insert(_EVENTS).from_select(columns, copies).execution_options(preserve_rowcount=True)
+    task.events += tx.connection().execute(copying).rowcount
 
 
 def stage(tx: Tx, task: Task, cause: str | None) -> None:
