@@ -13,14 +13,13 @@ from activities.sandbox.engine import (
     CONFLICT,
     INSTALLATION_LABEL,
     NOT_FOUND,
-    OWN_PROCESS,
     TASK_LABEL,
     Engine,
     EngineRefused,
 )
 from activities.sandbox.listener import CONTAINER_HOST, LOOPBACK, agent_listener
 from activities.sandbox.services import Services
-from domain.errors import SetupFailed
+from domain.errors import SetupFailed, Unavailable
 from store.settings import Settings
 
 if TYPE_CHECKING:
@@ -29,6 +28,7 @@ if TYPE_CHECKING:
 _TOOLS = PurePosixPath("/stoker/tools")
 _APART_LABEL = "stoker.apart"
 _ADDED = 1
+_ABSENT = "absent"
 _MOUNT_POINTS = ("/workspace", "/task-output", "/stoker", "/docker-init")
 _UNPRIVILEGED = (1000, 1000)
 _GONE_OR_DONE = (NOT_FOUND, CONFLICT)
@@ -73,6 +73,12 @@ class DockerSandbox(Sandbox):
         return bool(await self._inspect()) or await self._engine.has_image(image)
 
     async def start(self, image: str, aliases: Sequence[str] = ()) -> str:
+        # An engine that has crashed can spoil one container. Only a new one's failure is the image's.
+        with suppress(SetupFailed):
+            return await self._start_or_remove(image, aliases)
+        return await self._start_or_remove(image, aliases)
+
+    async def _start_or_remove(self, image: str, aliases: Sequence[str]) -> str:
         container = await self._inspect()
         if container and container["Config"]["Labels"].get(_APART_LABEL, "") != self._apart:
             await self.remove()
@@ -126,7 +132,9 @@ class DockerSandbox(Sandbox):
         return sorted(path for path in tops if not path.endswith(_MOUNT_POINTS))
 
     async def locate(self, tool: Tool, announce: Announce) -> str:
-        if own := await self._find_in_image(Path(tool.executable).name):
+        if (own := await self._find_in_image(Path(tool.executable).name)) is None:
+            raise Unavailable("The container ended while it was being prepared.")
+        if own:
             return own
         architecture = (await self._engine.facts())["Architecture"]
         if not binaries.cached(tool, self._settings.cache_dir, architecture):
@@ -189,26 +197,24 @@ class DockerSandbox(Sandbox):
         return container["State"]["Status"] if container else None
 
     async def _has_shell(self, image_id: str) -> bool:
-        if (image_id, "sh") not in self._engine.programs:
-            with suppress(EngineRefused):
-                await self._find_in_image("sh")
-        if self._engine.programs.get((image_id, "sh")):
-            return True
-        # Asked again next time: this container may have been killed at that moment.
-        self._engine.programs.pop((image_id, "sh"), None)
+        with suppress(EngineRefused):
+            return bool(self._engine.programs.get((image_id, "sh")) or await self._find_in_image("sh"))
         return False
 
-    async def _find_in_image(self, program: str) -> str:
+    async def _find_in_image(self, program: str) -> str | None:
+        """Empty if the image lacks it. None if no shell answered, as when the container is killed at that moment."""
+
         def look(api: "APIClient") -> bytes:
-            argv = ["sh", "-c", 'command -v "$1"', "sh", program]
-            created = api.exec_create(self.name, argv, stderr=False, environment=OWN_PROCESS)
+            script = f'command -v "$1" || echo {_ABSENT}'
+            created = api.exec_create(self.name, ["sh", "-c", script, "sh", program], stderr=False)
             return bytes(api.exec_start(created["Id"]))
 
         key = ((await self._inspect() or {}).get("Image", ""), program)
         if key not in self._engine.programs:
             found = (await self._engine.call(look) or b"").decode(errors="replace").strip()
-            self._engine.programs[key] = found if found.startswith("/") else ""
-        return self._engine.programs[key]
+            if found.startswith("/") or found == _ABSENT:
+                self._engine.programs[key] = found.removeprefix(_ABSENT)
+        return self._engine.programs.get(key)
 
     def _create(self, api: "APIClient", image: str, facts: Mapping[str, Any], aliases: Sequence[str]) -> None:
         from docker.types import LogConfig, Mount

@@ -16,6 +16,7 @@ from tests.chaos.rounds import Run
 from tests.chaos.sites import OneMachine
 from tests.support.docker_engine import image_tarball, why_unavailable
 from tests.support.environment import ADMIN_PATH, cleared_environment, prefetch_temporal
+from tests.support.s3 import S3Server
 
 SITES = {"many": ManyMachines, "one": OneMachine}
 # When the shell ends, the kernel ends every process, mount and network that the run has made.
@@ -62,6 +63,7 @@ def _go_inside(options):
     # There is no way out from in there.
     prefetch_temporal()
     image_tarball()
+    S3Server().close()
     folder = Path(tempfile.mkdtemp(prefix="stoker-chaos-"))
     folder.chmod(0o711)
     again = [sys.executable, "-m", "tests.chaos", *sys.argv[1:], f"--inside={folder}"]

@@ -1,6 +1,7 @@
 """Two APIs and two workers, each with a home of its own, on PostgreSQL, one Temporal and S3."""
 
 import shutil
+import signal
 from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
@@ -10,6 +11,7 @@ from tests.chaos.machines import HUB, Disk
 from tests.chaos.programs import Program, run
 from tests.chaos.sites import PORT, Site
 from tests.support.postgres import INITDB, PostgresServer
+from tests.support.s3 import S3Server
 from worker.temporal_options import ENVIRONMENT, Ports, server_arguments
 
 _TEMPORAL_PORTS = Ports(7233, 8233, 7243)
@@ -18,12 +20,14 @@ _API_PORTS = (PORT, PORT + 1)
 
 class ManyMachines(Site):
     many_machines = True
+    _s3 = None
 
     def build(self, docker):
         self.settings |= {
             "secret_key": token_hex(32),
             "temporal_address": self._start_temporal(),
             "database_url": self._start_postgres(),
+            **self._start_s3(),
         }
         self.wait_ready()
         for port in _API_PORTS:
@@ -33,6 +37,29 @@ class ManyMachines(Site):
             _, worker = self.add_machine(name, "worker", docker=in_docker)
             self.faults += faults.of_program(self.start(worker), "a worker", kills=4, freezes=5)
         self.open([f"http://{HUB}:{port}" for port in _API_PORTS])
+
+    def close(self):
+        super().close()
+        if self._s3:
+            self._s3.close()
+
+    def _start_s3(self):
+        self._s3 = server = S3Server(HUB)
+
+        @contextmanager
+        def killed():
+            server.crash()
+            yield
+            server.start()
+
+        @contextmanager
+        def frozen():
+            server.process.send_signal(signal.SIGSTOP)
+            yield
+            server.process.send_signal(signal.SIGCONT)
+
+        self.faults += [faults.Fault("kill S3", 3, killed, {"s3"}), faults.Fault("freeze S3", 4, frozen, {"s3"})]
+        return server.start().new_bucket()
 
     def _start_temporal(self):
         data = Disk(self.folder / "temporal", 2048).folder

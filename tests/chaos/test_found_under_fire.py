@@ -1,0 +1,32 @@
+"""Faults that runs under fire have found, each brought about directly."""
+
+import socket
+
+from tests.support.stage import is_empty, run_command
+from tests.support.waiting import eventually
+
+
+def test_a_container_that_the_engine_cannot_start_again_is_replaced(shared_docker_service, docker_engine):
+    service = shared_docker_service
+    key = run_command(service, "echo once >> kept.txt; cat kept.txt")
+    service.wait_for(key, state="completed")
+    eventually(lambda: is_empty(service, key))
+    network = docker_engine.client.networks.create(f"gone-{service.installation}")
+    network.connect(*service.containers(key))
+    network.remove()
+
+    service.post(f"/tasks/{key}/follow-ups", text="Again")
+
+    assert service.wait_for(key, turns=2, state=("completed", "failed"))["state"] == "completed"
+    assert service.output(key) == ["once"] * 3
+
+
+def test_a_client_that_leaves_in_mid_request_is_no_fault_of_the_service(shared_service):
+    service, earlier = shared_service, len(shared_service.log())
+    headers = f"Host: localhost\r\nAuthorization: Bearer {service.token}\r\nIdempotency-Key: left\r\nContent-Length: 9"
+
+    with socket.create_connection(("127.0.0.1", service.port)) as connection:
+        connection.sendall(f"POST /api/v1/tasks/TA-1/resume HTTP/1.1\r\n{headers}\r\n\r\n".encode())
+    service.project()
+
+    assert "ClientDisconnect" not in service.log()[earlier:]
