@@ -4,6 +4,7 @@ import json
 import shlex
 import subprocess
 from collections import defaultdict
+from contextlib import ExitStack
 from itertools import takewhile
 from typing import Any
 
@@ -34,15 +35,18 @@ class Scene:
         self.prose = Prose(rig.seed)
         self.service = rig.service().start()
         self.values: dict[str, str] = {}
+        self._listening = ExitStack()
 
     def draw(self) -> None:
         self.values["text"] = self.prose.words(8)
 
     def listen_to(self, key: str) -> None:
         self.values["key"] = key
+        self._listening.close()
         self.events = self.rig.subscribe(
             self.service, f"/tasks/{key}/events?cursor={self.service.get(key)['last_seq']}"
         )
+        self._listening.callback(self.events.close)
 
     def finish(self, team: Team) -> str:
         key = team.start_task()
@@ -76,7 +80,8 @@ class Board(Scene):
         self.listen_to(self._keys[1])
 
     def unstarted_task(self) -> None:
-        self.listen_to(self.service.task(self._project, agent_id=self._team.agent_id)["key"])
+        task = {"agent_id": self._team.agent_id, "title": self.values["text"][:200], "description": self.prose.lines(5)}
+        self.listen_to(self.service.task(self._project, **task)["key"])
 
     def running_task(self) -> None:
         key = self.service.task(self._project, self._sleeper)["key"]
