@@ -1,7 +1,7 @@
 """What a project remembers, and how much of it an agent is told."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 
 from domain.access import Permission, Permitted, why_not
@@ -9,6 +9,8 @@ from domain.limits import cut
 
 MAX_STORED_CHARS = 20_000
 MAX_RECALLED_CHARS = 6000
+# Ranking takes time for each entry that matches, and a task's start waits for it.
+MAX_RANKED = 500
 _MAX_ENTRY_CHARS = 1500
 _MAX_WORDS = 32
 _WORD = re.compile(r"[^\W_]+")
@@ -54,6 +56,18 @@ def refusals(kind: MemoryKind, state: DecisionState | None, held: Permitted) -> 
 def search_words(text: str) -> list[str]:
     words = dict.fromkeys(word for word in _WORD.findall(text[:10_000].lower()) if not _TOO_COMMON.fullmatch(word))
     return list(words)[:_MAX_WORDS]
+
+
+def rarest(entries_with: Mapping[str, int]) -> list[str]:
+    """The words that tell entries apart best: as many as match few enough together, and always one that matches."""
+    words: list[str] = []
+    matched = 0
+    for word in sorted(filter(entries_with.get, entries_with), key=entries_with.__getitem__):
+        matched += entries_with[word]
+        if words and matched > MAX_RANKED:
+            break
+        words.append(word)
+    return words
 
 
 def recollection(entries: Iterable[tuple[str, str]]) -> str:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, bindparam
+from sqlmodel import col, select
 
 from domain.access import Permission, Person, Sharing, WorkingAgent
 from domain.errors import Forbidden, Invalid, NotFound, Unauthenticated
@@ -14,6 +15,8 @@ from store.database import Tx
 from store.rows import Page, Window, find, page_of_list
 from store.secrets import Keyring
 from store.tables import Project, Task
+
+_AMONG = select(Task).where(col(Task.id).in_(bindparam("ids", expanding=True)))
 
 
 class Reach:
@@ -61,7 +64,8 @@ class Reach:
             return page_of_list([self.caller, *family.descendants(self.tx, self.caller.id)], window)
         wanted = board.Filter(project_id)
         page = board.cards(self.tx, self.caller, wanted, None, board.Order.NEWEST, window, board.View.ALL)
-        return page.map(lambda card: self.tx.get_one(Task, card.id))
+        found = {task.id: task for task in self.tx.all(_AMONG, ids=[card.id for card in page.items])}
+        return page.map(lambda card: found[card.id])
 
     def keys(self, task_ids: Sequence[int]) -> list[str]:
         seen = task_ids if isinstance(self.caller, Task) else access.among(self.tx, self.caller, task_ids)

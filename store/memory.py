@@ -1,27 +1,45 @@
 """A project's memory: summaries, review notes and decisions, found by the database's full-text search."""
 
 from collections.abc import Sequence
+from functools import cache
 
-from sqlalchemy import ColumnElement, bindparam
+from sqlalchemy import ColumnElement, Text, bindparam, func
 from sqlmodel import and_, col, delete, or_, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from domain.access import Permission, Permitted, Person, refuse, why_not
 from domain.errors import Conflict
 from domain.events import fit_to_show
 from domain.keys import task_key
-from domain.memory import MAX_STORED_CHARS, DecisionState, MemoryKind, recollection, search_words, why_not_decide
+from domain.memory import (
+    MAX_RANKED,
+    MAX_STORED_CHARS,
+    DecisionState,
+    MemoryKind,
+    rarest,
+    recollection,
+    search_words,
+    why_not_decide,
+)
 from domain.sharing import private_to
 from store import access
 from store.audience import Audience
 from store.database import Tx
-from store.engines.portable import best_matches
+from store.engines.portable import any_of, best_matches, is_postgres, matching
 from store.rows import find
 from store.secrets import Keyring
 from store.tables import Memory, Project, Task
 
-_ANY = select(Memory.id).where(Memory.project_id == bindparam("project")).limit(1)
+_OF_PROJECT = select(Memory.id).where(Memory.project_id == bindparam("project"))
 _FORGET_SUMMARY = delete(Memory).where(col(Memory.task_id) == bindparam("task"), col(Memory.kind) == MemoryKind.SUMMARY)
 _RECALLED = 10
+
+
+def _capped_count(query: SelectOfScalar[int]) -> SelectOfScalar[int]:
+    return select(func.count()).select_from(query.limit(MAX_RANKED + 1).subquery())
+
+
+_SIZE = _capped_count(_OF_PROJECT)
 
 
 def remember(tx: Tx, task: Task, kind: MemoryKind, text: str) -> Memory:
@@ -109,8 +127,14 @@ def search(
 
 def recall(tx: Tx, task: Task, about: str) -> str:
     """What an agent is told with its instructions: what bears on them, and the latest decisions that were accepted."""
-    if not tx.all(_ANY, project=task.project_id):
+    (entries_kept,) = tx.all(_SIZE, project=task.project_id)
+    if not entries_kept:
         return ""
+    if entries_kept > MAX_RANKED:
+        count, words = _entries_with_word(is_postgres(tx)), search_words(about)
+        about = " ".join(
+            rarest({word: tx.all(count, project=task.project_id, word=any_of([word]))[0] for word in words})
+        )
     allowed = for_prompts_of(tx, task)
     relevant = search(tx, task.project_id, and_(allowed, *_not_of_rivals(task)), about, 0, _RECALLED)
     decided = search(tx, task.project_id, allowed, None, 0, _RECALLED, state=DecisionState.ACCEPTED)
@@ -122,6 +146,11 @@ def recall(tx: Tx, task: Task, about: str) -> str:
     ]
     entries = {entry.id: entry for entry in sorted([*useful, *decided], key=lambda entry: not entry.state)}
     return recollection((_label(entry), entry.text) for entry in entries.values())
+
+
+@cache
+def _entries_with_word(postgres: bool) -> SelectOfScalar[int]:
+    return _capped_count(matching(_OF_PROJECT, bindparam("word", type_=Text), postgres)[0])
 
 
 def _not_of_rivals(task: Task) -> list[ColumnElement[bool]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import JSON, ColumnElement, FunctionElement, Table, column, func, literal_column, table
 from sqlalchemy.dialects.sqlite.dml import Insert
@@ -12,6 +12,8 @@ from sqlmodel import Session, col
 from sqlmodel.sql.expression import SelectOfScalar
 
 from store.tables import Memory
+
+T = TypeVar("T")
 
 _SEARCH_TABLE = table("memory_search", column("rowid"), column("rank"), column("memory_search"))
 
@@ -56,12 +58,23 @@ def _numbers_in_postgres(element: NumbersIn, compiler: SQLCompiler, **options: A
     return f"(SELECT value::bigint FROM json_array_elements_text({array}::json))"
 
 
-def best_matches(tx: Session, query: SelectOfScalar[Memory], words: Sequence[str]) -> SelectOfScalar[Memory]:
+def any_of(words: Sequence[str]) -> str:
     """Each word is quoted, so that nothing in it is the search language's own syntax."""
-    any_word = " OR ".join(f'"{word}"' for word in words)
-    if is_postgres(tx):
+    return " OR ".join(f'"{word}"' for word in words)
+
+
+def matching(
+    query: SelectOfScalar[T], search: str | ColumnElement[str], postgres: bool
+) -> tuple[SelectOfScalar[T], ColumnElement[Any]]:
+    """Narrows a query of memory. Also returns the order that puts the best match first."""
+    if postgres:
         english: ColumnElement[str] = literal_column("'english'")
-        text, wanted = func.to_tsvector(english, col(Memory.text)), func.websearch_to_tsquery(english, any_word)
-        return query.where(text.bool_op("@@")(wanted)).order_by(func.ts_rank(text, wanted).desc(), col(Memory.id))
-    matching = query.join(_SEARCH_TABLE, _SEARCH_TABLE.c.rowid == Memory.id)
-    return matching.where(_SEARCH_TABLE.c.memory_search.match(any_word)).order_by(_SEARCH_TABLE.c.rank)
+        text, wanted = func.to_tsvector(english, col(Memory.text)), func.websearch_to_tsquery(english, search)
+        return query.where(text.bool_op("@@")(wanted)), func.ts_rank(text, wanted).desc()
+    joined = query.join(_SEARCH_TABLE, _SEARCH_TABLE.c.rowid == Memory.id)
+    return joined.where(_SEARCH_TABLE.c.memory_search.match(search)), _SEARCH_TABLE.c.rank
+
+
+def best_matches(tx: Session, query: SelectOfScalar[Memory], words: Sequence[str]) -> SelectOfScalar[Memory]:
+    found, best_first = matching(query, any_of(words), is_postgres(tx))
+    return found.order_by(best_first, *([col(Memory.id)] if is_postgres(tx) else []))
