@@ -42,8 +42,8 @@ def main():
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     began = time.monotonic()
     print(f"Seed {options.seed}. Logs and evidence are in {options.inside}/logs.", flush=True)
-    with closing(SITES[options.machines](options.inside)) as site:
-        site.build(docker=options.sandbox == "docker")
+    with closing(SITES[options.machines](options.inside, options.sandbox)) as site:
+        site.build()
         run = Run(site, options.seed, options.faults)
         while run.barrage.plan:
             before = len(run.barrage.blows)
@@ -76,7 +76,7 @@ def _options():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--faults", type=_positive, default=100)
     parser.add_argument("--machines", choices=SITES, default="many")
-    parser.add_argument("--sandbox", choices=("docker", "host"), default="docker", help="of the first machine")
+    parser.add_argument("--sandbox", choices=("docker", "host"), default="docker")
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
     return parser.parse_args()
 

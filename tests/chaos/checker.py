@@ -3,7 +3,9 @@
 import itertools
 import math
 import re
+import time
 from collections import Counter
+from datetime import datetime
 from typing import NamedTuple
 
 from tests.chaos.ledger import RECEIPTS
@@ -18,6 +20,7 @@ TRUTH = "The board tells the truth"
 _HALTS = ("stop", "interrupt", "redirect")
 # The ledger hears of a death a moment after it.
 _LAG_SECONDS = 5
+_MOVED = "Its files are those of its last checkpoint"
 
 
 class Violation(NamedTuple):
@@ -40,6 +43,7 @@ class Case:
         if story.trouble or not story.key:
             return [Violation(KEPT, story.key or story.name, story.trouble or "The task could never be made.")]
         self.events = caller.events(story.key)
+        self._left_behind = [agent for agent in self._agents if self._was_left_behind(agent)]
         rules = {
             KEPT: (self._jobs_are_done, self._work_is_kept, self._nothing_is_early) if story.finished else (),
             OUTLIVE: (self._deaths_have_causes, self._output_is_whole),
@@ -85,7 +89,11 @@ class Case:
     def _deaths_have_causes(self):
         halts = [request.sent for request in self._story.requests if request.verb in _HALTS]
         for agent in self._agents:
-            if not (agent.ended and agent.in_mid_turn) or agent.entries[-1].verb == "gave_up":
+            if (
+                not (agent.ended and agent.in_mid_turn)
+                or agent.entries[-1].verb == "gave_up"
+                or agent in self._left_behind
+            ):
                 continue
             if any(blow.fault.kills and blow.touched(agent, _LAG_SECONDS) for blow in self._blows):
                 continue
@@ -102,7 +110,8 @@ class Case:
             said = agent.words("said")
             # A tool call's output is its result, which one that was cut short may not have.
             cut_short = self._story.agent == "looping" and (agent.in_mid_turn or self._turns_cut_short())
-            if cut_short or any(blow.fault.loses_output and blow.touched(agent, _LAG_SECONDS) for blow in self._blows):
+            full_disk = any(blow.fault.loses_output and blow.touched(agent, _LAG_SECONDS) for blow in self._blows)
+            if cut_short or full_disk or agent in self._left_behind:
                 said = [line for line in said if line in recorded]
             if (found := [line for line in dict.fromkeys(recorded) if line in said]) != said:
                 yield f"Agent {agent.pid} said {len(said)} lines, and the record has {len(found)}, or another order."
@@ -135,7 +144,7 @@ class Case:
             for agent in self._agents:
                 if steps := [entry for entry in agent.entries if still.since < entry.at < still.until]:
                     yield f"Agent {agent.pid} took {len(steps)} steps after the {still.verb} was confirmed."
-                elif agent.pid in still.survivors:
+                elif agent.pid in still.survivors and agent not in self._left_behind:
                     yield f"Agent {agent.pid} was alive after the stop was confirmed."
 
     def _card_is_true(self):
@@ -143,6 +152,15 @@ class Case:
         if not self._story.finished:
             card = self._office.caller.get(self._story.key)
             yield f"It is stuck with every fault healed: {card['state']}, {card['reason']!r}, {card['landing']}."
+
+    def _was_left_behind(self, agent):
+        """Its task has told of a move, in the agent's last turn, that the project or an operator allowed."""
+        forgotten = any(blow.fault.forgets and blow.touched(agent, math.inf) for blow in self._blows)
+        prompts = {event["turn"]: _moment(event) for event in self.events if event["type"] == "prompt"}
+        moves = [event for event in self.events if event["type"] == "warning" and _MOVED in event["text"]]
+        return (forgotten or self._story.project == "takeover") and any(
+            agent.began < _moment(move) and prompts.get(move["turn"], 0) < (agent.ended or math.inf) for move in moves
+        )
 
     def _turns_cut_short(self):
         return {
@@ -164,3 +182,8 @@ class Case:
     def _receipts(self, job):
         entries = (entry for agent in self._agents for entry in agent.entries)
         return sorted((entry.at, entry.verb) for entry in entries if entry.verb in RECEIPTS and job in entry.words)
+
+
+def _moment(event):
+    """By the ledger's clock."""
+    return datetime.fromisoformat(event["at"]).timestamp() - time.time() + time.monotonic()

@@ -14,15 +14,17 @@ from tests.support.environment import ADMIN_PATH
 class Engine(Program):
     def __init__(self, machine, folder, logs):
         folder.mkdir()
+        self.folder = folder
         (folder / "config.json").write_text("{}")
         self.host = f"unix://{folder}/socket"
         places = [f"--config-file={folder}/config.json", f"--host={self.host}", f"--data-root={folder}/data"]
         argv = ["dockerd", *places, f"--cgroup-parent=/{machine.cgroup}", "--ip-masq=false"]
         environment = {"PATH": ADMIN_PATH, "HOME": str(folder)}
-        super().__init__("docker", argv, logs, "API listen on", machine=machine, env=environment)
+        super().__init__(f"docker-{machine.name}", argv, logs, "API listen on", machine=machine, env=environment)
 
     def import_image(self):
         """Its PATH leads to the ledger's agent, which Stoker then takes for the image's own Claude Code."""
+        self.wait_ready()
         self.api = docker.APIClient(self.host, version="auto", timeout=180)
         path = ["ENV PATH=/stoker/tools:/usr/bin:/bin"]
         self.api.import_image_from_file(str(image_tarball()), *IMAGE.split(":"), changes=path)

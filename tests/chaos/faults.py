@@ -21,6 +21,7 @@ class Fault:
     at_agent: bool = False
     kills: bool = False
     loses_output: bool = False
+    forgets: bool = False
     least_seconds: float = 0
 
 
@@ -47,34 +48,44 @@ def of_program(program, name, *, kills, freezes):
     ]
 
 
-def of_temporal(killed, frozen, wiped):
+def of_temporal(target, killed, frozen, wiped):
     return [
-        Fault("kill Temporal", 6, killed, {"temporal"}),
-        Fault("freeze Temporal", 6, frozen, {"temporal"}),
-        Fault("delete Temporal's data", 3, wiped, {"temporal"}),
+        Fault("kill Temporal", 6, killed, {target}),
+        Fault("freeze Temporal", 6, frozen, {target}),
+        Fault("delete Temporal's data", 3, wiped, {target}),
     ]
 
 
 def of_engine(engine, machine):
     return [
-        Fault("kill the Docker engine", 3, engine.killed, {engine}, machine, kills=True),
-        Fault("freeze the Docker engine", 5, engine.frozen, {engine}, machine),
-        Fault("kill a container", 5, engine.container_killed, {engine}, machine, at_agent=True, kills=True),
-        Fault("freeze a container", 4, engine.container_frozen, {engine}, machine, at_agent=True),
+        Fault("kill the Docker engine", 2, engine.killed, {engine}, machine, kills=True),
+        Fault("freeze the Docker engine", 4, engine.frozen, {engine}, machine),
+        Fault("kill a container", 3, engine.container_killed, {engine}, machine, at_agent=True, kills=True),
+        # Its thaw would also undo the freeze of a lease that had lapsed meanwhile.
+        Fault("freeze a container", 2, engine.container_frozen, _all_of(machine), machine, at_agent=True),
     ]
 
 
 def of_machine(machine):
     return [
         Fault("kill an agent", 2, _agent_killed, set(), machine, at_agent=True, kills=True),
-        Fault("fill a machine's disk", 4, machine.disk.full, {machine.disk}, machine, loses_output=True),
+        Fault("fill a machine's disk", 3, machine.disk.full, {machine.disk}, machine, loses_output=True),
         Fault("cut a machine off", 4, machine.cut_off, {machine}, machine),
-        Fault("restart a machine", 1, machine.off, everything_on(machine), machine, kills=True),
+        Fault("restart a machine", 1, machine.off, _all_of(machine), machine, kills=True),
     ]
 
 
-def everything_on(machine):
-    return {machine, "temporal", *machine.programs}
+def of_worker(machine, forgotten, until_takeover):
+    return [
+        Fault(
+            "cut a machine off past its lease", 1, machine.cut_off, {machine}, machine, least_seconds=until_takeover + 3
+        ),
+        Fault("switch a machine off and forget it", 1, forgotten, _all_of(machine), machine, kills=True, forgets=True),
+    ]
+
+
+def _all_of(machine):
+    return {machine, *machine.programs}
 
 
 @contextmanager

@@ -3,9 +3,11 @@
 import shutil
 import signal
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from secrets import token_hex
 
+from domain.workers import Timing
 from tests.chaos import faults
 from tests.chaos.machines import HUB, Disk
 from tests.chaos.programs import Program, run
@@ -15,6 +17,7 @@ from tests.support.s3 import S3Server
 from worker.temporal_options import ENVIRONMENT, Ports, server_arguments
 
 _TEMPORAL_PORTS = Ports(7233, 8233, 7243)
+_TIMING = Timing(lease=8)
 _API_PORTS = (PORT, PORT + 1)
 
 
@@ -22,8 +25,10 @@ class ManyMachines(Site):
     many_machines = True
     _s3 = None
 
-    def build(self, docker):
+    def build(self):
         self.settings |= {
+            "lease_seconds": _TIMING.lease,
+            "checkpoint_seconds": 3,
             "secret_key": token_hex(32),
             "temporal_address": self._start_temporal(),
             "database_url": self._start_postgres(),
@@ -33,15 +38,24 @@ class ManyMachines(Site):
         for port in _API_PORTS:
             api = self.start(self.stoker(f"api-{port}", "api", HUB, port=port))
             self.faults += faults.of_program(api, "an API", kills=3, freezes=4)
-        for name, in_docker in (("worker-a", docker), ("worker-b", False)):
-            _, worker = self.add_machine(name, "worker", docker=in_docker)
-            self.faults += faults.of_program(self.start(worker), "a worker", kills=4, freezes=5)
+        for name in ("worker-a", "worker-b"):
+            machine, worker = self.add_machine(name, "worker", worker_name=name)
+            self.faults += faults.of_program(worker, "a worker", kills=4, freezes=6)
+            self.faults += faults.of_worker(machine, partial(self._forgotten, machine), _TIMING.until_takeover)
         self.open([f"http://{HUB}:{port}" for port in _API_PORTS])
 
     def close(self):
         super().close()
         if self._s3:
             self._s3.close()
+
+    @contextmanager
+    def _forgotten(self, machine):
+        with machine.off():
+            (worker,) = (each for each in self.caller.items("/workers") if each["name"] == machine.name)
+            while not self.caller.ask("POST", f"/workers/{worker['id']}/forget").is_success:
+                self.caller.pause()
+            yield
 
     def _start_s3(self):
         self._s3 = server = S3Server(HUB)
@@ -74,7 +88,7 @@ class ManyMachines(Site):
                     file.unlink()
                 yield
 
-        self.faults += faults.of_temporal(temporal.killed, temporal.frozen, wiped)
+        self.faults += faults.of_temporal(temporal, temporal.killed, temporal.frozen, wiped)
         return f"{HUB}:{_TEMPORAL_PORTS.grpc}"
 
     def _start_postgres(self):

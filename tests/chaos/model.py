@@ -20,12 +20,12 @@ class Model(ModelServer):
 
 def _next_step(request):
     *_, last = blocks = [block for message in request.conversation for block in _blocks(message)]
-    if last["type"] == "text":
-        return Shell(f"claude tool {shlex.quote(last['text'])}")
-    if "All done." in str(last["content"]):
+    if "All done." in str(last.get("content")):
         return Text("Done.")
-    prompt = next(block["text"] for block in reversed(blocks) if block["type"] == "text")
-    return Shell(f"claude tool {shlex.quote(prompt + UNKNOWN_RESULT)}")
+    request = next(block for block in reversed(blocks) if "job-" in block.get("text", ""))
+    # Whatever has come since tells of a failure, so the model knows that it repeats itself.
+    warning = "" if request is last else UNKNOWN_RESULT
+    return Shell(f"claude tool {shlex.quote(request['text'] + warning)}")
 
 
 def _blocks(message):

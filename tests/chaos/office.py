@@ -13,6 +13,8 @@ class Office:
         # A container has the ledger's folder at the first of these.
         variables = {"PATH": f"/stoker/tools:{ledger.folder}:/usr/bin:/bin"}
         settings = {"plain": {}, "reviewed": {"lead_review": True, "land_approved": True}}
+        if many_machines:
+            settings["takeover"] = {"takeover": True}
         self.projects = {
             name: caller.project(self.repository, name=name, variables=variables, settings=chosen)["id"]
             for name, chosen in settings.items()

@@ -30,5 +30,5 @@ def processes(folder, has_ended):
 
 def sandboxes(site, has_ended):
     folders = [(path.name, str(path)) for home in site.homes for path in home.glob("sandboxes/*")]
-    containers = [(task, "a container") for task in (site.engine.containers() if site.engine else ())]
+    containers = [(task, "a container") for engine in site.engines for task in engine.containers()]
     return [(task, thing) for task, thing in folders + containers if has_ended(task)]

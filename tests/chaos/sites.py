@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from secrets import token_hex
 
@@ -25,17 +26,19 @@ PORT = 7865
 
 
 class Site:
-    def __init__(self, folder):
+    def __init__(self, folder, sandbox):
         make_network()
+        self.docker = sandbox == "docker"
         self.folder, self.logs = folder, folder / "logs"
         self.logs.mkdir()
         # Every container has the cache's tools.
         self.ledger = Ledger(folder / "cache" / "tools")
         self.model = Model()
         self.machines, self.programs, self.homes, self.faults = [], [], [], []
-        self.engine = None
+        self.engines = []
         self.token = token_hex(20)
         self.settings = {
+            "sandbox": sandbox,
             "admin_token": self.token,
             "cache_dir": folder / "cache",
             "temporal_binary": prefetch_temporal(),
@@ -45,25 +48,26 @@ class Site:
             "backoff_seconds": 1,
         }
 
-    def add_machine(self, name, role, *, docker, **settings):
+    def add_machine(self, name, role, **settings):
         machine = Machine(name, len(self.machines), self.folder / name)
         self.machines.append(machine)
         self.model.serve_machine(machine)
-        if docker:
-            self.engine = Engine(machine, self.folder / "engine", self.logs)
-            machine.programs.append(self.start(self.engine))
-            self.faults += faults.of_engine(self.engine, machine)
-        stoker = self.stoker(name, role, machine.address, machine=machine, docker=docker, **settings)
+        engine = Engine(machine, self.folder / f"{name}-engine", self.logs) if self.docker else None
+        stoker = self.stoker(name, role, machine.address, machine=machine, engine=engine, **settings)
         machine.programs.append(stoker)
+        if engine:
+            self.engines.append(self.start(engine))
+            machine.programs.append(engine)
+            self.faults += faults.of_engine(engine, machine)
         self.faults += faults.of_machine(machine)
-        return machine, stoker
+        return machine, self.start(stoker)
 
-    def stoker(self, name, role, address, *, machine=None, docker=False, **settings):
+    def stoker(self, name, role, address, *, machine=None, engine=None, **settings):
         self.homes.append(home := self.folder / name / "home")
         own = {"home": home, "host": address, "port": PORT, "allowed_hosts": json.dumps([address])}
-        settings = self.settings | own | {"sandbox": "docker" if docker else "host"} | settings
-        environment = cleared_environment(self.folder / name) | ({"DOCKER_HOST": self.engine.host} if docker else {})
-        environment |= {f"STOKER_{setting.upper()}": str(value) for setting, value in settings.items()}
+        environment = cleared_environment(self.folder / name) | ({"DOCKER_HOST": engine.host} if engine else {})
+        for setting, value in (self.settings | own | settings).items():
+            environment[f"STOKER_{setting.upper()}"] = str(value)
         ready = "Stoker is ready|worker is running"
         return Program(name, [STOKER, role], self.logs, ready, machine=machine, env=environment)
 
@@ -73,9 +77,8 @@ class Site:
         return program
 
     def open(self, urls):
-        if self.engine:
-            self.engine.wait_ready()
-            self.engine.import_image()
+        with ThreadPoolExecutor() as threads:
+            list(threads.map(Engine.import_image, self.engines))
         self.wait_ready()
         self.caller = Caller(urls, self.token)
 
@@ -88,7 +91,8 @@ class Site:
             machine.switch_off()
         for program in self.programs:
             program.kill()
-        shutil.rmtree(self.folder / "engine", ignore_errors=True)
+        for engine in self.engines:
+            shutil.rmtree(engine.folder)
 
 
 class OneMachine(Site):
@@ -96,11 +100,11 @@ class OneMachine(Site):
 
     many_machines = False
 
-    def build(self, docker):
-        machine, stoker = self.add_machine("stoker", "up", docker=docker)
-        self.start(stoker)
+    def build(self):
+        machine, stoker = self.add_machine("stoker", "up")
         self.faults += faults.of_program(stoker, "the service", kills=12, freezes=8)
-        self.faults += faults.of_temporal(self._temporal_killed, self._temporal_frozen, self._temporal_wiped)
+        # A machine that is off has no Temporal to hit.
+        self.faults += faults.of_temporal(machine, self._temporal_killed, self._temporal_frozen, self._temporal_wiped)
         self.open([f"http://{machine.address}:{PORT}"])
 
     @contextmanager
