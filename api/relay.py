@@ -87,7 +87,8 @@ class Relay:
         """Makes a relayed request what it was when it arrived. Only a process with the key can seal that."""
         if sealed := Headers(scope=scope).get(_HEADER.decode()):
             with suppress(ValueError, TypeError, KeyError, InvalidTag):
-                host, scope["scheme"], scope["client"] = json.loads(self._vault.unseal(b64decode(sealed)))[RELAYED]
+                host, scheme, client = json.loads(self._vault.unseal(b64decode(sealed)))[RELAYED]
+                scope["scheme"], scope["client"] = scheme, client and tuple(client)
                 others = [header for header in scope["headers"] if header[0] not in (_HEADER, b"host")]
                 scope["headers"], scope[RELAYED] = [(b"host", host.encode("latin-1")), *others], True
 

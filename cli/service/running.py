@@ -172,9 +172,10 @@ async def _serve_http(
     board = await _open_doors(database, url)
     server = HttpServer(app, database.settings.trusted_proxies)
     serving = asyncio.create_task(server.serve([listener]))
+    token = "STOKER_ADMIN_TOKEN" if database.settings.admin_token else home.token
     home.url.write_text(f"{url}\n")
     print(
-        f"Stoker is ready.\n  Board        {board}\n  API          {url}{PREFIX}\n  Token        {home.token}",
+        f"Stoker is ready.\n  Board        {board}\n  API          {url}{PREFIX}\n  Token        {token}",
         flush=True,
     )
     if ui:

@@ -5,6 +5,9 @@ import signal
 from contextlib import ExitStack, closing, contextmanager
 from secrets import token_hex
 
+import psycopg
+
+from store.engines.postgres import Postgres
 from tests.support.processes import end_processes
 from tests.support.service import Service
 from tests.support.waiting import eventually
@@ -22,7 +25,8 @@ class Cluster:
         self._shared = s3.new_bucket() | {
             "database_url": postgres.new_database(),
             "secret_key": token_hex(32),
-            "admin_token": token_hex(20),
+            "admin_token": (token := token_hex(20)),
+            "token": token,
             "temporal_address": self.temporal.address,
             **settings,
         }
@@ -57,6 +61,11 @@ class Cluster:
         """Its agents work on."""
         pid = self.workers[name].processes["worker"].pid
         os.kill(pid, signal.SIGSTOP)
+        # In mid-write it would keep the others from checking in, for longer than the tests' leases.
+        while not self._takes_writes():
+            os.kill(pid, signal.SIGCONT)
+            eventually(self._takes_writes)
+            os.kill(pid, signal.SIGSTOP)
         try:
             yield
         finally:
@@ -74,7 +83,18 @@ class Cluster:
         return "\n".join(f"The end of {name}'s log:\n{each.log()[-6000:]}" for name, each in machines.items())
 
     def close(self):
+        # A worker that is left would resume the agents that are ended.
+        for worker in self.workers.values():
+            worker.kill()
         self._closing.close()
+
+    def _takes_writes(self):
+        with psycopg.connect(self._shared["database_url"], autocommit=True) as connection:
+            try:
+                connection.execute(Postgres.begin_write.replace("20s", "1s"))
+            except psycopg.errors.LockNotAvailable:
+                return False
+            return True
 
     def _machine(self, name, **settings):
         (self._root / name).mkdir()
