@@ -8,7 +8,7 @@ from sqlmodel import col, select
 from domain.access import Person
 from domain.errors import Conflict
 from domain.redaction import Redactor
-from store import attachments, events, objectives, rewinds, veils
+from store import access, attachments, events, objectives, rewinds, veils
 from store.database import Tx
 from store.events import StoredEvent
 from store.secrets import Keyring
@@ -28,6 +28,8 @@ class Subject:
     pinned: bool = False
     rewind_note: str | None = None
     exporter: Person | None = None
+    # Of the task's status, as they may read it.
+    cause: str | None = None
 
 
 def of_task(tx: Tx, person: Person, task: Task) -> Subject:
@@ -37,7 +39,8 @@ def of_task(tx: Tx, person: Person, task: Task) -> Subject:
     mark, project = tx.get(Mark, (task.id, person.id)), tx.get_one(Project, task.project_id)
     files = attachments.of_task(tx, task.id)
     pinned, note = bool(mark and mark.pinned), rewinds.unsent_note(tx, task)
-    return Subject(task, project, agents, files, Keyring(tx, task).redactor, pinned, note, person)
+    cause = task.status.cause and access.veiled(tx, person, task.status.cause)
+    return Subject(task, project, agents, files, Keyring(tx, task).redactor, pinned, note, person, cause)
 
 
 def of_objective(tx: Tx, objective: Objective) -> Subject:

@@ -1,6 +1,7 @@
 """What else follows when a task moves. It all happens in the transaction that moved it, so once or not at all."""
 
 from domain.commands import CommandKind, Errand, Notice, Wakeup
+from domain.keys import numbers_in, without_keys
 from domain.memory import MemoryKind
 from domain.projects import ASIDES, TaskKind
 from domain.rewinds import is_at_rest
@@ -86,7 +87,9 @@ def _to_work(tx: Tx, task: Task, before: Status, after: Status) -> None:
     if after.state is State.COMPLETED and before.in_progress:
         _to_finish(tx, task)
     elif after.hold and not before.hold:
-        chat.report(tx, task, f"{task.key} is held. {after.cause}")
+        # The message is for all who see this task, and the cause may name a prerequisite that they do not.
+        cause = after.cause or ""
+        chat.report(tx, task, f"{task.key} is held. {without_keys(cause, numbers_in(cause) - {task.id})}")
         family.tell_parent(tx, task, f"is held. {after.cause}")
     elif after.state is State.FAILED and before.in_progress and not tx.get_one(Project, task.project_id).autopilot:
         # With autopilot it is tried again, and then either finishes or is held.

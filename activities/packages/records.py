@@ -25,7 +25,7 @@ def manifest(subject: Subject, workspace: WorkspaceRecord) -> Manifest:
             "pinned": subject.pinned,
             "rewind_note": subject.rewind_note,
         }
-        fields |= {"column": status.column, "state": status.state, "cause": status.cause}
+        fields |= {"column": status.column, "state": status.state, "cause": subject.cause}
     agents = [AgentRecord(name=agent.name, provider=agent.provider) for agent in subject.agents]
     return Manifest(
         kind="task" if isinstance(row, Task) else "objective",

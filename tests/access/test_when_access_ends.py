@@ -5,7 +5,8 @@ import json
 import pytest
 
 from domain.keys import task_number
-from store import accounts
+from domain.status import Hold
+from store import accounts, controls
 from store.tables import Agent, Task
 from tests.support.members import give_role, share
 from tests.support.packages import export, members
@@ -128,7 +129,7 @@ def test_a_hidden_tasks_key_is_in_no_other_tasks_events(shared_service, people, 
         with user.stream(f"/tasks/{key}/events") as stream:
             streamed = [next(stream).json() for _ in user.events(key)]
         pages = user.items(f"/tasks/{key}/events", order="newest"), user.items(f"/projects/{project['id']}/events")
-        exported = members(export(user, key))["events.jsonl"].decode()
+        exported = b"".join(members(export(user, key)).values()).decode()
         return [f"waits for {hidden} " in each for each in (*map(json.dumps, (streamed, *pages)), exported)]
 
     assert (told(owner), told(other)) == ([True] * 4, [False] * 4)
@@ -138,7 +139,10 @@ def test_a_hidden_tasks_key_is_in_no_other_tasks_events(shared_service, people, 
     named = other.http.post("/tasks", json={"project_id": project["id"], "title": "Next", "depends_on": [hidden]})
     assert named.json()["detail"].startswith("depends_on: the task that it names is not shared")
 
-    owner.post(f"/tasks/{key}/stop")
+    conflict = f"The work of {hidden} conflicts."
+    in_store(service, lambda tx: controls.hold(tx, tx.get(Task, task_number(key)), Hold.SETUP_FAILED, conflict))
+    said = [each["text"] for each in other.items(f"/projects/{project['id']}/chat")]
+    assert said == [f"{key} is held. The work of another task conflicts."]
     owner.call("PATCH", f"/tasks/{key}", json={"depends_on": []})
     owner.call("DELETE", f"/tasks/{hidden}")
     eventually(lambda: in_store(service, lambda tx: tx.get(Task, task_number(hidden))) is None)

@@ -36,6 +36,9 @@ def test_editors_go_with_a_holders_access_and_the_turn_goes_on(docker_service, t
     share(service, key, "shared")
     reached(service, key, "here")
     (container,) = service.containers(key)
+    # As a project's service does, it shares the sandbox's processes.
+    like = {"user": container.attrs["Config"]["User"], "pid_mode": f"container:{container.id}", "network_mode": "none"}
+    sidecar = service.engine.client.containers.run(container.image, ["sleep", "906"], detach=True, remove=True, **like)
     service.post(f"/tasks/{key}/app/start")
     app_in(service, key, "running")
 
@@ -57,6 +60,7 @@ def test_editors_go_with_a_holders_access_and_the_turn_goes_on(docker_service, t
     service.start()
     service.post(f"/tasks/{key}/resume")
     settle_on(container, staying)
+    assert sleepers(sidecar) == {"906"}
 
     release(service, key, "go")
     service.wait_for(key, state="completed")

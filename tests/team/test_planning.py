@@ -129,3 +129,14 @@ def test_a_crash_while_the_lead_thinks_makes_each_task_once(service, model):
 
     crew.wait_for_chat("created 2 tasks")
     assert [(task["key"], task["title"]) for task in crew.tasks()] == [("TA-1", "One"), ("TA-2", "Two")]
+
+
+def test_stopping_the_leads_task_prints_that_it_has_ended(shared_service):
+    service, project = shared_service, shared_service.project()
+    lead = service.agent(project, "echo thinking; sleep 600")
+    service.call("PATCH", f"/projects/{project['id']}", json={"lead_id": lead["id"]})
+    service.post(f"/projects/{project['id']}/chat", text="Plan it")
+    key = eventually(lambda: service.call("GET", f"/agents/{lead['id']}")["working_on"])[0]
+    service.wait_for_output(key, "thinking")
+
+    assert json.loads(service.cli("stop", key, "--json").stdout)["state"] == "interrupted"
