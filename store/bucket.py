@@ -17,6 +17,8 @@ CHUNK_BYTES = MIB
 _PART_BYTES, _PARTS_AT_ONCE = 8 * MIB, 4
 # Only silence is a fault, since a large file takes what it takes.
 _PATIENCE = {"connect_timeout": "5s", "read_timeout": "30s", "timeout": "24h"}
+# The time that a request takes to send counts as silence, and the link may be slow.
+_SMALL_BYTES, _PATIENCE_TO_SEND = MIB // 4, {"read_timeout": "15m"}
 _CHECK = "Check the STOKER_BLOB_* settings, the bucket's permissions and the network."
 
 
@@ -64,6 +66,9 @@ class Bucket:
         retries: Any = {"max_retries": 3, "retry_timeout": timedelta(seconds=10)}
         try:
             self._s3 = S3Store.from_url(url, config=config, client_options=client, retry_config=retries)
+            self._for_large = S3Store.from_url(
+                url, config=config, client_options=client | _PATIENCE_TO_SEND, retry_config=retries
+            )
         except BaseError as error:
             raise Invalid(f"The settings of the bucket {url} are wrong: {_cause(error)}. {_CHECK}") from None
 
@@ -90,7 +95,8 @@ class Bucket:
         with self._explained(key):
             # An upload has at most 10,000 parts.
             part = max(_PART_BYTES, size // 9000)
-            self._s3.put(key, content, chunk_size=part, max_concurrency=_PARTS_AT_ONCE)
+            s3 = self._s3 if size <= _SMALL_BYTES else self._for_large
+            s3.put(key, content, chunk_size=part, max_concurrency=_PARTS_AT_ONCE)
 
     def read(self, key: str) -> Versioned:
         try:

@@ -1,6 +1,5 @@
-"""Moves a home's blobs into the bucket when it is first given one, and out of it for a backup."""
+"""Moves a home's blobs into the bucket when it is first given one."""
 
-import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
@@ -14,12 +13,11 @@ from activities.workspace.ledger import LANDINGS
 from activities.workspace.workspaces import Workspaces
 from domain.errors import Invalid
 from store import attachment_files, attachments, storage
-from store.bucket import Absent, Bucket, Overtaken, Versioned
+from store.bucket import Bucket, Overtaken, Versioned
 from store.database import Database
 from store.home import Home
 
 _OWNER, _PROBES = "installation", "probes"
-_PAGE = re.compile(rf"{LANDINGS}/[0-9a-f]+/[0-9a-f]+")
 
 log = structlog.get_logger()
 
@@ -35,7 +33,7 @@ async def join_bucket(database: Database) -> None:
     if is_cache(home) and _mark(home).read_text() == owner:
         return
     _mark(home).unlink(missing_ok=True)
-    stores, blobs = await _named(database)
+    stores, blobs = await database.read(lambda tx: (storage.owners(tx), attachments.all_in_use(tx)))
     await in_thread(lambda: _upload(database, bucket, stores, blobs))
     write_atomically(_mark(home), owner)
 
@@ -43,28 +41,6 @@ async def join_bucket(database: Database) -> None:
 def is_cache(home: Home) -> bool:
     """Whether all that the home holds has gone up."""
     return _mark(home).exists()
-
-
-async def download_all(database: Database) -> list[str]:
-    """Make the home hold every blob that SQL names, and the ledger of landings. Returns attachments that are gone."""
-    if (bucket := database.bucket) is None:
-        return []
-    stores, blobs = await _named(database)
-    workspaces = Workspaces(database.home.git, bucket=bucket)
-
-    def is_gone(blob: str) -> bool:
-        with suppress(Absent):
-            return not attachment_files.fetch(database, blob)
-        return True
-
-    def download() -> list[str]:
-        side_by_side(lambda name: workspaces.store(name).refresh(), stores)
-        keys = (each.key for each in bucket.list(LANDINGS) if _PAGE.fullmatch(each.key))
-        for key, page in side_by_side(bucket.read, keys).items():
-            write_atomically(database.home.git / key, page.text)
-        return sorted(blob for blob, gone in side_by_side(is_gone, blobs).items() if gone)
-
-    return await in_thread(download)
 
 
 def check_bucket(bucket: Bucket, installation: str | None) -> None:
@@ -96,10 +72,6 @@ def _own(bucket: Bucket, installation: str) -> str:
     with suppress(Overtaken):
         bucket.replace(_OWNER, Versioned(), f"{installation} {secrets.token_hex(8)}")
     return _require_ours(bucket, installation)
-
-
-async def _named(database: Database) -> tuple[set[str], set[str]]:
-    return await database.read(lambda tx: (storage.owners(tx), attachments.all_in_use(tx)))
 
 
 def _upload(database: Database, bucket: Bucket, stores: set[str], blobs: set[str]) -> None:

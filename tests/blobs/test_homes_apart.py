@@ -19,7 +19,7 @@ from tests.support.repositories import git
 from tests.support.waiting import eventually
 
 
-def test_a_home_outgrows_its_machine(start_service, make_service, postgres, s3, machines, tmp_path):
+def test_a_home_outgrows_its_machine(start_service, postgres, s3, machines, tmp_path):
     shared = {"database_url": postgres.new_database(), "secret_key": token_hex(32), "admin_token": token_hex(20)}
     worker = start_service(**shared)
     shop = Workshop(worker, tmp_path)
@@ -81,15 +81,6 @@ def test_a_home_outgrows_its_machine(start_service, make_service, postgres, s3, 
     api.post("/storage/gc", idle_seconds=3600)
     assert ([each.name for each in cached.iterdir()], (api.home / "blobs" / early).exists()) == ([imported], False)
     assert "both" in changes(api, fork) and "+one\n+two" in api.http.get(f"/tasks/{fork}/diff").text
-
-    async def back_up():
-        with make_service(**shared, **machines.settings).open_database() as database:
-            assert await moving.download_all(database) == []
-            return database.home
-
-    home = asyncio.run(back_up())
-    assert {each.name for each in (home.git / "checkpoints").iterdir()} == {fork, imported}
-    assert (home.blobs / late).read_text() == "two\n" and any(home.git.glob("landings/*/*"))
 
 
 def bucket_check(service):

@@ -1,9 +1,12 @@
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
 
 from activities.blobs import lease
+from activities.workspace.jobs import in_thread
+from activities.workspace.ledger import Entry
 from domain.errors import BucketUnavailable, Conflict
 from domain.projects import LandingMode
 from store.bucket import Versioned
@@ -75,3 +78,14 @@ def test_the_lease_of_a_dead_machine_lapses(machines, source, monkeypatch):
 
     assert task.land().commit
     assert task.bucket.requests.count(key) > 3
+
+
+def test_an_attempt_counts_even_if_another_machine_has_noted_its_own_since(machines, source):
+    commits = [commit(source, {"a.txt": text}) for text in ("pushed late", "never pushed")]
+    task = machines.task("a", source).create()
+    attempts = [Entry(None, "tree", each, ()) for each in commits]
+    for machine, attempt in zip("ab", attempts, strict=True):
+        ledger = machines.task(machine).workspaces.ledger(task.repositories[0])
+        ledger.save(task.key, "main", None, attempt)
+
+    assert asyncio.run(in_thread(lambda: ledger.landed(task.store, task.key, "main", commits[0]))) == attempts[0]
