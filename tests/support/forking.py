@@ -11,11 +11,24 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from tests.support.waiting import eventually
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["tests.support.imported"])
+
+
+def _network():
+    return Path("/proc/thread-self/ns/net").resolve().name
+
+
+_FIRST_NETWORK = _network()
+
+
+def can_fork():
+    """A fork would not follow a test that has entered another network namespace."""
+    return _network() == _FIRST_NETWORK
 
 
 class ForkedStoker:

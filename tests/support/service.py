@@ -22,7 +22,7 @@ from tests.support.client import Client
 from tests.support.docker_engine import remove_containers
 from tests.support.empty_database import give_empty_database
 from tests.support.environment import STOKER_CACHE, cleared_environment
-from tests.support.forking import ForkedStoker
+from tests.support.forking import ForkedStoker, can_fork
 from tests.support.processes import alive, end_processes, find_processes
 from tests.support.waiting import eventually
 from worker.temporal_ports import is_free, read_ports
@@ -172,7 +172,7 @@ class Service(Client):
                     self.engine.client.api.remove_network(network["Id"])
 
     def _spawn(self, *arguments):
-        if self.quick:
+        if self.quick and can_fork():
             return ForkedStoker(arguments, self.root, self.environment, self.log_file)
         with self.log_file.open("ab") as log:
             return subprocess.Popen(
