@@ -102,8 +102,8 @@ def _report(settings: Settings, manifest: Manifest, settled: Settled, retired: b
     ):
         if keys:
             out(f"{what}: {some_of(keys)}.")
-    if not retired:
-        out("The original is left alone: if it or its agents still run, they go on with the same tasks.")
+    fate = "has nothing running here any more" if retired else "is left alone, and may still be at the same tasks"
+    out(f"This is a new installation. The original, {manifest.installation}, {fate}.")
     out("Everything is paused, so that nothing is done twice. To go on:")
     out(f"  stoker up --detach --home {shlex.quote(str(settings.home))}")
     out(f"  stoker --home {shlex.quote(str(settings.home))} resume --all")
