@@ -24,7 +24,7 @@ class Fleet:
         self.workers = tx.all(_WORKERS)
         # Under None are the turns that have lost their worker. Room is kept for them.
         self.turns = Counter(tx.all(_PLACES))
-        self._ready = [worker for worker in self.workers if worker.state is WorkerState.READY]
+        self._ready = [worker for worker in self.workers if worker.state is WorkerState.READY and worker.check_ins]
         self._free = {worker.id: max(0, worker.capacity - self.turns[worker.id]) for worker in self._ready}
         self.room = max(0, sum(self._free.values()) - self.turns[None])
 

@@ -24,7 +24,8 @@ from cli.service.boot import url_of
 from cli.service.logs import configure_logging
 from cli.service.supervisor import keep_systemd_informed
 from cli.service.traces import exporting_traces
-from domain.errors import StokerError, Unavailable
+from domain.errors import Invalid, StokerError, Unavailable
+from domain.workers import FIRST
 from store import audit, meters, people, sessions, tending
 from store.database import Database
 from store.home import Home
@@ -81,6 +82,11 @@ async def run_service(
     if settings.metrics_token:
         meters.start()
     with closing(Database(settings, home)) as database, exporting_traces(home.installation):
+        if embedded and home.worker != FIRST:
+            raise Invalid(
+                "This home has joined another's installation, so they need one Temporal. Set "
+                "STOKER_TEMPORAL_ADDRESS. If it replaces the first home, which is gone, delete its file `worker`."
+            )
         if not await _joined_bucket(database, ending):
             return
         if listener:

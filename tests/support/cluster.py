@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from contextlib import ExitStack, closing, contextmanager
 from secrets import token_hex
 
@@ -19,6 +20,7 @@ class Cluster:
 
     def __init__(self, root, postgres, s3, **settings):
         self._root, self._closing, self.workers = root, ExitStack(), {}
+        self._began = time.time()
         self.temporal = EmbeddedTemporal(self._machine("temporal").settings)
         self._closing.callback(self.temporal.stop)
         self.temporal.start()
@@ -54,7 +56,7 @@ class Cluster:
         """As a power cut does, for host sandboxes."""
         worker = self.workers[name]
         worker.kill()
-        end_processes(0, lambda variables: variables.get("HOME", "").startswith(f"{worker.home}/sandboxes/"))
+        end_processes(self._began, lambda variables: variables.get("HOME", "").startswith(f"{worker.home}/sandboxes/"))
 
     @contextmanager
     def frozen(self, name):
@@ -83,9 +85,8 @@ class Cluster:
         return "\n".join(f"The end of {name}'s log:\n{each.log()[-6000:]}" for name, each in machines.items())
 
     def close(self):
-        # A worker that is left would resume the agents that are ended.
-        for worker in self.workers.values():
-            worker.kill()
+        for name in self.workers:
+            self.turn_off(name)
         self._closing.close()
 
     def _takes_writes(self):

@@ -31,6 +31,7 @@ export function SandboxRow({ task }: OfTask) {
     <Detail label="Sandbox">
       <Group gap={4} wrap="nowrap" justify="space-between">
         {state === "removed" ? "None" : spoken(state)}
+        {task.worker && `, on ${task.worker}`}
         {items.length > 0 && (
           <Menu>
             <Menu.Target>

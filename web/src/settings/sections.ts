@@ -7,6 +7,7 @@ import {
   type LucideIcon,
   Repeat,
   ScrollText,
+  Server,
   ShieldCheck,
   Stethoscope,
   UserRound,
@@ -18,6 +19,7 @@ import type { ComponentType } from "react";
 import { NotificationSettings } from "@/notifications/NotificationSettings";
 import { Storage } from "@/sandboxes/Storage";
 import { Webhooks } from "@/webhooks/Webhooks";
+import { Workers } from "@/workers/Workers";
 import { Accounts } from "./accounts/Accounts";
 import { Agents } from "./agents/Agents";
 import { Permissions } from "./agents/Permissions";
@@ -51,6 +53,7 @@ export const SECTIONS: Section[] = [
   { path: "users", label: "Users", icon: UsersRound, group: "Administration", Component: Users },
   { path: "webhooks", label: "Webhooks", icon: Webhook, group: "Administration", Component: Webhooks },
   { path: "audit-log", label: "Audit log", icon: ScrollText, group: "Administration", Component: AuditLog },
+  { path: "workers", label: "Workers", icon: Server, group: "Administration", Component: Workers },
   { path: "storage", label: "Storage", icon: HardDrive, group: "Administration", Component: Storage },
   { path: "doctor", label: "Doctor", icon: Stethoscope, group: "Administration", Component: Doctor },
 ];

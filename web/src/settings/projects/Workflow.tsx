@@ -42,6 +42,11 @@ export function Workflow({ project }: { project: Project }) {
                 description="Otherwise it is resumed by itself."
                 {...form.toggle("settings.hold_when_lost")}
               />
+              <Switch
+                label="Take over from a silent worker"
+                description="On many machines. Its agent is frozen first. Otherwise the task waits for the worker or a person."
+                {...form.toggle("settings.takeover")}
+              />
             </Fields>
           </Panel>
           <Panel title="Review and landing">
