@@ -9,7 +9,7 @@ use Time::HiRes qw(clock_gettime sleep CLOCK_MONOTONIC);
 
 my $task = $ENV{STOKER_TASK};
 my $mode = $ARGV[0] // 'command';
-my $STEP_SECONDS = 0.2;
+my $STEP_SECONDS = 0.3;
 # So that a few lines fill a page, and a full disk is felt.
 my $PADDING = $mode eq 'tool' ? '' : '.' x 500;
 my $converses = $mode eq '--print';

@@ -28,7 +28,7 @@ class Office:
             "looping": claude | {"provider": "anthropic"},
             "supervised": claude | {"require_approval": True},
         }
-        everywhere = {"project_ids": list(self.projects.values()), "max_parallel": 3}
+        everywhere = {"project_ids": list(self.projects.values()), "max_parallel": 4}
         self.agents = {name: caller.post("/agents", name=name, **everywhere, **kinds[name])["id"] for name in kinds}
         lead = caller.post("/agents", name="lead", provider="command", command="claude lead", project_ids=[])
         caller.call("PATCH", f"/projects/{self.projects['reviewed']}", json={"lead_id": lead["id"]})

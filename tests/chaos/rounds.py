@@ -16,7 +16,7 @@ from tests.chaos.office import Office
 from tests.chaos.stories import Story
 from tests.chaos.timetable import Timetable
 
-CLIENTS = 10
+CLIENTS = 12
 FAULTS_IN_A_ROUND = 100
 # With every fault healed, what has not finished in this time is stuck.
 CALM_SECONDS = 180
