@@ -12,7 +12,7 @@ from activities.workspace.workspaces import Workspaces
 from api import admission, cookies
 from domain.access import Permission, Person, as_person
 from domain.audit import Actor
-from domain.errors import Forbidden, Invalid, NotFound, Unauthenticated
+from domain.errors import Conflict, Forbidden, Invalid, NotFound, Unauthenticated
 from domain.limits import MAX_PAGE
 from store import access, people, receipts
 from store.database import Database, Tx
@@ -85,7 +85,14 @@ class Call:
             receipts.keep_answer(tx, self.person.id, key, asked, to_json(result).decode())
             return result
 
-        return await self._write(once)
+        try:
+            return await self._write(once)
+        except Conflict as refusal:
+            # A copy of the request may still be on its way, and must not act after its sender has heard no.
+            answer = await self.backend.database.write(receipts.keep_refusal, self.person.id, key, asked, str(refusal))
+            if answer is not None:
+                raise Answered(answer) from None
+            raise
 
     async def answer_if_repeated(self, content: bytes | None = None) -> None:
         """For a route that checks or prepares before it writes, and would refuse what it has already done."""

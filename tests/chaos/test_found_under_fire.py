@@ -30,3 +30,19 @@ def test_a_client_that_leaves_in_mid_request_is_no_fault_of_the_service(shared_s
     service.project()
 
     assert "ClientDisconnect" not in service.log()[earlier:]
+
+
+def test_a_refused_request_stays_refused_when_a_delayed_copy_of_it_arrives(shared_service):
+    service, project = shared_service, shared_service.project()
+    key = service.task(project, service.agent(project, "true", require_approval=True), start=False)["key"]
+
+    def stop(idempotency_key):
+        return service.http.post(f"/tasks/{key}/stop", headers={"Idempotency-Key": f"{key} {idempotency_key}"})
+
+    refusal = stop("delayed")
+    service.post(f"/tasks/{key}/start")
+    late = stop("delayed")
+
+    assert (refusal.status_code, late.status_code, late.json()) == (409, 409, refusal.json())
+    assert service.get(key)["column"] == "in_progress"
+    assert stop("new").status_code == 200
