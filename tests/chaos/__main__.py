@@ -1,6 +1,7 @@
 """Puts Stoker under fire, and checks its five promises. The exit status is 1 if one was broken."""
 
 import argparse
+import math
 import os
 import shutil
 import signal
@@ -44,8 +45,8 @@ def main():
     print(f"Seed {options.seed}. Logs and evidence are in {options.inside}/logs.", flush=True)
     with closing(SITES[options.machines](options.inside, options.sandbox)) as site:
         site.build()
-        run = Run(site, options.seed, options.faults)
-        while run.barrage.plan:
+        run = Run(site, options.seed, options.faults, options.minutes)
+        while run.barrage.has_more():
             before = len(run.barrage.blows)
             for violation in run.play_round():
                 print(f"BROKEN, with seed {options.seed}: {': '.join(violation)}")
@@ -54,7 +55,7 @@ def main():
             if len(run.barrage.blows) == before:
                 break
         print(told)
-    return int(bool(run.violations or run.barrage.plan))
+    return int(bool(run.violations or run.barrage.has_more()))
 
 
 def _go_inside(options):
@@ -75,6 +76,7 @@ def _options():
     parser = argparse.ArgumentParser(prog="make chaos ARGS=", description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--faults", type=_positive, default=100)
+    parser.add_argument("--minutes", type=_positive, default=math.inf, help="deal no more faults after this long")
     parser.add_argument("--machines", choices=SITES, default="many")
     parser.add_argument("--sandbox", choices=("docker", "host"), default="docker")
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)

@@ -13,7 +13,8 @@ _LULL_SECONDS = 60
 
 
 class Barrage:
-    def __init__(self, site, seed, count):
+    def __init__(self, site, seed, count, minutes):
+        self._ends_at = time.monotonic() + 60 * minutes
         self._site = site
         self.blows = []
         chance = random.Random(seed)
@@ -22,11 +23,14 @@ class Barrage:
         faults = (first + chance.choices(site.faults, [fault.weight for fault in site.faults], k=count))[:count]
         self.plan = [(fault, max(fault.least_seconds, _seconds(chance)), chance.uniform(0, 0.6)) for fault in faults]
 
+    def has_more(self):
+        return bool(self.plan) and time.monotonic() < self._ends_at
+
     def fire(self, count):
         """Returns with every fault healed: after `count` of them, or sooner if the work has dried up."""
         under_way, struck_at = {}, time.monotonic()
         with ThreadPoolExecutor(_AT_ONCE) as threads:
-            while count and self.plan and (under_way or time.monotonic() - struck_at < _LULL_SECONDS):
+            while count and self.has_more() and (under_way or time.monotonic() - struck_at < _LULL_SECONDS):
                 for done in [each for each in under_way if each.done()]:
                     del under_way[done]
                     done.result()

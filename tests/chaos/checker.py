@@ -103,7 +103,7 @@ class Case:
                 yield f"Agent {agent.pid} died in mid-turn, though nobody stopped it and no fault hit it."
 
     def _output_is_whole(self):
-        texts = (event["text"] for event in self.events if event["type"] in ("output", "message", "tool_result"))
+        texts = (event["text"] or "" for event in self.events if event["type"] in ("output", "message", "tool_result"))
         recorded = re.findall(r"line-\w+-\d+", " ".join(texts))
         yield from (f"{line} is recorded {count} times." for line, count in Counter(recorded).items() if count > 1)
         for agent in self._agents if self._story.finished else ():

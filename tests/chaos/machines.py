@@ -103,7 +103,8 @@ class Machine:
         eventually(ended, 60)
         for top in (*_CGROUPS.glob(self.cgroup), *_CGROUPS.glob(f"*/{self.cgroup}")):
             for folder, _, _ in os.walk(top, topdown=False):
-                Path(folder).rmdir()
+                with suppress(OSError):  # the kernel is still emptying it
+                    Path(folder).rmdir()
 
     def _boot(self):
         script = "mount -t tmpfs tmpfs /run; echo; while :; do sleep 86400; done"

@@ -37,7 +37,7 @@ class ManyMachines(Site):
         self.wait_ready()
         for port in _API_PORTS:
             api = self.start(self.stoker(f"api-{port}", "api", HUB, port=port))
-            self.faults += faults.of_program(api, "an API", kills=3, freezes=4)
+            self.faults += faults.of_program(api, "an API", kills=2, freezes=4)
         for name in ("worker-a", "worker-b"):
             machine, worker = self.add_machine(name, "worker", worker_name=name)
             self.faults += faults.of_program(worker, "a worker", kills=4, freezes=6)

@@ -23,9 +23,9 @@ CALM_SECONDS = 180
 
 
 class Run:
-    def __init__(self, site, seed, faults):
+    def __init__(self, site, seed, faults, minutes):
         self.site, self.seed = site, seed
-        self.barrage = Barrage(site, seed, faults)
+        self.barrage = Barrage(site, seed, faults, minutes)
         self.office = Office(site.caller, site.ledger, site.model, site.folder, many_machines=site.many_machines)
         self.stories, self.violations = [], []
         self._timetable = Timetable(self.office)
