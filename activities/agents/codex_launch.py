@@ -40,6 +40,8 @@ _CONFIGURATION = {
     "model_provider": "stoker",
     "cli_auth_credentials_store": "file",
     "shell_environment_policy.exclude": [_KEY],
+    # Each MCP server gets its whole start-up time. By default, one that takes over a second is left out of the turn.
+    "mcp_optional_startup_grace_ms": 0,
     "check_for_update_on_startup": False,
     "analytics.enabled": False,
     "feedback.enabled": False,

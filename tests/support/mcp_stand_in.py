@@ -1,5 +1,6 @@
 """Somebody else's MCP server, with one tool. It is the mcp package's own server, on loopback."""
 
+import asyncio
 import socket
 import threading
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ class Tracker:
     # Each call's title, and its Authorization header.
     calls: list = field(default_factory=list)
     answering: threading.Event = field(default_factory=threading.Event)
+    waking_seconds: float = 0
 
 
 @contextmanager
@@ -30,7 +32,14 @@ def running_tracker():
         return f"Ticket {len(tracker.calls)} is filed."
 
     app = mcp.streamable_http_app(stateless_http=True, json_response=True)
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=1))
+
+    async def waking(scope, receive, send):
+        if scope["type"] == "http":
+            seconds, tracker.waking_seconds = tracker.waking_seconds, 0
+            await asyncio.sleep(seconds)
+        await app(scope, receive, send)
+
+    server = uvicorn.Server(uvicorn.Config(waking, log_config=None, ws="none", timeout_graceful_shutdown=1))
     thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     try:

@@ -39,6 +39,8 @@ def give_tracker(subject, url):
 
 @pytest.mark.parametrize("provider", ["claude-code", "codex", "anthropic", "openai", "acp"])
 def test_an_agent_makes_a_child_and_uses_its_projects_server(subject, provider, tracker):
+    # Left to itself, Codex begins without the tools of a server that takes more than a second.
+    tracker.waking_seconds = 3 if provider == "codex" else 0
     give_tracker(subject, tracker.url)
     subject.model.script(
         use(provider, "stoker", "create_task", title="Count the coins", start=False),
