@@ -19,6 +19,7 @@ from tests.support.s3 import S3Server  # noqa: E402
 from tests.support.service import Service  # noqa: E402
 from tests.support.stage import install_fake_claude  # noqa: E402
 from tests.support.subjects import KINDS  # noqa: E402
+from tests.support.wide_keys import with_wide_keys  # noqa: E402
 
 IN_CI = os.environ.get("CI") == "true"
 ENGINE = pytest.StashKey[DockerEngine]()
@@ -199,7 +200,7 @@ def docker_service(docker_engine, model, start_service):
 @pytest.fixture(scope="session")
 def long_lived_service(tmp_path_factory, new_service, claude):
     with closing(new_service(tmp_path_factory.mktemp("shared"))) as service:
-        yield service.start()
+        yield with_wide_keys(service.start())
 
 
 @pytest.fixture
@@ -213,7 +214,7 @@ def long_lived_fake_cli_service(tmp_path_factory, new_service):
     root = tmp_path_factory.mktemp("fake-cli")
     with closing(new_service(root, claude_binary=install_fake_claude(root), warm_seconds=1)) as service:
         service.start().post("/accounts", name="test", kind="anthropic_api_key", secret="sk-ant-made-up")
-        yield service
+        yield with_wide_keys(service)
 
 
 @pytest.fixture
@@ -225,7 +226,7 @@ def fake_cli_service(long_lived_fake_cli_service):
 @pytest.fixture(scope="session")
 def long_lived_provider_service(tmp_path_factory, new_service, claude, codex):
     with closing(new_service(tmp_path_factory.mktemp("providers"), backoff_seconds=1, warm_seconds=3)) as service:
-        yield service.start()
+        yield with_wide_keys(service.start())
 
 
 @pytest.fixture
@@ -261,7 +262,7 @@ def each_service(request):
 @pytest.fixture(scope="session")
 def long_lived_docker_service(tmp_path_factory, new_service, docker_engine):
     with closing(new_service(tmp_path_factory.mktemp("shared-docker"), engine=docker_engine)) as service:
-        yield service.start()
+        yield with_wide_keys(service.start())
 
 
 @pytest.fixture

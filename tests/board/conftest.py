@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browser import CHROMIUM, Watch, launch
+from tests.support.browser import LIGHTEST_CHROMIUM, Watch, launch
 from tests.support.users import code_in
 
 PATIENCE_MS = 30_000
@@ -16,10 +16,10 @@ expect.set_options(timeout=PATIENCE_MS)
 @pytest.fixture(scope="package")
 def browser(built_board, temporal, claude, codex):
     """While Playwright runs, `asyncio.run` cannot. So it ends with this folder, and the downloads come first."""
-    if not CHROMIUM:
-        pytest.skip("The board's tests need `chromium` on PATH.")
+    if not LIGHTEST_CHROMIUM:
+        pytest.skip("The board's tests need `chromium-headless-shell` or `chromium` on PATH.")
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        yield launch(playwright, LIGHTEST_CHROMIUM)
 
 
 @pytest.fixture

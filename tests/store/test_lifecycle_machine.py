@@ -31,6 +31,7 @@ from store.database import Database
 from store.home import Home
 from store.settings import Settings
 from store.tables import Command, PauseAll, Task, Turn
+from tests.support.empty_database import give_empty_database
 
 TASKS = (1, 2)
 DAY = timedelta(days=1)
@@ -66,6 +67,8 @@ class Lifecycle(RuleBasedStateMachine):
 
     async def open_database(self):
         url = self.postgres and self.postgres.new_database()
+        if not url:
+            give_empty_database(self.root)
         return Database(Settings(home=self.root, database_url=url, backoff_seconds=1e-12), Home(self.root))
 
     def populate(self, tx):

@@ -7,6 +7,8 @@ from axe_playwright_python.sync_playwright import Axe
 
 # Looked for before the environment is cleared.
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The same engine with no windows or toolbars around it, which each new profile would otherwise build.
+LIGHTEST_CHROMIUM = shutil.which("chromium-headless-shell") or CHROMIUM
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 
 _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => reportViolation(
@@ -17,9 +19,9 @@ _SETTLED = """Promise.allSettled(document.getAnimations()
     .map((each) => each.finished))"""
 
 
-def launch(playwright):
+def launch(playwright, program=CHROMIUM):
     no_other_host = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE *.localhost"
-    return playwright.chromium.launch(executable_path=CHROMIUM, args=[no_other_host, "--no-proxy-server"])
+    return playwright.chromium.launch(executable_path=program, args=[no_other_host, "--no-proxy-server"])
 
 
 class Watch:
