@@ -102,7 +102,7 @@ def _report(settings: Settings, manifest: Manifest, settled: Settled, retired: b
     ):
         if keys:
             out(f"{what}: {some_of(keys)}.")
-    fate = "has nothing running here any more" if retired else "is left alone, and may still be at the same tasks"
+    fate = "is retired" if retired else "is left alone, and may still be at the same tasks"
     out(f"This is a new installation. The original, {manifest.installation}, {fate}.")
     out("Everything is paused, so that nothing is done twice. To go on:")
     out(f"  stoker up --detach --home {shlex.quote(str(settings.home))}")

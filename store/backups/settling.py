@@ -8,6 +8,7 @@ from sqlmodel import SQLModel, col, delete, or_, select, update
 from domain import lifecycle
 from domain.events import Event, EventType
 from domain.outcomes import Ending, Outcome
+from domain.prompts import paragraphs
 from domain.status import Column, Effect, Hold, State
 from store import audit, controls, deliveries, dependencies, events, landings, objectives, tasks, turns
 from store.backups.records import Deleted, Manifest
@@ -93,7 +94,9 @@ def _hold_work(tx: Tx, cause: str) -> list[str]:
         if task.status.turn_open and (turn := turns.latest(tx, task)):
             turn.outcome = turn.outcome or Outcome(Ending.HALTED)
             turns.close(tx, task)
-            tx.add(Note(task_id=task.id, text=_TO_THE_AGENT))
+            # A CLI's own transcript is that of the checkpoint, and so may lack the request.
+            request = f"That turn had been asked:\n\n{turn.prompt}" if turn.delivered and turn.number else ""
+            tx.add(Note(task_id=task.id, text=paragraphs(_TO_THE_AGENT, request)))
     return held
 
 

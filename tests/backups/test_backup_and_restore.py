@@ -1,4 +1,4 @@
-"""A backup of a busy service, restored beside it and then in its place."""
+"""A backup of a busy service, restored in its place: on another engine, and with the Temporal that it used."""
 
 import asyncio
 import random
@@ -9,20 +9,16 @@ from threading import Event
 
 from temporalio.client import Client
 
+from store.tables import FollowUp
+from tests.backups.offline import PASSPHRASE, write
 from tests.support.repositories import git, repository_with_identity
 from tests.support.waiting import eventually
-
-PASSPHRASE = "a made-up passphrase"
 
 
 def run(service, *arguments, code=0):
     done = service.cli(*arguments, STOKER_BACKUP_PASSPHRASE=PASSPHRASE)
     assert done.returncode == code, done.stderr
     return done.stdout + done.stderr
-
-
-def in_seconds(seconds):
-    return (datetime.now(UTC) + timedelta(seconds=seconds)).isoformat()
 
 
 def churn(service, project, agent, enough):
@@ -53,16 +49,21 @@ def test_a_busy_service_is_restored_whole_and_does_nothing_twice(start_service, 
     project = original.project(repository)
     original.call("PUT", f"/projects/{project['id']}/secrets/WORD", json={"value": "made-up-secret"})
     writer = original.agent(project, "echo ${#WORD}; echo line >> notes.txt", max_parallel=2)
-    sleeper = original.agent(project, f"echo run >> {ledger}; echo begun; [ -e {tmp_path}/quick ] || sleep 600")
+    sleeper = original.agent(project, f"[ -e {tmp_path}/quick ] || {{ echo run >> {ledger}; echo begun; sleep 600; }}")
     upload = original.call("POST", "/attachments", params={"name": "plan.bin"}, content=plan)
     landed = original.task(project, writer, attachment_ids=[upload["id"]])["key"]
+    (quick := tmp_path / "quick").touch()
     running = original.task(project, sleeper)["key"]
+    original.wait_for(running, 60, state="completed")
+    quick.unlink()
+    original.post(f"/tasks/{running}/follow-ups", text="The second thing")
     original.wait_for(landed, 60, state="completed")
     original.post(f"/tasks/{landed}/land")
     original.wait_for(landed, 60, column="done")
     original.wait_for_output(running, "begun")
     original.post(f"/tasks/{running}/follow-ups", text="Queued behind it")
-    later = original.post(f"/tasks/{landed}/follow-ups", text="Tomorrow", send_at=in_seconds(86_400))
+    tomorrow = (datetime.now(UTC) + timedelta(days=1)).isoformat()
+    later = original.post(f"/tasks/{landed}/follow-ups", text="Tomorrow", send_at=tomorrow)
     fields = {"project_id": project["id"], "title": "Yearly", "agent_id": writer["id"], "time_zone": "UTC"}
     recurring = original.post("/recurring-tasks", cron="0 0 1 1 *", **fields)
     before = {path: original.items(f"/tasks/{landed}/{path}") for path in ("events", "changes", "follow-ups")}
@@ -95,13 +96,14 @@ def test_a_busy_service_is_restored_whole_and_does_nothing_twice(start_service, 
     for task in restored.items("/tasks", state="completed"):
         assert "+line" in restored.http.get(f"/tasks/{task['key']}/diff").text
     held = restored.get(running)
-    assert (held["state"], held["hold"], held["turns"]) == ("interrupted", "restored", 1)
+    assert (held["state"], held["hold"], held["turns"]) == ("interrupted", "restored", 2)
     assert "may have gone on with it" in held["reason"]
     assert eventually(lambda: schedule_queue(restored, recurring)) == f"stoker-{restored.installation}"
     assert restored.task(project)["key"] not in keys_given
 
     restored.post("/resume")
-    restored.call("PATCH", f"/tasks/{landed}/follow-ups/{later['id']}", json={"send_at": in_seconds(2)})
+    # Its time comes, and nothing tells Temporal but the sweep.
+    write(restored.settings, lambda tx: setattr(tx.get(FollowUp, later["id"]), "due_at", tx.now))
     restored.wait_for(landed, 60, state="completed", turns=2)
     assert restored.output(landed) == ["14", "14"]
     # The ledger knows what has landed already.
@@ -109,7 +111,8 @@ def test_a_busy_service_is_restored_whole_and_does_nothing_twice(start_service, 
     restored.wait_for(landed, 60, column="done")
     assert git(repository, "show", "main:notes.txt").split() == ["line", "line"]
     assert ledger.read_text() == "run\n"
-    (tmp_path / "quick").touch()
+    quick.touch()
     restored.post(f"/tasks/{running}/start")
-    restored.wait_for(running, 60, state="completed", turns=2)
+    restored.wait_for(running, 60, state="completed", turns=3)
+    assert "That turn had been asked:\n\nThe second thing" in restored.events(running, "prompt")[-1]["text"]
     assert [each["text"] for each in restored.items(f"/tasks/{running}/follow-ups")] == ["Queued behind it"]

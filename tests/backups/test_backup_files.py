@@ -26,13 +26,11 @@ from store.home import Home
 from store.settings import Settings
 from store.tables import Attachment, Landing, Task
 from tests.backups.earlier_home import make_earlier_home
-from tests.backups.unseen import UNSEEN
+from tests.backups.offline import PASSPHRASE, UNSEEN, write
 from tests.store.test_schema import prepared
 from tests.support.environment import cleared_environment
 from tests.support.service import STOKER
 from tests.support.waiting import eventually
-
-PASSPHRASE = "a made-up passphrase"
 
 
 @pytest.fixture
@@ -57,14 +55,6 @@ def checkpoint(store, folder, content, previous=None):
 
 def restore(folder, content, **settings):
     return Restore(Settings(home=folder, **settings), io.BytesIO(content)).run(lambda: None, lambda: None)
-
-
-def write(settings, operation):
-    async def run():
-        with closing(Database(settings, Home(settings.home))) as database:
-            return await database.write(operation)
-
-    return asyncio.run(run())
 
 
 def attach(tx, name):

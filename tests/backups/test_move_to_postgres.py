@@ -5,7 +5,7 @@ from store import schema
 from store.backups import move
 from store.home import Home
 from store.settings import Settings
-from tests.backups.unseen import UNSEEN
+from tests.backups.offline import UNSEEN
 from tests.store.test_schema import prepared
 from tests.support.users import browser_like, code_in
 from tests.support.waiting import eventually
