@@ -142,6 +142,12 @@ def _cause(error: Exception) -> str:
     text = str(error)
     if answer := re.search(r"<Code>(.*?)</Code>(?:\s*<Message>(.*?)\.?</Message>)?", text):
         return ": ".join(filter(None, answer.groups()))
-    if refusal := re.findall(r'message: "(.*?)"', text):
+    if status := re.search(r"status code: (\d+[\w ]*)", text):
+        return f"it answered {status[1]}"
+    if "kind: Timeout" in text or "TimedOut" in text:
+        return "it does not answer"
+    if tls := re.search(r"Invalid(?:Certificate|Message)\(\s*(\w+)", text):
+        return f"TLS failed ({tls[1]})"
+    if refusal := re.findall(r'(?:message|error): "(.*?)"', text):
         return str(refusal[-1])
     return text.partition("\n")[0].rpartition(" - ")[2][:300].rstrip(".: ")

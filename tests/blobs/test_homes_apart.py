@@ -131,13 +131,14 @@ def test_a_prefix_belongs_to_one_installation(machines, tmp_path):
         ({"blob_secret_access_key": "wrong"}, "SignatureDoesNotMatch"),
         ({"blob_secret_access_key": ""}, "give both this and STOKER_BLOB_ACCESS_KEY_ID"),
         ({"blob_endpoint": "http://127.0.0.1:{closed}"}, "Connection refused"),
+        ({"blob_endpoint": "https://127.0.0.1:{port}"}, "TLS failed"),
     ],
 )
-def test_wrong_settings_are_explained_at_the_start(make_service, machines, wrong, said):
+def test_wrong_settings_are_explained_at_the_start(make_service, machines, s3, wrong, said):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         closed = unused.getsockname()[1]
-        wrong = {name: value.format(closed=closed) for name, value in wrong.items()}
+        wrong = {name: value.format(closed=closed, port=s3.port) for name, value in wrong.items()}
         service = make_service(**machines.settings | wrong, temporal_address=f"127.0.0.1:{closed}")
         service.start("api", wait=False)
         assert service.processes["api"].wait(60) != 0
