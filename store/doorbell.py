@@ -1,6 +1,6 @@
 """Wakes whoever waits on a topic, in this process and in the installation's others.
 
-A ring carries no data and may be missed, so a listener reads the database when woken, and now and then anyway.
+A ring carries no authority and may be missed, so a listener reads the database when woken, and now and then anyway.
 """
 
 import asyncio
@@ -15,6 +15,7 @@ ACTIVITY, CHANGE = "activity", "change"
 class Doorbell(ABC):
     def __init__(self) -> None:
         self._listeners: dict[str, set[asyncio.Event]] = {}
+        self._collectors: dict[str, asyncio.Queue[str]] = {}
 
     @abstractmethod
     def close(self) -> None: ...
@@ -33,6 +34,15 @@ class Doorbell(ABC):
             if not self._listeners[topic]:
                 del self._listeners[topic]
 
+    @contextmanager
+    def collect(self, topic: str) -> Iterator[asyncio.Queue[str]]:
+        """For one listener in a process: the subject of each ring of `topic/subject`."""
+        self._collectors[topic] = asyncio.Queue()
+        try:
+            yield self._collectors[topic]
+        finally:
+            del self._collectors[topic]
+
     def ring(self, topics: Collection[str]) -> None:
         self._wake(topics)
         self._tell_others(topics)
@@ -42,6 +52,9 @@ class Doorbell(ABC):
 
     def _wake(self, topics: Collection[str]) -> None:
         for topic in topics:
+            head, _, subject = topic.partition("/")
+            if subject and head in self._collectors:
+                self._collectors[head].put_nowait(subject)
             for bell in self._listeners.get(topic, ()):
                 bell.set()
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from sqlalchemy import Row, Select, bindparam, insert, select
+from sqlalchemy import Row, Select, bindparam, insert, select, text
 from sqlmodel import SQLModel
 
 from domain.access import Person
@@ -13,6 +13,7 @@ from store import access
 from store.database import Tx
 from store.secrets import Keyring
 from store.tables import EventRow, Task
+from store.tables.records import NOT_OUTPUT
 
 # For events that stay out of their project's stream.
 NO_PROJECT = ""
@@ -118,7 +119,7 @@ def _read(
     """The events after a position, and whether more follow."""
     tx.insert_deferred()
     if types:
-        query = query.where(_EVENTS.c.type.in_(types))
+        query = query.where(_EVENTS.c.type.in_(types), *([] if EventType.OUTPUT in types else [text(NOT_OUTPUT)]))
     events: list[StoredEvent] = []
     room = _PAGE_CHARS
     with tx.connection().execute(query, {"owner": owner, "after": after, "limit": limit + 1}) as rows:

@@ -33,8 +33,7 @@ def advance(tx: Tx, news: News, workflow_run: str | None = None, here: str = FIR
     if not task.status.owed:
         if had_turn and news.finished_turn == task.turns - 1:
             turns.close(tx, task)
-        if task.status.wants_turn and not placement.is_leaving(tx, task):
-            admission.try_next_turn(tx, task)
+        _admit(tx, task)
     if leaving := placement.is_leaving(tx, task):
         wish: Wish | None = Wish.REMOVE
     else:
@@ -47,10 +46,25 @@ def advance(tx: Tx, news: News, workflow_run: str | None = None, here: str = FIR
         if lingers and (task.deleted_at or leaving or tx.now >= upkeep.stops_at(tx, task)):
             set_status(tx, task, lifecycle.cool(task.status))
     step = _next_step(tx, task, wish)
+    task.parked = step.action is Action.WAIT
     if step.action in (Action.RUN_TURN, Action.START_SANDBOX) and not _place(tx, task, here):
         seconds = _LOOK_FOR_A_WORKER_SECONDS
         return Step(Action.WAIT, task.state, step.agent, seconds=seconds, purpose="Wait for a worker with room")
     return replace(step, machine=task.worker_id)
+
+
+def open_turn_early(tx: Tx, task_id: int, here: str) -> int | None:
+    """Returns the turn's number. The commands stay unapplied, so the workflow is still sure to hear of them."""
+    task = tx.get(Task, task_id)
+    if not task or not task.parked or task.worker_id != here or task.status.owed or task.status.turn_open:
+        return None
+    _admit(tx, task)
+    return task.turns - 1 if task.status.turn_open and _place(tx, task, here) else None
+
+
+def _admit(tx: Tx, task: Task) -> None:
+    if task.status.wants_turn and not placement.is_leaving(tx, task):
+        admission.try_next_turn(tx, task)
 
 
 def _place(tx: Tx, task: Task, here: str) -> bool:

@@ -5,13 +5,18 @@ from dataclasses import replace
 from domain.app_servers import is_stop_for_good
 from domain.events import Event, EventType
 from domain.status import Column, State, Status
-from store import events, queue, slots
+from store import events, queue, slots, tracing
 from store.database import Tx
 from store.tables import Run, Task
 
 
 def control_topic(task_id: int) -> str:
     return f"control:{task_id}"
+
+
+def new_runs_topic(worker_id: str) -> str:
+    """Its subjects are a task's id and any trace, with a slash between."""
+    return f"runs:{worker_id}"
 
 
 def set_status(tx: Tx, task: Task, status: Status) -> None:
@@ -56,6 +61,8 @@ def _begin_run(tx: Tx, task: Task, before: Status) -> None:
     run = Run(task_id=task.id, number=task.runs, agent_id=task.agent_id, before=before, started_at=tx.now)
     tx.add_known(run, run.id)
     task.run_id = run.id
+    if task.parked and task.worker_id:
+        tx.topics.add(f"{new_runs_topic(task.worker_id)}/{task.id}/{tracing.lent_to(task.id) or ''}")
 
 
 def _end_run(tx: Tx, task: Task) -> None:

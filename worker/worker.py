@@ -12,6 +12,7 @@ from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.errand_activities import ErrandActivities
+from activities.head_start import take_head_starts
 from activities.jobs import HEARTBEAT_SECONDS, Jobs
 from activities.machine import Machine
 from activities.task_activities import TaskActivities
@@ -61,14 +62,14 @@ async def run_worker(database: Database, client: Client, started: asyncio.Event)
     make_worker = partial(
         Worker,
         client,
+        # Without one, the SDK makes it by reading and hashing every module that is loaded.
+        build_id=version("stoker"),
         max_concurrent_activities=_ACTIVITY_SLOTS,
         max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
     )
     shared_queue, own_queue = machine.queue_of(None), machine.queue_of(database.home.worker)
     worker = make_worker(
         task_queue=shared_queue,
-        # Without one, the SDK makes it by reading and hashing every module that is loaded.
-        build_id=version("stoker"),
         workflows=WORKFLOWS,
         activities=_activities_of(tasks, ErrandActivities(machine, jobs)),
         # No workflow keeps state in its module, so none is imported afresh for each run.
@@ -84,6 +85,7 @@ async def run_worker(database: Database, client: Client, started: asyncio.Event)
     try:
         async with worker, own, asyncio.TaskGroup() as group:
             group.create_task(attendance.keep())
+            group.create_task(take_head_starts(machine, jobs))
             group.create_task(Schedules(database, client).run())
             started.set()
             await reconciler.run()

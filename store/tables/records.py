@@ -13,6 +13,9 @@ from domain.status import Status
 from domain.workspace import Base, Change
 from store.tables.columns import choice, partial_index, random_id, task_id, value
 
+# Most events are lines of output. A query gets the index of the rest only by repeating this.
+NOT_OUTPUT = "type != 'output'"
+
 
 class Command(SQLModel, table=True):
     __table_args__ = (
@@ -130,6 +133,7 @@ class EventRow(SQLModel, table=True):
     __table_args__ = (
         UniqueConstraint("task_id", "seq"),
         Index(None, "project_id", "id"),
+        partial_index("ix_event_not_output", "task_id", "seq", where=NOT_OUTPUT),
         {"sqlite_autoincrement": True},
     )
 

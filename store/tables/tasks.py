@@ -124,6 +124,8 @@ class Task(SQLModel, table=True):
     idle_since: datetime | None = None
     # The first run of the workflow that last advanced it.
     workflow_run: str | None = None
+    # That workflow was last told to wait, so it is doing nothing to the sandbox.
+    parked: bool = False
 
     # The machine that has its sandbox, or is about to make it.
     worker_id: str | None = None
