@@ -134,7 +134,8 @@ services:
   temporal-namespace:
     <<: *temporal-setup
     entrypoint: [sh, /temporal-setup.sh, namespace]
-    environment: {TEMPORAL_ADDRESS: "temporal:7233", TEMPORAL_NAMESPACE: stoker}
+    # gRPC's own resolver stalls on a host with no outside DNS.
+    environment: {TEMPORAL_ADDRESS: "passthrough:///temporal:7233"}
     depends_on: {temporal: {condition: service_healthy}}
   temporal-ui:
     image: temporalio/ui:2.49.1

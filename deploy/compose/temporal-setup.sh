@@ -15,12 +15,12 @@ schema)
     migrate temporal_visibility visibility
     ;;
 namespace)
-    until temporal operator namespace describe >/dev/null 2>&1; do
-        temporal operator namespace create --retention 7d || sleep 2
+    until temporal operator namespace describe --namespace stoker >/dev/null 2>&1; do
+        temporal operator namespace create --namespace stoker --retention 7d || sleep 2
     done
     # A new namespace takes some seconds to be known everywhere.
     for name in StokerProject StokerTask StokerAgent StokerState; do
-        until temporal operator search-attribute create --name $name --type Keyword; do sleep 2; done
+        until temporal operator search-attribute create --namespace stoker --name $name --type Keyword; do sleep 2; done
     done
     ;;
 esac

@@ -3,16 +3,16 @@
 # lifts such a drain.
 set -eu
 
-drained=/var/lib/stoker/drained-for-a-restart
+drained=$STOKER_HOME/drained-for-a-restart
 
 case $1 in
 drain)
-    touch $drained
-    stoker worker drain "$STOKER_WORKER_NAME" --wait
+    touch "$drained"
+    stoker worker drain "$STOKER_WORKER_NAME"
     ;;
 run)
-    if [ -e $drained ]; then
-        (until stoker worker enable "$STOKER_WORKER_NAME" 2>/dev/null; do sleep 2; done && rm $drained) &
+    if [ -e "$drained" ]; then
+        (until stoker worker enable "$STOKER_WORKER_NAME" 2>/dev/null; do sleep 2; done && rm "$drained") &
     fi
     exec stoker worker
     ;;
