@@ -14,7 +14,7 @@ from api.calls import Call
 from api.problems import problem
 from domain.errors import Unavailable
 from domain.workers import WorkerState
-from store import entering, placement, tasks
+from store import entering, placement, tasks, tracing
 from store.database import Database, Tx
 from store.tables import Worker
 
@@ -108,6 +108,8 @@ class Relay:
 
         arrival = json.dumps({RELAYED: [Headers(scope=scope).get("host", ""), scope["scheme"], scope.get("client")]})
         headers = [header for header in forwarding.onward(scope["headers"]) if header[0] != _HEADER]
+        if trace := tracing.current.get():
+            headers = [*(header for header in headers if header[0] != b"traceparent"), (b"traceparent", trace.encode())]
         headers.append((_HEADER, b64encode(self._vault.seal(arrival))))
         try:
             await self._carrier.carry(

@@ -23,7 +23,7 @@ def carried_environment() -> dict[str, str]:
     return {
         name: value
         for name, value in sorted(os.environ.items())
-        if (name.upper() in _CARRIED or name.startswith(("STOKER_", "DOCKER_"))) and name not in _OF_THE_CLIENT
+        if (name.upper() in _CARRIED or name.startswith(("STOKER_", "DOCKER_", "OTEL_"))) and name not in _OF_THE_CLIENT
     }
 
 

@@ -1,5 +1,6 @@
 """What Prometheus, a probe and systemd are told."""
 
+import asyncio
 import re
 import socket
 import tempfile
@@ -9,6 +10,9 @@ from pathlib import Path
 import httpx2
 from prometheus_client.parser import text_string_to_metric_families
 
+from domain.outcomes import Usage
+from store import spending
+from store.tables import Task, Turn
 from tests.support.postgres import PostgresServer
 from tests.support.users import new_user
 from tests.support.waiting import eventually
@@ -30,6 +34,14 @@ def scrape(service, scope="all", token=TOKEN):
     return {" ".join((sample.name, *dict(sorted(sample.labels.items())).values())): sample.value for sample in samples}
 
 
+async def spend(service, **usage):
+    def record(tx):
+        spending.record(tx, tx.get_one(Task, 1), tx.get_one(Turn, (1, 0)), Usage(**usage), 0)
+
+    with service.open_database() as database:
+        await database.write(record)
+
+
 def test_the_figures_follow_the_work_and_the_probes_an_outage(make_service, postgres):
     with (
         closing(PostgresServer()) as database,
@@ -45,6 +57,7 @@ def test_the_figures_follow_the_work_and_the_probes_an_outage(make_service, post
 
         project = service.project()
         service.wait_for(service.task(project, service.agent(project))["key"], state="completed")
+        asyncio.run(spend(service, output_tokens=42))
         sleeper = service.agent(project, "echo asleep; sleep 600")
         stopped = service.task(project, sleeper)["key"]
         service.wait_for_output(stopped, "asleep")
@@ -60,6 +73,8 @@ def test_the_figures_follow_the_work_and_the_probes_an_outage(make_service, post
             "stoker_tasks failed": 0,
             "stoker_tasks_held stopped": 1,
             "stoker_turns_open": 1,
+            "stoker_turns_capacity": 7,
+            "stoker_workers ready": 1,
             "stoker_line_tasks": 1,
             "stoker_commands_unapplied": 0,
             "stoker_turns_ended_total completed demo": 1,
@@ -74,6 +89,7 @@ def test_the_figures_follow_the_work_and_the_probes_an_outage(make_service, post
         assert {name: figures[name] for name in expected} == expected
         positive = ("stoker_line_tasks_oldest_seconds", "stoker_database_write_seconds_count", "process_open_fds")
         assert all(figures[name] > 0 for name in positive)
+        assert figures["stoker_tokens_used output"] == 42
         assert not scrape(service, "process").keys() & scrape(service, "installation").keys()
         rules = (Path(__file__).parents[2] / "deploy/prometheus/alerts.yml").read_text()
         assert set(re.findall(r"\b(?:stoker|process)_\w+", rules)) <= {name.split()[0] for name in figures}

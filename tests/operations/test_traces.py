@@ -1,10 +1,13 @@
 """A request's trace, from the API's process to the worker's."""
 
 import asyncio
+import os
 import secrets
+import signal
 import subprocess
 import sys
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from temporalio.client import Client
@@ -73,6 +76,9 @@ def test_each_request_has_one_trace_down_to_its_turn_with_no_text_in_it(make_ser
         later, _ = post_in_new_trace(service, f"/tasks/{made['key']}/follow-ups", text=PRIVATE)
         assert turn_in(receiver, later) == ["POST /api/v1/tasks/{key}/follow-ups", "signal queue_changed", *start[2:]]
         service.wait_for(made["key"], state="completed")
+        soon = (datetime.now(UTC) + timedelta(seconds=1.5)).isoformat()
+        scheduled, _ = post_in_new_trace(service, f"/tasks/{waiting['key']}/follow-ups", text=PRIVATE, send_at=soon)
+        eventually(lambda: receiver.named("turn", scheduled))
         service.items("/tasks", q=PRIVATE)
         service.http.get(f"/{PRIVATE}")
         history = asyncio.run(history_of(service, made["key"]))
@@ -88,6 +94,20 @@ def test_each_request_has_one_trace_down_to_its_turn_with_no_text_in_it(make_ser
     for interceptors in ([], [TraceRelay()]):
         replayer = Replayer(workflows=WORKFLOWS, data_converter=pydantic_data_converter, interceptors=interceptors)
         assert asyncio.run(replayer.replay_workflow(history)).replay_failure is None
+
+
+def test_a_signal_that_a_crash_has_lost_is_sent_later_in_the_same_trace(make_service):
+    with closing(OtlpReceiver()) as receiver:
+        service = make_service()
+        service.environment |= {"OTEL_EXPORTER_OTLP_ENDPOINT": receiver.url, "OTEL_BSP_SCHEDULE_DELAY": "50"}
+        project = service.start().project()
+        key = service.task(project, service.agent(project, "true"), start=False)["key"]
+        temporal = int((service.home / "temporal" / "pid").read_text().split()[0])
+        os.kill(temporal, signal.SIGSTOP)
+        trace, _ = post_in_new_trace(service, f"/tasks/{key}/start")
+        service.restart(temporal=True)
+
+        assert eventually(lambda: receiver.named("turn", trace))
 
 
 def test_the_service_imports_neither_exporter_until_it_is_wanted():
