@@ -5,6 +5,7 @@ import math
 import os
 import shutil
 import signal
+import socket
 import sys
 import tempfile
 import time
@@ -38,14 +39,16 @@ _APART = [
 
 def main():
     options = _options()
-    if os.getppid() != 1 or not options.inside:
+    if not options.inside:
         _go_inside(options)
+    # Anywhere else, it would mount over the host's folders and change its network.
+    assert [name for _, name in socket.if_nameindex()] == ["lo"] and os.getppid() == 1, "Leave out --inside."
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     began = time.monotonic()
     print(f"Seed {options.seed}. Logs and evidence are in {options.inside}/logs.", flush=True)
     with closing(SITES[options.machines](options.inside, options.sandbox)) as site:
         site.build()
-        run = Run(site, options.seed, options.faults, options.minutes)
+        run = Run(site, options.seed, options.faults, options.minutes, options.clients)
         while run.barrage.has_more():
             before = len(run.barrage.blows)
             for violation in run.play_round():
@@ -65,7 +68,8 @@ def _go_inside(options):
     prefetch_temporal()
     image_tarball()
     S3Server().close()
-    folder = Path(tempfile.mkdtemp(prefix="stoker-chaos-"))
+    # PostgreSQL runs as another user, who may not be able to enter $TMPDIR.
+    folder = Path(tempfile.mkdtemp(prefix="stoker-chaos-", dir="/var/tmp"))
     folder.chmod(0o711)
     again = [sys.executable, "-m", "tests.chaos", *sys.argv[1:], f"--inside={folder}"]
     environment = cleared_environment(folder) | {"PATH": ADMIN_PATH}
@@ -77,6 +81,7 @@ def _options():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--faults", type=_positive, default=100)
     parser.add_argument("--minutes", type=_positive, default=math.inf, help="deal no more faults after this long")
+    parser.add_argument("--clients", type=_positive, default=12, help="each has one task at a time")
     parser.add_argument("--machines", choices=SITES, default="many")
     parser.add_argument("--sandbox", choices=("docker", "host"), default="docker")
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)

@@ -16,26 +16,26 @@ from tests.chaos.office import Office
 from tests.chaos.stories import Story
 from tests.chaos.timetable import Timetable
 
-CLIENTS = 12
 FAULTS_IN_A_ROUND = 100
 # With every fault healed, what has not finished in this time is stuck.
 CALM_SECONDS = 180
 
 
 class Run:
-    def __init__(self, site, seed, faults, minutes):
+    def __init__(self, site, seed, faults, minutes, clients):
         self.site, self.seed = site, seed
         self.barrage = Barrage(site, seed, faults, minutes)
         self.office = Office(site.caller, site.ledger, site.model, site.folder, many_machines=site.many_machines)
         self.stories, self.violations = [], []
         self._timetable = Timetable(self.office)
+        self._clients = clients
         self._numbers = itertools.count(1)
 
     def play_round(self):
         """Returns its violations."""
         caller, earlier, calm = self.site.caller, len(self.stories), threading.Event()
-        with ThreadPoolExecutor(CLIENTS) as threads:
-            clients = [threads.submit(self._be_a_client, calm) for _ in range(CLIENTS)]
+        with ThreadPoolExecutor(self._clients) as threads:
+            clients = [threads.submit(self._be_a_client, calm) for _ in range(self._clients)]
             try:
                 self.barrage.fire(FAULTS_IN_A_ROUND)
                 self.site.wait_ready()
