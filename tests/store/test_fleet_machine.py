@@ -146,7 +146,7 @@ async def play(world, settings):
             with suppress(Conflict):
                 await write(lambda tx, task=task: controls.resume(tx, tx.get(Task, task), "admin"))
         for _ in range(200):
-            if not any([await write(world.work, task) for task in TASKS]):  # noqa: C419
+            if not any([await write(world.work, task) for task in TASKS]):
                 break
         await database.read(world.check)
         return await database.read(lambda tx: tx.exec(select(Task)).all())
