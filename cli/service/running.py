@@ -180,7 +180,6 @@ async def _serve_http(
     serving = asyncio.create_task(server.serve([listener]))
     token = "STOKER_ADMIN_TOKEN" if database.settings.admin_token else home.token
     home.url.write_text(f"{url}\n")
-    token = "In STOKER_ADMIN_TOKEN" if database.settings.admin_token else home.token
     print(
         f"Stoker is ready.\n  Board        {board}\n  API          {url}{PREFIX}\n  Token        {token}",
         flush=True,

@@ -13,7 +13,7 @@ groups:
         labels: {severity: critical}
         annotations: {summary: "No process reports a working database. Requests are refused, and agents work on."}
       - alert: StokerCannotRunTasks
-        expr: max(stoker_can_run_tasks) == 0
+        expr: max(stoker_can_run_tasks) == 0 or max(stoker_turns_capacity) == 0
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "No task can start. Look at Temporal, the database and the workers."}
