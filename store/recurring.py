@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import Any
 
 from sqlmodel import col, delete, or_, select
@@ -122,6 +123,12 @@ def fire(tx: Tx, recurring_id: str, due_at: datetime) -> str:
     if tx.now - due_at > CATCH_UP:
         raise Conflict(f"No worker ran within {CATCH_UP.seconds // 60} minutes of its time.")
     return _make_task(tx, row, Firing(recurring_id=row.id, due_at=due_at)).key
+
+
+def has_missed(tx: Tx, row: Recurring) -> bool:
+    """Whether a time has passed, not too long ago to catch up on, that has no record."""
+    times = cron_of(row).after(max(row.timed_since, tx.now - CATCH_UP))
+    return not row.paused and any(not _firing_at(tx, row.id, due) for due in takewhile(tx.now.__gt__, times))
 
 
 def skip(tx: Tx, recurring_id: str, due_at: datetime, cause: str) -> str:

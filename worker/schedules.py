@@ -88,6 +88,8 @@ class Schedules:
         else:
             if (state.note, state.paused) != (note, row.paused):
                 await handle.update(lambda _: ScheduleUpdate(schedule()), rpc_timeout=_CALL_TIMEOUT)
+            # A time can fall between a backfill's end and the moment at which Temporal takes the Schedule.
+            if await self._database.read(recurring.has_missed, row):
                 await handle.backfill(missed, rpc_timeout=_CALL_TIMEOUT)
         self._seen[row.id] = note
 

@@ -1,9 +1,16 @@
 """Faults that runs under fire have found, each brought about directly."""
 
+import re
 import socket
+from datetime import datetime
 
+from temporalio.client import ScheduleUpdate
+
+from store.tables import Recurring
 from tests.support.stage import is_empty, run_command
 from tests.support.waiting import eventually
+from tests.team.personal import in_store
+from tests.team.test_recurring import Rota
 
 
 def test_a_container_that_the_engine_cannot_start_again_is_replaced(shared_docker_service, docker_engine):
@@ -46,3 +53,18 @@ def test_a_refused_request_stays_refused_when_a_delayed_copy_of_it_arrives(share
     assert (refusal.status_code, late.status_code, late.json()) == (409, 409, refusal.json())
     assert service.get(key)["column"] == "in_progress"
     assert stop("new").status_code == 200
+
+
+def test_a_time_that_a_new_schedule_never_fired_is_caught_up(service):
+    rota = Rota(service)
+    schedule, since = eventually(rota.schedule).schedule, rota.ago(1.5)
+    # As if the Schedule had been made for all that time, and its backfill had fallen short.
+    schedule.state.note = re.sub(r"since \S+", f"since {since.isoformat()}.", schedule.state.note)
+    update = ScheduleUpdate(schedule)
+    rota.temporal(lambda client: client.get_schedule_handle(f"recurring/{rota.id}").update(lambda _: update))
+    in_store(service, lambda tx: setattr(tx.get_one(Recurring, rota.id), "timed_since", since))
+
+    service.restart()
+
+    (firing,) = eventually(rota.firings)
+    assert (datetime.fromisoformat(firing["due_at"]), rota.keys()) == (rota.ago(1), [firing["task"]])
