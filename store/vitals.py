@@ -1,4 +1,4 @@
-"""The installation's figures for Prometheus. Each query reads an index, or only the rows that it counts."""
+"""The installation's figures for Prometheus. No query reads a finished task's row."""
 
 from collections import Counter
 from dataclasses import dataclass

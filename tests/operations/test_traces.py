@@ -25,10 +25,21 @@ from worker.worker import WORKFLOWS
 PRIVATE = "private-text"
 
 
+def in_trace(trace):
+    return {"traceparent": f"00-{trace}-{'1' * 16}-01", "baggage": f"note={PRIVATE}"}
+
+
 def post_in_new_trace(service, path, **body):
     trace = secrets.token_hex(16)
-    headers = {"traceparent": f"00-{trace}-{'1' * 16}-01", "baggage": f"note={PRIVATE}"}
-    return trace, service.call("POST", path, json=body, headers=headers)
+    return trace, service.call("POST", path, json=body, headers=in_trace(trace))
+
+
+def schedule_soon(service, key):
+    """Its trace, or None if the time had passed when the request arrived."""
+    trace, soon = secrets.token_hex(16), datetime.now(UTC) + timedelta(seconds=1)
+    body = {"text": PRIVATE, "send_at": soon.isoformat()}
+    answer = service.http.post(f"/tasks/{key}/follow-ups", json=body, headers=in_trace(trace))
+    return trace if answer.is_success else None
 
 
 def turn_in(receiver, trace):
@@ -76,8 +87,7 @@ def test_each_request_has_one_trace_down_to_its_turn_with_no_text_in_it(make_ser
         later, _ = post_in_new_trace(service, f"/tasks/{made['key']}/follow-ups", text=PRIVATE)
         assert turn_in(receiver, later) == ["POST /api/v1/tasks/{key}/follow-ups", "signal queue_changed", *start[2:]]
         service.wait_for(made["key"], state="completed")
-        soon = (datetime.now(UTC) + timedelta(seconds=1.5)).isoformat()
-        scheduled, _ = post_in_new_trace(service, f"/tasks/{waiting['key']}/follow-ups", text=PRIVATE, send_at=soon)
+        scheduled = eventually(lambda: schedule_soon(service, waiting["key"]))
         eventually(lambda: receiver.named("turn", scheduled))
         service.items("/tasks", q=PRIVATE)
         service.http.get(f"/{PRIVATE}")
