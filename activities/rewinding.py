@@ -17,6 +17,7 @@ from activities.workspace.store import TaskStore
 from activities.workspace.workspaces import Workspaces
 from domain.beginnings import Files
 from domain.errors import BucketUnavailable, Conflict, StokerError
+from domain.landing import LandingState
 from store.rewinds import Plan, Swap
 from store.tables import Task
 
@@ -55,7 +56,7 @@ def _commit(store: TaskStore, folder: Path, plan: Plan, old: str | None, wanted:
         transcript = store.tree_of(old, TRANSCRIPT)
         same = transcript == store.tree_of(source, TRANSCRIPT)
         # An undo gives back the very checkpoint, by which Stoker knows whether it has landed.
-        if same and plan.undoes and source not in (task.checkpoint, EMPTY_TREE):
+        if same and plan.undoes and source not in (task.checkpoint, EMPTY_TREE) and not _overtaken(store, task, source):
             new = source
         else:
             new = store.commit(
@@ -65,6 +66,14 @@ def _commit(store: TaskStore, folder: Path, plan: Plan, old: str | None, wanted:
             urls = {repository.name: repository.url for repository in plan.project.repositories}
             switch.intend(folder, new, switch.Switch(old, task.bases or [], wanted.bases, urls))
     return new
+
+
+def _overtaken(store: TaskStore, task: Task, checkpoint: str) -> bool:
+    """A landing stands for every checkpoint before its own, also for one whose work a rewind had taken out."""
+    landed = task.landed_checkpoint
+    # One that was refused may have landed in some of the repositories.
+    in_part = task.landing is not None and task.landing.state is LandingState.REFUSED
+    return checkpoint != landed and (in_part or store.contains(landed, checkpoint))
 
 
 async def finish_swap(workspaces: Workspaces, folder: Path, task: str, swap: Swap) -> None:

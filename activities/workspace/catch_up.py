@@ -12,6 +12,7 @@ from activities.workspace.landing import Target
 from activities.workspace.merges import Merged, apply_change
 from activities.workspace.mirrors import Mirror
 from activities.workspace.placer import Placer
+from activities.workspace.remainder import Remainder
 from activities.workspace.stacks import LayerConflict
 from activities.workspace.store import TaskStore
 from activities.workspace.workspaces import Workspaces
@@ -88,7 +89,7 @@ def _move_to_base(target: Target, tree: str) -> tuple[Base, Merged]:
     if target.merges or not (target.tip and target.landed):
         return _move(target, tree, newest)
     # Others may have pushed to the task's branch too.
-    whole = apply_change(store, target.since, tree, store.tree_of(target.tip))
+    whole = target.remainder.apply(store, tree, store.tree_of(target.tip))
     shared = store.git.answer("merge-base", newest, target.tip, *filter(None, [target.base.origin]))
     merged = apply_change(store, store.tree_of(shared), whole.tree, store.tree_of(newest))
     base = replace(target.stack(newest).build((), target.snapshot), left_behind=target.tip)
@@ -96,10 +97,10 @@ def _move_to_base(target: Target, tree: str) -> tuple[Base, Merged]:
 
 
 def _move(target: Target, tree: str, onto: str | None = None) -> tuple[Base, Merged]:
-    store, stack, since = target.store, target.stack(onto or target.onto()), target.since
+    store, stack, remainder = target.store, target.stack(onto or target.onto()), target.remainder
     try:
         base = stack.build(target.layers, target.snapshot)
     except LayerConflict:
         # The conflict is in a prerequisite's work, which the agent can resolve only as part of its own.
-        base, since = stack.build((), target.snapshot), store.tree_of(target.base.origin)
-    return base, apply_change(store, since, tree, store.tree_of(base.commit))
+        base, remainder = stack.build((), target.snapshot), Remainder(store.tree_of(target.base.origin))
+    return base, remainder.apply(store, tree, store.tree_of(base.commit))

@@ -16,7 +16,8 @@ from activities.workspace.files import locked
 from activities.workspace.git import Git, lay_out
 from activities.workspace.jobs import in_thread
 from activities.workspace.ledger import Entry, branch_of
-from activities.workspace.merges import Merged, apply_change, files_with_markers, merge_commits
+from activities.workspace.merges import Merged, files_with_markers, merge_commits
+from activities.workspace.remainder import Remainder, after_family, after_landing
 from activities.workspace.remotes import as_user
 from activities.workspace.stacks import Stack
 from activities.workspace.workspaces import Workspaces
@@ -93,53 +94,27 @@ class Target:
         self.tip = self.tip_of(self.branch)
         self.landed = self.ledger.landed(self.store, task, self.branch, self.tip)
         self.checkpoints = tuple(self.store.git.text("rev-list", checkpoint).split())
-        landed = self.landed
-        # The task's files when the branch last had all of its work.
-        self.since = (self._as_landed(landed) if landed else self._landed_by_family()) or self.store.tree_of(
-            base.commit
-        )
-        # The task was brought up to date since it last landed, and its branch has yet to get that.
-        self.base_to_merge = None
-        if landed and landed.base != base.commit and base.left_behind:
-            self.since = self.store.tree_of(base.left_behind)
+        self.remainder, self.base_to_merge = self._remainder(), None
+        if (landed := self.landed) and landed.base != base.commit and base.left_behind:
+            # The task was brought up to date, and its branch may have yet to get that.
             self.base_to_merge = None if self.store.contains(self.onto(), base.commit) else base.commit
+            if not landed.commit or self.store.contains(base.left_behind, landed.commit):
+                self.remainder = Remainder(self.store.tree_of(base.left_behind))
+            elif self.base_to_merge:
+                self.remainder = Remainder(landed.tree)
         # Its first landing took them along.
         self.layers = () if landed else base.layers
 
-    def _as_landed(self, landed: Entry) -> str | None:
-        """None if the task has moved to a newer base since, which has that work."""
+    def _remainder(self) -> Remainder:
         store, base = self.store, self.base.commit
-        if landed.base == base:
-            return landed.tree
-        if not store.contains(landed.base, base):
-            return None
-        # A rewind has taken the task back to an older base.
-        moved = apply_change(store, store.tree_of(landed.base), landed.tree, store.tree_of(base))
-        return None if moved.conflicts else moved.tree
+        if self.landed:
+            return after_landing(store, base, self.landed, self.tip)
+        if not self.merges:
+            return Remainder(store.tree_of(base))
+        return after_family(store, self.ledger, base, self.branch, self.tip, self.checkpoints, self.files_at)
 
-    def _landed_by_family(self) -> str | None:
-        """The newest files that the task has in common with a source or a fork whose landing took them along."""
-        store, base = self.store, self.base
-        family = self.ledger.family(self.checkpoints[-1], self.branch) if self.merges else []
-        entries = [
-            entry
-            for task in family
-            if (entry := self.ledger.landed(store, task, self.branch, self.tip))
-            and store.contains(self.tip, entry.commit)
-            and not store.contains(base.commit, entry.commit)
-        ]
-        shared = (
-            (checkpoint, each) for checkpoint in self.checkpoints for each in entries if checkpoint in each.checkpoints
-        )
-        for checkpoint, entry in shared:
-            tree = store.subtree(checkpoint, repository_area(base).path)
-            if (entry.base, entry.tree) == (base.commit, tree):
-                return tree
-            # The other went on before it landed, and may have taken that work back.
-            delivered = store.tree_of(entry.commit)
-            if apply_change(store, store.tree_of(base.commit), tree, delivered) == Merged(delivered):
-                return tree
-        return None
+    def files_at(self, checkpoint: str) -> str:
+        return self.store.subtree(checkpoint, repository_area(self.base).path)
 
     def tip_of(self, branch: str | None) -> str | None:
         return self.snapshot.refs.get(f"refs/heads/{branch}")
@@ -172,26 +147,29 @@ class _Landing:
 
     def run(self, checkpoint: str, message: str) -> Landed:
         target, store = self._target, self._store
-        tree = store.subtree(checkpoint, repository_area(target.base).path)
+        tree = target.files_at(checkpoint)
         if marked := files_with_markers(store, store.tree_of(target.base.commit), tree):
             raise Conflict(f"Conflict markers remain in: {some_of(marked)}. Have the agent resolve them.")
-        commit = target.landed.commit if target.landed else None
-        if target.since != tree or target.layers or target.base_to_merge:
+        commits = target.landed.commits if target.landed else ()
+        if target.remainder != Remainder(tree) or target.layers or target.base_to_merge:
             onto = self._head = target.onto()
             self._repeat_date(onto)
             for layer in target.layers:
                 self._add_layer(layer)
             if target.base_to_merge:
-                merged = self._clean(apply_change(store, target.since, tree, store.tree_of(self._head)))
+                merged = self._clean(target.remainder.apply(store, tree, store.tree_of(self._head)))
                 self._commit(
                     merged, f"Merge {target.base_branch} into {target.branch}\n\n{message}", target.base_to_merge
                 )
+                commits = ()
             else:
-                self._add(target.since, tree, message)
-            commit = commit if self._head == onto else self._head
+                self._add(target.remainder, tree, message)
+            if self._head and self._head != onto:
+                commits = (*commits, self._head)
         else:
             onto = None
-        self._entries[store.task] = Entry(target.base.commit, tree, commit, target.checkpoints)
+        commit = commits[-1] if commits else None
+        self._entries[store.task] = Entry(target.base.commit, tree, commit, target.checkpoints, commits[:-1])
         if self._head and self._head != onto:
             # Whichever machine tries next must find the commits that the ledger names.
             store.publish()
@@ -224,12 +202,12 @@ class _Landing:
                 self._head = commit
             else:
                 self._commit(self._clean(merge_commits(store, self._head, commit)), f"Merge branch '{branch}'", commit)
-        elif self._add(layer.since, layer.tree, layer.message):
+        elif self._add(Remainder(layer.since), layer.tree, layer.message):
             self._entries[layer.task] = Entry(layer.base, layer.tree, self._head, (layer.checkpoint,))
 
-    def _add(self, since: str, tree: str, message: str) -> bool:
+    def _add(self, remainder: Remainder, tree: str, message: str) -> bool:
         below = self._store.tree_of(self._head)
-        merged = self._clean(apply_change(self._store, since, tree, below))
+        merged = self._clean(remainder.apply(self._store, tree, below))
         if merged != below:
             self._commit(merged, message)
         return merged != below

@@ -20,6 +20,12 @@ class Entry:
     commit: str | None
     checkpoints: tuple[str, ...]
     """The one that landed, and those before it."""
+    earlier: tuple[str, ...] = ()
+    """The task's commits before `commit`, oldest first. A merge of its base stands for all before it."""
+
+    @property
+    def commits(self) -> tuple[str, ...]:
+        return (*self.earlier, self.commit) if self.commit else ()
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from activities.workspace.areas import loose_tree, repository_area
 from activities.workspace.ledger import Entry, Ledger, branch_of
 from activities.workspace.merges import apply_change, merge_commits
 from activities.workspace.mirrors import Snapshot
+from activities.workspace.remainder import Remainder, after_family, after_landing
 from activities.workspace.store import TaskStore
 from domain.errors import SetupFailed
 from domain.workspace import Base, Layer, Prerequisite, some_of
@@ -56,8 +57,7 @@ class Stack:
             below = store.tree_of(base.commit)
             merged = apply_change(store, layer.since, layer.tree, below)
             if merged.conflicts:
-                others = [*(f"that of {each.task}" for each in base.layers), f"newer work on {base.branch or 'HEAD'}"]
-                raise LayerConflict(layer.task, others, [f"{base.repository}/{path}" for path in merged.conflicts])
+                raise self._conflict(layer.task, base.layers, merged.conflicts)
             if merged.tree != below:
                 commit = store.commit_tree(merged.tree, base.commit, message=f"{layer.task}: {layer.message}")
                 base = replace(base, commit=commit, upstream=self._base.commit, layers=(*base.layers, layer))
@@ -101,10 +101,21 @@ class Stack:
             if not (store.packs / name).exists():
                 os.link(source.packs / name, store.packs / name)
         store.keep_history(snapshot)
-        since = source.tree_of(base.commit)
-        for entry in self._entries(prerequisite.task):
-            if entry.base == base.commit and store.contains(self._base.commit, entry.commit):
-                since = entry.tree
+        start, area = source.tree_of(base.commit), repository_area(base).path
+        tree = source.subtree(prerequisite.checkpoint, area)
+        entries = [each for each in self._entries(prerequisite.task) if store.contains(self._base.commit, each.commit)]
+        trees = [each for layer in base.layers for each in (layer.since, layer.tree)]
+        store.copy_from(source, [*trees, tree, *(each.tree for each in entries)], start)
+        remainder = self._remainder(prerequisite, source, base, entries)
+        since = remainder.since
+        if remainder.replaces:
+            since = store.tree_of(self._base.commit)
+            merged = remainder.apply(store, tree, since)
+            if merged.conflicts:
+                raise self._conflict(prerequisite.task, (), merged.conflicts)
+            tree = merged.tree
+        if since not in (start, *(each.tree for each in entries)):
+            store.copy_from(store, [since, tree], start)
         own = Layer(
             task=prerequisite.task,
             turns=prerequisite.turns,
@@ -113,12 +124,28 @@ class Stack:
             base=base.commit,
             upstream=base.origin,
             since=since,
-            tree=source.subtree(prerequisite.checkpoint, repository_area(base).path),
+            tree=tree,
         )
-        layers = [*base.layers, own]
-        trees = [tree for layer in layers for tree in (layer.since, layer.tree)]
-        store.copy_from(source, trees, source.tree_of(base.commit))
-        return layers
+        return [*base.layers, own]
+
+    def _remainder(self, prerequisite: Prerequisite, source: TaskStore, base: Base, entries: list[Entry]) -> Remainder:
+        store, branch, tip = self._store, self._base.branch, self._base.commit
+        if entries:
+            return after_landing(store, base.commit, entries[-1], tip)
+        if not branch:
+            return Remainder(store.tree_of(base.commit))
+
+        def files_at(checkpoint: str) -> str:
+            tree = source.subtree(checkpoint, repository_area(base).path)
+            store.copy_from(source, [tree], source.tree_of(base.commit))
+            return tree
+
+        checkpoints = source.git.text("rev-list", prerequisite.checkpoint).split()
+        return after_family(store, self._ledger, base.commit, branch, tip, checkpoints, files_at)
+
+    def _conflict(self, task: str, below: Sequence[Layer], paths: Sequence[str]) -> LayerConflict:
+        others = [*(f"that of {each.task}" for each in below), f"newer work on {self._base.branch or 'HEAD'}"]
+        return LayerConflict(task, others, [f"{self._base.repository}/{path}" for path in paths])
 
 
 def inherit_loose_files(store: TaskStore, sources: Sources) -> str | None:

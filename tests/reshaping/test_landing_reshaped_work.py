@@ -46,3 +46,16 @@ def test_landing_takes_back_what_was_rewound_past_an_update_and_a_fork_brings_it
     fork = shop.post(key, "fork", turn=1)["key"]
     shop.turn(fork, "echo 1 > c.txt")
     assert landed(shop, fork) == {"a": "1", "b": "1", "c": "1", "newer": "1"}
+
+
+def test_a_dependant_gets_the_work_that_an_undo_or_a_fork_has_changed_since_a_landing(shop):
+    key = shop.finished("echo 1 > a.txt", "echo 1 > b.txt")
+    shop.post(key, "rewind", turn=0, files=True)
+    assert landed(shop, key) == {"a": "1"}
+    shop.post(key, "rewind/undo")
+    assert shop.files(shop.finished("true", depends_on=[key])) == {"a.txt": "1\n", "b.txt": "1\n"}
+
+    fork = shop.post(key, "fork")["key"]
+    shop.turn(fork, "rm a.txt")
+    shop.service.call("PATCH", f"/tasks/{fork}", json={"column": "done"})
+    assert shop.files(shop.finished("true", depends_on=[fork])) == {"b.txt": "1\n"}
