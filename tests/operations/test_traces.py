@@ -85,7 +85,10 @@ def test_each_request_has_one_trace_down_to_its_turn_with_no_text_in_it(make_ser
         service.wait_for(made["key"], state="completed")
 
         later, _ = post_in_new_trace(service, f"/tasks/{made['key']}/follow-ups", text=PRIVATE)
-        assert turn_in(receiver, later) == ["POST /api/v1/tasks/{key}/follow-ups", "signal queue_changed", *start[2:]]
+        signalled = ["POST /api/v1/tasks/{key}/follow-ups", "signal queue_changed", *start[2:]]
+        # The worker usually opens this turn before the workflow has heard of it.
+        assert turn_in(receiver, later) in ([signalled[0], "turn"], signalled)
+        eventually(lambda: signalled[:-1] in map(receiver.lineage, receiver.named("activity advance", later)))
         service.wait_for(made["key"], state="completed")
         scheduled = eventually(lambda: schedule_soon(service, waiting["key"]))
         eventually(lambda: receiver.named("turn", scheduled))
