@@ -6,6 +6,7 @@ from bench import (
     autopilot,
     backups,
     board,
+    cluster,
     features,
     floors,
     load,
@@ -57,5 +58,7 @@ ROWS: dict[str, Row] = {
         board.command_line,
         features.board_features,
         features.task_features,
+        cluster.workers,
+        cluster.live_turns,
     )
 }

@@ -38,7 +38,7 @@ class Scene:
         self._listening = ExitStack()
 
     def draw(self) -> None:
-        self.values["text"] = self.prose.words(8)
+        self.values["text"] = self.prose.words(8)[:200].strip()
 
     def listen_to(self, key: str) -> None:
         self.values["key"] = key
@@ -80,7 +80,7 @@ class Board(Scene):
         self.listen_to(self._keys[1])
 
     def unstarted_task(self) -> None:
-        task = {"agent_id": self._team.agent_id, "title": self.values["text"][:200], "description": self.prose.lines(5)}
+        task = {"agent_id": self._team.agent_id, "title": self.values["text"], "description": self.prose.lines(5)}
         self.listen_to(self.service.task(self._project, **task)["key"])
 
     def running_task(self) -> None:
