@@ -48,6 +48,11 @@ def sandbox_kind(tx: Tx, task: Task) -> SandboxKind:
     return task.sandbox or (SandboxKind.HOST if tx.get_one(Project, task.project_id).demo else tx.settings.sandbox)
 
 
+def is_able(tx: Tx, task: Task, agent: Agent) -> bool:
+    """Given a slot, it could take the task's next turn now."""
+    return not _obstacle(tx, task, agent, accounts.for_task(tx, task, agent))
+
+
 def _withdraw(tx: Tx, task: Task) -> None:
     run, last = tx.get_one(Run, task.run_id), turns.latest(tx, task)
     had_turn = last is not None and last.run_id == run.id
@@ -59,9 +64,7 @@ def _withdraw(tx: Tx, task: Task) -> None:
 
 def _first_able(tx: Tx, task: Task, idle: Sequence[Agent]) -> Agent | None:
     """If none can take it, the first one's obstacle is what the task waits for."""
-    able = (
-        agent for agent in idle if len(idle) == 1 or not _obstacle(tx, task, agent, accounts.for_task(tx, task, agent))
-    )
+    able = (agent for agent in idle if len(idle) == 1 or is_able(tx, task, agent))
     return next(able, idle[0] if idle else None)
 
 

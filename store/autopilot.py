@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
+from functools import partial
 
 from sqlmodel import col, or_, select
 
 from domain.projects import ASIDES
 from domain.status import Column, State
-from store import controls, slots
+from store import admission, controls, slots
 from store.database import Tx
 from store.tables import Agent, PauseAll, Project, Task
 
@@ -39,7 +40,9 @@ def choose(tx: Tx) -> list[tuple[Task, Agent]]:
         for project_id in limits
         for agent_id in (None, *(agent.id for agent in slots.candidates(tx, project_id, None)))
     ]
-    return list(slots.match(tx, lines, col(Task.ready_since).is_not(None), room, admits))
+    return list(
+        slots.match(tx, lines, col(Task.ready_since).is_not(None), room, admits, partial(admission.is_able, tx))
+    )
 
 
 def _review_is_full(tx: Tx, project: Project) -> bool:

@@ -74,10 +74,12 @@ def match(
     waiting: ColumnElement[bool],
     slots: Slots,
     admits: Callable[[Task], bool] = lambda _: True,
+    prefers: Callable[[Task, Agent], bool] = lambda _task, _agent: True,
 ) -> Iterator[tuple[Task, Agent]]:
     """Pair waiting tasks with free slots: assigned tasks first, then by priority, then in board order.
 
     A line is an assignee, or None, and a project. Only as much of each is read as could be served.
+    A task waits for a busy agent that it `prefers`, and takes any other only if it prefers none.
     """
     heads: list[tuple[Task, Sequence[Agent]]] = []
     waiting = waiting & slots.fleet.could_run if slots.fleet else waiting
@@ -87,7 +89,11 @@ def match(
             line = select(Task).where(waiting, Task.agent_id == agent_id, Task.project_id == project_id)
             heads += [(task, agents) for task in tx.exec(line.order_by(col(Task.rank), col(Task.position)).limit(room))]
     for task, agents in sorted(heads, key=lambda head: (not head[0].agent_id, head[0].rank, head[0].position)):
-        if (agent := next(filter(slots.free, agents), None)) and admits(task):
+        free_first = sorted(agents, key=lambda agent: not slots.free(agent))
+        agent = free_first[0]
+        if slots.free(agent) and len(agents) > 1:
+            agent = next((each for each in free_first if prefers(task, each)), agent)
+        if slots.free(agent) and admits(task):
             slots.take(agent)
             yield task, agent
 

@@ -30,6 +30,19 @@ def test_assigned_tasks_go_first_then_priority_then_board_order(shared_service, 
     assert ledger.read_text().split() == ["first", "second", "third", "fourth", "fifth"]
 
 
+def test_a_member_without_a_key_is_passed_over_even_while_the_others_are_busy(start_service):
+    service = start_service()
+    project = service.project()
+    service.agent(project, provider="anthropic")
+    able = service.agent(project, "cat")
+    keys = [service.task(project)["key"] for _ in range(2)]
+
+    service.call("PATCH", f"/projects/{project['id']}", json={"settings": AUTOPILOT})
+
+    for key in keys:
+        service.wait_for(key, state="completed", agent_id=able["id"])
+
+
 def test_a_failed_run_is_tried_once_more_and_then_held(shared_service):
     project = shared_service.project(settings=AUTOPILOT)
     shared_service.agent(project, "exit 3")
