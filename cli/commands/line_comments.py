@@ -6,7 +6,7 @@ import typer
 from cli import options
 from cli.client import Client, Json
 from cli.inputs import given
-from cli.names import task_path
+from cli.names import task_key, task_path
 from cli.terminal import out, out_json
 from domain.errors import Invalid
 
@@ -29,7 +29,7 @@ def annotate(
     if as_json:
         out_json(follow_up)
     else:
-        out(f"Sent to the agent of {key}.")
+        out(f"Sent to the agent of {task_key(key)}.")
 
 
 def _comment(written: str) -> Json:
