@@ -12,7 +12,7 @@ from domain.upkeep import Wish
 from domain.workers import FIRST
 from store import admission, app_servers, commands, controls, editors, moving, placement, slots, turns, upkeep
 from store.database import Tx
-from store.tables import Agent, Project, Task, Turn
+from store.tables import Agent, Task
 from store.transitions import set_status
 
 _LOOK_FOR_A_WORKER_SECONDS = 5
@@ -71,13 +71,10 @@ def _place(tx: Tx, task: Task, here: str) -> bool:
     if not tx.settings.many_machines:
         task.worker_id = here
         return True
-    turn = tx.get_one(Turn, (task.id, task.turns - 1)) if task.status.turn_open else None
-    if turn and turn.started_at == tx.now:
-        turn.leased = tx.get_one(Project, task.project_id).settings.takeover
     if task.worker_id is None:
         fleet = placement.Fleet(tx)
-        task.worker_id = fleet.choose(task, here, needs_slot=turn is not None and task.kind not in ASIDES)
-        if task.worker_id is None and turn:
+        task.worker_id = fleet.choose(task, here, needs_slot=task.status.turn_open and task.kind not in ASIDES)
+        if task.worker_id is None and task.status.turn_open:
             set_status(tx, task, lifecycle.report(task.status, State.WAITING, fleet.why_full))
     return task.worker_id is not None
 

@@ -92,6 +92,7 @@ def begin(tx: Tx, task: Task, agent: Agent, account: Account | None, taken: Sequ
         retelling=task.needs_retelling,
         last_delivered=(followed.number if followed.delivered else followed.last_delivered) if followed else -1,
         bookmark=previous.bookmark if previous else {},
+        leased=tx.settings.many_machines and tx.get_one(Project, task.project_id).settings.takeover,
         started_at=tx.now,
     )
     tx.add_known(turn, (task.id, turn.number))

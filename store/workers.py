@@ -44,6 +44,7 @@ def check_in(tx: Tx, worker_id: str) -> Sequence[Remnant]:
         "capacity": settings.max_turns,
         "sandbox": settings.sandbox,
         "url": settings.worker_url,
+        "own_temporal": not settings.temporal_address,
         "lease_seconds": settings.lease_seconds,
         "silent": False,
         "forgotten": False,
@@ -67,6 +68,13 @@ def require_welcome(tx: Tx, worker_id: str) -> None:
             raise Conflict(
                 f"This installation has a worker on another home, {other.name}. For many machines, give every process "
                 f"STOKER_BLOB_URL. If this home replaces that one, write `{other.id}` in its file `worker`."
+            )
+        if other.own_temporal or not settings.temporal_address:
+            # A task's workflow would wait, in one Temporal, for a worker that listens to the other.
+            apart = other.name if other.own_temporal else "this one"
+            raise Conflict(
+                f"This worker and {other.name} need one Temporal, and {apart} runs its own. Start {apart} with "
+                "STOKER_TEMPORAL_ADDRESS first."
             )
         if other.state in _PRESENT and other.check_ins and other.sandbox is not settings.sandbox:
             raise Conflict(f"The worker {other.name} has `--sandbox {other.sandbox}`. All must have the same.")

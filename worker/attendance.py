@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Awaitable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -58,16 +58,21 @@ class Attendance:
             self._chores = asyncio.create_task(self._do_chores(remnants, frozen))
 
     async def _do_chores(self, remnants: Sequence[Remnant], frozen: Sequence[int]) -> None:
-        try:
-            for task_id in frozen:
-                with suppress(Elsewhere):
-                    await self._machine.revive(task_id)
-            for remnant in remnants:
-                log.info("standing down", task=task_key(remnant.task_id))
-                await self._jobs.cancel(remnant.task_id)
-                await stand_down(self._machine, remnant)
-        except (StokerError, OSError) as error:
-            log.warning("a sandbox waits for the next check-in", cause=str(error))
+        """Side by side: one that fails must not leave another task's old agent alive, or its present one frozen."""
+        await asyncio.gather(*map(_attempt, [*map(self._stand_down, remnants), *map(self._machine.revive, frozen)]))
+
+    async def _stand_down(self, remnant: Remnant) -> None:
+        log.info("standing down", task=task_key(remnant.task_id))
+        await self._jobs.cancel(remnant.task_id)
+        await stand_down(self._machine, remnant)
+
+
+async def _attempt(chore: Awaitable[None]) -> None:
+    try:
+        with suppress(Elsewhere):
+            await chore
+    except (StokerError, OSError) as error:
+        log.warning("a sandbox waits for the next check-in", cause=str(error))
 
 
 def _renew(sandboxes: Path, lapses_at: int, moved: Collection[int]) -> list[int]:

@@ -4,9 +4,9 @@ from typing import Annotated
 import typer
 
 from cli import options, wording
-from cli.client import Client
+from cli.client import Client, Json
 from cli.exits import Failed
-from cli.names import find, path_of
+from cli.names import find
 from cli.serving import serve
 from cli.terminal import interactive, out_json, report, say, table
 
@@ -51,7 +51,7 @@ def drain(
 ) -> None:
     """Empty a machine: its turns finish, and its tasks go on elsewhere."""
     client, left = Client(), None
-    found = client.post(f"{path_of(client, 'worker', worker)}/drain", {"now": now})
+    found = client.post(f"/workers/{_named(client, worker)['id']}/drain", {"now": now})
     while wait and found["sandboxes"]:
         if found["state"] != "draining":
             raise Failed(f"{found['name']} is {found['state']}, and is not being emptied.")
@@ -66,7 +66,7 @@ def drain(
 def enable(worker: Worker, as_json: options.AsJson = False) -> None:
     """Let a drained worker take tasks again."""
     client = Client()
-    found = client.post(f"{path_of(client, 'worker', worker)}/enable")
+    found = client.post(f"/workers/{_named(client, worker)['id']}/enable")
     report(found, as_json, f"{found['name']} is {found['state']}.")
 
 
@@ -78,9 +78,15 @@ def forget(
 ) -> None:
     """Confirm that a machine is off. Its tasks go on elsewhere, from their last checkpoints."""
     client = Client()
-    found = find(client, "worker", worker)
+    found = _named(client, worker)
     if not yes and interactive():
         typer.confirm(
             f"If {found['name']} is only cut off, its tasks get a second agent. Is it off?", abort=True, err=True
         )
     report(client.post(f"/workers/{found['id']}/forget"), as_json, f"{found['name']} is forgotten.")
+
+
+def _named(client: Client, name: str) -> Json:
+    """A machine that replaces a forgotten one often has its name."""
+    known = [each for each in client.items("/workers") if each["name"] == name and each["state"] != "forgotten"]
+    return known[0] if len(known) == 1 else find(client, "worker", name)

@@ -16,6 +16,8 @@ class Worker(SQLModel, table=True):
     sandbox: SandboxKind = choice(SandboxKind)
     # Where an API reaches it.
     url: str | None = None
+    # It runs the embedded Temporal server, which no other machine reaches.
+    own_temporal: bool = False
     # Others watch this count by their own clocks, so no two machines need agree on the time.
     check_ins: int = 0
     lease_seconds: float
@@ -34,7 +36,7 @@ class Worker(SQLModel, table=True):
 
 
 class Remnant(SQLModel, table=True):
-    """A sandbox that its task has left behind. Its worker clears it before it takes any task."""
+    """A sandbox that its task has left behind. Its worker clears it before it takes that task again."""
 
     worker_id: str = Field(primary_key=True)
     # No foreign key: it may outlast the task.

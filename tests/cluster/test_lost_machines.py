@@ -90,6 +90,11 @@ def test_a_forgotten_workers_tasks_go_on_from_their_last_checkpoints(start_clust
             assert not home_file(two, subject.key, "launches").exists()
             assert subject.changes() == ["half.txt"]
 
+    namesake = cluster.new_machine("namesake", worker_name="one").start("worker")
+    cluster.wait_for_worker("one", state="ready")
+    assert "one is empty" in ok(api, "worker", "drain", "one").stdout
+    namesake.stop()
+
     cluster.turn_on("one")
     key = subjects["anthropic"].key
     api.wait_for_output(key, "one has stood down")

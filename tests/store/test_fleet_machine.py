@@ -121,6 +121,7 @@ class World:
         assert max(load.values(), default=0) <= CAPACITY
         for task in rows:
             assert self.agents[task.id] <= {task.worker_id}
+            assert not task.status.turn_open or turns.latest(tx, task).leased
             assert (task.status.stranded_on is not None) == (task.worker_id in self.away)
             assert task.status.reason or (task.state is State.RUNNING and task.worker_id not in self.away)
             assert not self.agents[task.id] or task.state is not State.INTERRUPTED
