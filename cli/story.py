@@ -71,7 +71,7 @@ class Story:
             case "message":
                 self._said = text
                 out(text)
-            case "report" if not self._brief and text != self._said:
+            case "report" if not self._brief and text not in ("", self._said):
                 out(Styled("Summary: ", "bold"), text)
             case "prompt" if not self._brief:
                 out(Styled(_indented(text, "> "), "bold"))

@@ -63,7 +63,7 @@ def with_history(
     """For an agent that has lost its conversation, or never had it. `must_shrink` if a model found it too long."""
     if not exchanges:
         return prompt
-    preface = "This conversation began in an earlier session. The files are as you left them. So far:"
+    preface = "This conversation began in an earlier session. Look at the files before you rely on it. So far:"
     return paragraphs(preface, so_far(exchanges, limit, must_shrink=must_shrink), "Now:", prompt)
 
 

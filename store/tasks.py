@@ -79,7 +79,8 @@ def require_creating(tx: Tx, person: Person, project_id: str, *, start: bool) ->
 
 def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version: int | None) -> None:
     check_version(task, version)
-    _refuse_if_consultation(task)
+    if changes.keys() != {"account_id"}:
+        _refuse_if_consultation(task)
     plain = dict(changes)
     column = plain.pop("column", task.column)
     switched = any(plain.get(name, getattr(task, name)) != getattr(task, name) for name in ("agent_id", "account_id"))
@@ -171,7 +172,8 @@ def runs(tx: Tx, task: Task, window: Window) -> Page[Run]:
 def _refuse_if_consultation(task: Task) -> None:
     if not task.is_work:
         raise Conflict(
-            f"{task.key} is a single question to an agent, and goes by itself once it is answered or stopped."
+            f"{task.key} is a single question to an agent, and goes by itself once it is answered or stopped. "
+            "Only its account can be switched."
         )
 
 
@@ -233,7 +235,7 @@ def named(tx: Tx, field: str, key: str) -> Task:
 
 def _check(tx: Tx, task: Task, *, assigned: bool) -> None:
     project = find(tx, Project, task.project_id, Invalid)
-    if task.agent_id and not tx.get(Membership, (project.id, task.agent_id)):
+    if task.is_work and task.agent_id and not tx.get(Membership, (project.id, task.agent_id)):
         raise Invalid("agent_id: only a member of the project can be its assignee. Add the project to the agent first.")
     if assigned and task.agent_id and not slots.takes_tasks(tx.get_one(Agent, task.agent_id), project):
         raise Invalid("agent_id: a lead takes no tasks. Choose another member of the project.")

@@ -4,6 +4,7 @@ import pytest
 
 from domain.variants import ranking_in
 from tests.reshaping.shaping import OBEYS, Workshop
+from tests.support.model_server import HttpError
 from tests.support.repositories import repository_with_identity
 from tests.support.stage import reached, release, until
 from tests.support.users import new_user
@@ -128,6 +129,24 @@ def test_a_ranking_counts_only_if_it_names_each_variant_once(tasks):
 
     assert ranking_in(reply(tasks), [1, 2]) is None
     assert [*ranking_in(reply(["ta-2", "TA-1"]), [1, 2])[1]] == [2, 1]
+
+
+def test_a_judge_whose_account_is_refused_is_switched_to_another(shared_service, model):
+    service, crew = shared_service, Crew(shared_service, model)
+    agent = service.agent(crew.project, "true")
+    variants = [service.task(crew.project, agent)["key"] for _ in range(2)]
+    model.script(HttpError(401), says(summary="Close.", ranking=[{"task": key, "reason": "Fine."} for key in variants]))
+    path = f"/groups/{service.post('/groups', tasks=variants)['id']}/judgments"
+    judgment = service.post(path)
+    judge = eventually(lambda: service.items(path)[0]["judge"])
+    assert "switch the task's account" in service.wait_for(judge, state="paused")["reason"]
+    spare = service.post("/accounts", name="spare", kind="anthropic_api_key", secret="sk-ant-spare", base_url=model.url)
+
+    assert service.http.patch(f"/tasks/{judge}", json={"agent_id": agent["id"]}).status_code == 409
+    service.call("PATCH", f"/tasks/{judge}", json={"account_id": spare["id"]})
+
+    assert ended(service, judgment)["state"] == "done"
+    assert "sk-ant-spare" in str(model.requests[-1].headers)
 
 
 def test_a_snooze_covers_the_group_its_newcomers_and_a_judge_that_joins(shop):
