@@ -120,8 +120,12 @@ async def run_service(
                     await _say_who_works_on(database)
                 for part in parts:
                     part.cancel()
-        except* StokerError as failures:
-            raise failures.exceptions[0] from None
+        # Not `except*`, which early releases of Python 3.11 make wrap whatever it raises in a group again.
+        except ExceptionGroup as failures:
+            ours, others = failures.split(StokerError)
+            if others or not ours:
+                raise
+            raise ours.exceptions[0] from None
 
 
 async def _joined_bucket(database: Database, ending: asyncio.Event) -> bool:
