@@ -49,14 +49,15 @@ def check_in(tx: Tx, worker_id: str) -> Sequence[Remnant]:
         "silent": False,
         "forgotten": False,
     }
-    if worker is None or any(getattr(worker, name) != value for name, value in given.items()):
-        worker = worker or Worker(id=worker_id, seen_at=tx.now, **given)
+    worker = worker or Worker(id=worker_id, seen_at=tx.now, **given)
+    # Counted first, since a worker that has never checked in is given no task.
+    worker.check_ins, worker.seen_at = worker.check_ins + 1, tx.now
+    if worker.check_ins == 1 or any(getattr(worker, name) != value for name, value in given.items()):
         tx.add(worker.sqlmodel_update(given))
         _arrive(tx, worker)
     else:
         # Nothing that a board shows has changed.
         tx.topics.add(ACTIVITY)
-    worker.check_ins, worker.seen_at = worker.check_ins + 1, tx.now
     return tx.exec(select(Remnant).where(Remnant.worker_id == worker_id)).all()
 
 
