@@ -6,6 +6,7 @@ import typer
 from cli import options
 from cli.client import Client, Json
 from cli.exits import Failed
+from cli.links import WEB, open_link
 from cli.names import task_path
 from cli.terminal import out, report
 
@@ -52,11 +53,9 @@ def open_preview(
     key: options.Key, browser: Annotated[bool, typer.Option(help="Open the link, or only print it.")] = True
 ) -> None:
     """Open the app in your browser. The link works once, within a minute."""
-    import webbrowser
-
     out(url := Client().post(f"{task_path(key)}/app/preview")["url"])
     if browser:
-        webbrowser.open(url)
+        open_link(url, WEB)
 
 
 def _ask(key: str, what: str, as_json: bool) -> None:

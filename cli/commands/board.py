@@ -4,7 +4,8 @@ import typer
 
 from cli import options
 from cli.client import Client
-from cli.terminal import interactive, report, say
+from cli.links import WEB, open_link
+from cli.terminal import report, say
 
 app = typer.Typer(help="Start here")
 
@@ -23,6 +24,5 @@ def board(
     link = client.post("/sign-in-links")
     report(link, as_json, link["url"])
     say("The link works once, within 15 minutes.")
-    # The address comes from the service, which may be another machine's, and this would open a file as readily.
-    if interactive() and not (only_print or as_json) and link["url"].startswith(("http://", "https://")):
-        typer.launch(link["url"])
+    if not (only_print or as_json):
+        open_link(link["url"], WEB)

@@ -6,6 +6,7 @@ import typer
 from cli import options, sandboxes
 from cli.client import Client
 from cli.exits import Failed
+from cli.links import EDITOR, open_link
 from cli.names import task_path
 from cli.terminal import out, out_json, say, table
 
@@ -35,7 +36,7 @@ def code(
         raise Failed(life["note"] or "The sandbox was stopped as it started.")
     out(url)
     if launch:
-        typer.launch(url)
+        open_link(url, EDITOR)
 
 
 @app.command("ls")

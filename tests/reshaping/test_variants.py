@@ -41,7 +41,7 @@ def test_a_resubmission_starts_clean_with_the_same_set_up_and_the_newer_files(sh
         'echo > first; echo Remembered > "$STOKER_OUTPUT/summary.md"', attachment_ids=files, model="own-model", **setup
     )
     agents = [shop.agent["id"], shop.hire()["id"], shop.hire(None)["id"]]
-    asked = "$ for file in $(sed -n 's/^- //p' ~/prompt); do cp $file .; done"
+    asked = "$ for file in $(sed -n 's|^- /|/|p' ~/prompt); do cp $file .; done"
 
     made = shop.post(
         key, "resubmit", agent_ids=agents, description=asked, attachment_ids=[shop.upload("spec.txt", "new")]
