@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
@@ -147,7 +148,13 @@ class DockerSandbox(Sandbox):
             created = api.exec_create(self.name, list(argv), stdout=False, stderr=False, environment=dict(environment))
             api.exec_start(created["Id"], detach=True)
 
-        await self._engine.call(run)
+        try:
+            await self._engine.call(run)
+        except EngineRefused as refusal:
+            # After its own crash, an engine may list a container as running, and launch nothing there until it ends.
+            if refusal.status == HTTPStatus.INTERNAL_SERVER_ERROR:
+                await self.kill()
+            raise
 
     async def runs(self, arguments: Sequence[str]) -> bool:
         container = await self._inspect()

@@ -68,3 +68,20 @@ def test_a_time_that_a_new_schedule_never_fired_is_caught_up(service):
 
     (firing,) = eventually(rota.firings)
     assert (datetime.fromisoformat(firing["due_at"]), rota.keys()) == (rota.ago(1), [firing["task"]])
+
+
+def test_a_running_container_in_which_the_engine_launches_nothing_is_ended(shared_docker_service):
+    service = shared_docker_service
+    key = run_command(service, "echo ran")
+    service.wait_for(key, state="completed")
+    eventually(lambda: is_empty(service, key))
+    (container,) = service.containers(key)
+    container.start()
+    # The engine reads this file at each launch, and fails on so long a line.
+    container.exec_run(["sh", "-c", "head -c 100000 /dev/zero > /etc/passwd"], user="root")
+
+    service.post(f"/tasks/{key}/follow-ups", text="Again")
+
+    service.wait_for(key, turns=2, state="completed")
+    assert service.output(key) == ["ran"] * 2
+    assert any("Docker answered" in (event["text"] or "") for event in service.events(key, "status"))
