@@ -8,8 +8,11 @@ from activities.sandbox import journal
 from activities.sandbox.base import Sandbox
 from activities.workspace.files import discard
 from activities.workspace.jobs import in_thread
+from domain.keys import number_in
 from store import workers
 from store.tables import Remnant
+
+_LEFT = ".left-"
 
 
 async def stand_down(machine: Machine, remnant: Remnant) -> None:
@@ -24,10 +27,21 @@ async def stand_down(machine: Machine, remnant: Remnant) -> None:
     await machine.database.write(workers.cleared, remnant.worker_id, remnant.task_id, str(kept) if kept else None)
 
 
+def folders_set_aside(sandboxes: Path) -> list[Path]:
+    return list(sandboxes.glob(f"*{_LEFT}*"))
+
+
+async def erase_if_deleted(machine: Machine, aside: Path) -> None:
+    """The deletion of a task reaches only the machine that has it now."""
+    task_id = number_in(aside.name.partition(_LEFT)[0])
+    if task_id and not await machine.database.read(workers.is_wanted_back, task_id):
+        await in_thread(lambda: discard(aside))
+
+
 def _set_aside(sandbox: Sandbox) -> Path:
     """It may hold work that no checkpoint has, so only a person deletes it."""
     journal.delete_journals(journal.list_journals(sandbox))
-    aside = sandbox.folder.rename(f"{sandbox.folder}.left-{time.time_ns()}")
+    aside = sandbox.folder.rename(f"{sandbox.folder}{_LEFT}{time.time_ns()}")
     # `stoker gc` goes by this time.
     aside.touch()
     return aside

@@ -56,7 +56,9 @@ def pytest_configure_node(node):
 
 def pytest_collection_modifyitems(items):
     # A file goes to one process. Started last, a long one would keep it busy for minutes after the others are done.
-    items.sort(key=lambda item: item.path.name not in ("test_temporal_limits.py", "test_installed.py"))
+    items.sort(
+        key=lambda item: item.path.name not in ("test_temporal_limits.py", "test_short_run.py", "test_installed.py")
+    )
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)

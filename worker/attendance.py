@@ -11,7 +11,7 @@ import structlog
 from activities.jobs import Jobs
 from activities.machine import Machine
 from activities.sandbox import lease
-from activities.standing_down import stand_down
+from activities.standing_down import erase_if_deleted, folders_set_aside, stand_down
 from domain.errors import Elsewhere, StokerError, Unavailable
 from domain.keys import number_in, task_key
 from domain.workers import Timing
@@ -54,12 +54,15 @@ class Attendance:
             return
         self._has_checked_in, machine.lease_lapses_at = True, lapses_at
         frozen = await asyncio.to_thread(_renew, machine.home.sandboxes, lapses_at, [each.task_id for each in remnants])
-        if is_idle and (remnants or frozen):
-            self._chores = asyncio.create_task(self._do_chores(remnants, frozen))
+        aside = await asyncio.to_thread(folders_set_aside, machine.home.sandboxes)
+        if is_idle and (remnants or frozen or aside):
+            self._chores = asyncio.create_task(self._do_chores(remnants, frozen, aside))
 
-    async def _do_chores(self, remnants: Sequence[Remnant], frozen: Sequence[int]) -> None:
+    async def _do_chores(self, remnants: Sequence[Remnant], frozen: Sequence[int], aside: Sequence[Path]) -> None:
         """Side by side: one that fails must not leave another task's old agent alive, or its present one frozen."""
-        await asyncio.gather(*map(_attempt, [*map(self._stand_down, remnants), *map(self._machine.revive, frozen)]))
+        chores = [*map(self._stand_down, remnants), *map(self._machine.revive, frozen)]
+        chores += (erase_if_deleted(self._machine, folder) for folder in aside)
+        await asyncio.gather(*map(_attempt, chores))
 
     async def _stand_down(self, remnant: Remnant) -> None:
         log.info("standing down", task=task_key(remnant.task_id))

@@ -29,6 +29,6 @@ def processes(folder, has_ended):
 
 
 def sandboxes(site, has_ended):
-    folders = [(path.name, str(path)) for home in site.homes for path in home.glob("sandboxes/*")]
+    folders = [(path.name.partition(".")[0], str(path)) for home in site.homes for path in home.glob("sandboxes/*")]
     containers = [(task, "a container") for engine in site.engines for task in engine.containers()]
     return [(task, thing) for task, thing in folders + containers if has_ended(task)]

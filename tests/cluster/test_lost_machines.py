@@ -101,6 +101,8 @@ def test_a_forgotten_workers_tasks_go_on_from_their_last_checkpoints(start_clust
     (aside,) = (one.home / "sandboxes").glob(f"{key}.left-*")
     assert (aside / "workspace" / "till" / "half.txt").exists()
     eventually(lambda: not list((one.home / "sandboxes").glob(f"{deleted}*")))
+    api.call("DELETE", f"/tasks/{key}?force=true")
+    eventually(lambda: not aside.exists())
 
 
 @pytest.mark.parametrize("sandbox", ["host", "docker"])
