@@ -27,6 +27,7 @@ class Attendance:
         self._jobs = jobs
         self._timing = Timing(machine.settings.lease_seconds)
         self._has_checked_in = False
+        self._to_thaw: set[int] = set()
         # They may wait long for Docker, and must never hold up a check-in.
         self._chores: asyncio.Task[None] | None = None
 
@@ -54,15 +55,21 @@ class Attendance:
             return
         self._has_checked_in, machine.lease_lapses_at = True, lapses_at
         frozen = await asyncio.to_thread(_renew, machine.home.sandboxes, lapses_at, [each.task_id for each in remnants])
+        self._to_thaw.update(frozen)
         aside = await asyncio.to_thread(folders_set_aside, machine.home.sandboxes)
-        if is_idle and (remnants or frozen or aside):
-            self._chores = asyncio.create_task(self._do_chores(remnants, frozen, aside))
+        if is_idle and (remnants or self._to_thaw or aside):
+            self._chores = asyncio.create_task(self._do_chores(remnants, aside))
 
-    async def _do_chores(self, remnants: Sequence[Remnant], frozen: Sequence[int], aside: Sequence[Path]) -> None:
+    async def _do_chores(self, remnants: Sequence[Remnant], aside: Sequence[Path]) -> None:
         """Side by side: one that fails must not leave another task's old agent alive, or its present one frozen."""
-        chores = [*map(self._stand_down, remnants), *map(self._machine.revive, frozen)]
+        chores = [*map(self._stand_down, remnants), *map(self._thaw, self._to_thaw)]
         chores += (erase_if_deleted(self._machine, folder) for folder in aside)
         await asyncio.gather(*map(_attempt, chores))
+
+    async def _thaw(self, task_id: int) -> None:
+        with suppress(Elsewhere):
+            await self._machine.revive(task_id)
+        self._to_thaw.discard(task_id)
 
     async def _stand_down(self, remnant: Remnant) -> None:
         log.info("standing down", task=task_key(remnant.task_id))
@@ -79,12 +86,13 @@ async def _attempt(chore: Awaitable[None]) -> None:
 
 
 def _renew(sandboxes: Path, lapses_at: int, moved: Collection[int]) -> list[int]:
-    """Returns the tasks that their wrappers have frozen."""
+    """Returns the tasks that their wrappers may have frozen."""
     frozen = []
     for folder in lease.holders(sandboxes):
         if (task_id := number_in(folder.name)) and task_id not in moved:
             # A lease that cannot be written lapses, which is safe.
             with suppress(OSError):
+                is_frozen = lease.may_be_frozen(folder)
                 lease.renew(folder, lapses_at)
-                frozen += [task_id] if lease.has_frozen(folder) else []
+                frozen += [task_id] if is_frozen else []
     return frozen

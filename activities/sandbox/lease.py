@@ -1,5 +1,6 @@
 """The files by which a sandbox's wrapper freezes it once its worker has gone unheard. `wrapper.sh` reads them."""
 
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,5 +29,9 @@ def holders(sandboxes: Path) -> list[Path]:
     return [path.parents[1] for path in sandboxes.glob(f"*/in/{_LEASE}")]
 
 
-def has_frozen(folder: Path) -> bool:
-    return Path(Places.under(folder).outbox, f"{_LEASE}.lapsed").exists()
+def may_be_frozen(folder: Path) -> bool:
+    """On a full disk the wrapper can leave no mark."""
+    places = Places.under(folder)
+    lapses_at = Path(places.inbox, _LEASE).read_bytes().strip()
+    has_lapsed = not lapses_at.isdigit() or int(lapses_at) <= time.time()
+    return has_lapsed or Path(places.outbox, f"{_LEASE}.lapsed").exists()

@@ -2,11 +2,12 @@
 
 from contextlib import ExitStack, closing
 
+import psutil
 import pytest
 
 from tests.cli.commanding import ok
 from tests.support.model_server import ModelServer, Shell
-from tests.support.stage import folder, home_file, reached, release, run_claude, run_command, until
+from tests.support.stage import folder, home_file, reached, release, run_claude, run_command, until, wrapper
 from tests.support.subjects import KINDS, REQUEST
 from tests.support.waiting import eventually
 
@@ -28,6 +29,7 @@ def test_tasks_wait_for_a_silent_worker_and_go_on_when_it_returns(start_cluster)
     api.wait_for(idle, state="completed")
     for key in (working, stopped, leased):
         reached(one, key, "busy")
+    its_wrapper = wrapper(one, leased)
     # Its agent has a lease, and is frozen. But nobody takes it over any more.
     api.call("PATCH", f"/projects/{api.get(leased)['project_id']}", json={"settings": {"takeover": False}})
     cluster.add_worker("two")
@@ -39,7 +41,9 @@ def test_tasks_wait_for_a_silent_worker_and_go_on_when_it_returns(start_cluster)
         assert "one, is silent" in api.wait_for(idle, state="waiting")["reason"]
         release(one, working, "go")
         reached(one, working, "done")
-        eventually((folder(one, leased) / "out" / "lease.lapsed").exists)
+        eventually(lambda: its_wrapper.status() == psutil.STATUS_STOPPED)
+        # As on a full disk.
+        (folder(one, leased) / "out" / "lease.lapsed").unlink()
 
     api.wait_for(working, state="completed", turns=1, worker="one")
     assert api.output(working) == ["before", "after"]
