@@ -46,6 +46,8 @@ def test_a_task_is_rewound_forked_resubmitted_compared_judged_and_saved(page, sh
     expect(page).to_have_url(re.compile(f"/tasks/{variant}$"))
     service.wait_for(variant, state="completed")
 
+    # The address changes first, and the page of the variant then replaces the tabs.
+    expect(tabs.last).to_have_attribute("aria-current", "page")
     first, second = tabs.first.bounding_box(), tabs.last.bounding_box()
     page.mouse.move(second["x"] + 30, second["y"] + 10)
     page.mouse.down()
