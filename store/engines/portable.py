@@ -71,7 +71,8 @@ def matching(
         english: ColumnElement[str] = literal_column("'english'")
         text, wanted = func.to_tsvector(english, col(Memory.text)), func.websearch_to_tsquery(english, search)
         return query.where(text.bool_op("@@")(wanted)), func.ts_rank(text, wanted).desc()
-    joined = query.join(_SEARCH_TABLE, _SEARCH_TABLE.c.rowid == Memory.id)
+    # Given the bare rowid, SQLite may walk the project's entries, and run the whole search again for each.
+    joined = query.join(_SEARCH_TABLE, _SEARCH_TABLE.c.rowid + 0 == Memory.id)
     return joined.where(_SEARCH_TABLE.c.memory_search.match(search)), _SEARCH_TABLE.c.rank
 
 

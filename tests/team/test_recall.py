@@ -32,3 +32,22 @@ def test_an_old_entry_is_found_by_its_rare_word_among_many_with_the_common_ones(
     by_rare_word, by_common_words = in_store(shared_service, recall)
     assert by_rare_word.splitlines()[1:] == ["- Review: The till rounds halves up."]
     assert by_common_words.count("Fix test") == 10
+
+
+def test_words_that_no_entry_has_cost_nothing_for_each_entry(shared_service, pytestconfig):
+    if pytestconfig.getoption("postgres"):
+        pytest.skip("It counts SQLite's instructions.")
+    key, instructions = shared_service.task(shared_service.project())["key"], []
+
+    def recall(tx):
+        task = tasks.get(tx, key)
+        fields = {"project_id": task.project_id, "kind": MemoryKind.REVIEW, "created_at": tx.now}
+        tx.add_all(Memory(text=f"Fix test {number}.", **fields) for number in range(MAX_RANKED + 1))
+        tx.flush()
+        sqlite = tx.connection().connection.driver_connection
+        sqlite.set_progress_handler(lambda: instructions.append(100), 100)
+        memory.recall(tx, task, " ".join(f"unheard{letter}" for letter in "abcdefghijklmnopqrst"))
+        sqlite.set_progress_handler(None, 0)
+
+    in_store(shared_service, recall)
+    assert sum(instructions) < 40 * MAX_RANKED
