@@ -63,26 +63,30 @@ def _run_script(name: str) -> None:
     npm("run", name)
 
 
-def _fetch_node() -> Path:
+def install_from_conda_forge(package: str, folder: Path) -> None:
+    """Into `prefix` in the folder, with the downloads beside it."""
     import rattler
-
-    prefix, whole = FETCHED_NODE / "prefix", FETCHED_NODE / "whole"
 
     async def install() -> None:
         client = rattler.Client()
         records = await rattler.solve(
             ["conda-forge"],
-            [f"nodejs>={NODE}.12,<{int(NODE) + 1}"],
-            gateway=rattler.Gateway(cache_dir=FETCHED_NODE / "index", client=client),
+            [package],
+            gateway=rattler.Gateway(cache_dir=folder / "index", client=client),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
-        await rattler.install(records, prefix, FETCHED_NODE / "packages", client=client, show_progress=False)
+        await rattler.install(records, folder / "prefix", folder / "packages", client=client, show_progress=False)
 
+    asyncio.run(install())
+
+
+def _fetch_node() -> Path:
+    prefix, whole = FETCHED_NODE / "prefix", FETCHED_NODE / "whole"
     if not whole.exists():
         print(f"Fetching Node {NODE} from conda-forge, to build the board; this happens once.", file=sys.stderr)
         shutil.rmtree(FETCHED_NODE, ignore_errors=True)
         try:
-            asyncio.run(install())
+            install_from_conda_forge(f"nodejs>={NODE}.12,<{int(NODE) + 1}", FETCHED_NODE)
         except Exception as error:  # rattler's errors share no base class
             raise SystemExit(f"Cannot fetch Node: {error}\nCheck the network, or install Node {NODE}.") from None
         shutil.rmtree(FETCHED_NODE / "index")
