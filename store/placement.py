@@ -1,6 +1,7 @@
 """Which worker gets a task's sandbox, and whether a sandbox is still a worker's to touch."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement
 from sqlmodel import col, or_, select
@@ -16,12 +17,16 @@ _PLACES = select(col(Task.worker_id)).join(Turn).where(*HOLDS_A_SLOT)
 _WORKERS = select(Worker).order_by(col(Worker.name), col(Worker.id))
 
 
+def all_workers(tx: Tx) -> Sequence[Worker]:
+    return tx.all(_WORKERS)
+
+
 class Fleet:
     """The workers of an installation on many machines, as they stand in this transaction."""
 
     def __init__(self, tx: Tx) -> None:
         self._tx = tx
-        self.workers = tx.all(_WORKERS)
+        self.workers = all_workers(tx)
         # Under None are the turns that have lost their worker. Room is kept for them.
         self.turns = Counter(tx.all(_PLACES))
         self._ready = [worker for worker in self.workers if worker.state is WorkerState.READY and worker.check_ins]

@@ -15,14 +15,11 @@ from domain.workers import Timing, WorkerState
 from store import controls, events, moving, slots, turns
 from store.database import Tx
 from store.doorbell import ACTIVITY
+from store.placement import all_workers
 from store.tables import Agent, Project, Remnant, Task, Worker
 from store.transitions import set_status
 
 _PRESENT = (WorkerState.READY, WorkerState.DRAINING)
-
-
-def everyone(tx: Tx) -> Sequence[Worker]:
-    return tx.exec(select(Worker).order_by(col(Worker.name), col(Worker.id))).all()
 
 
 def get(tx: Tx, worker_id: str) -> Worker:
@@ -64,7 +61,7 @@ def check_in(tx: Tx, worker_id: str) -> Sequence[Remnant]:
 def require_welcome(tx: Tx, worker_id: str) -> None:
     """Asked once, as a worker starts."""
     settings = tx.settings
-    for other in (each for each in everyone(tx) if each.id != worker_id and not each.forgotten):
+    for other in (each for each in all_workers(tx) if each.id != worker_id and not each.forgotten):
         if not settings.many_machines:
             raise Conflict(
                 f"This installation has a worker on another home, {other.name}. For many machines, give every process "

@@ -7,7 +7,7 @@ import structlog
 
 from domain.errors import Unavailable
 from domain.workers import Timing
-from store import workers
+from store import placement, workers
 from store.database import Database
 from store.tables import Worker
 
@@ -31,7 +31,7 @@ class Lookout:
             await asyncio.sleep(self._timing.between_check_ins)
 
     async def _look(self) -> None:
-        watched = [worker for worker in await self._database.read(workers.everyone) if not worker.forgotten]
+        watched = [worker for worker in await self._database.read(placement.all_workers) if not worker.forgotten]
         now = time.monotonic()
         # While the database was away, no worker could check in.
         known = self._since if now - self._looked_at < self._timing.lease else {}
