@@ -4,12 +4,17 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
+import structlog
 from temporalio import activity
+
+from domain.errors import Elsewhere
 
 T = TypeVar("T")
 
 HEARTBEAT_SECONDS = 1.0
 _RESULT_SECONDS = 5
+
+log = structlog.get_logger()
 
 
 class Jobs:
@@ -20,7 +25,7 @@ class Jobs:
         """Does nothing if the work is under way. Its result waits a while for an attempt to collect it."""
         if (job := self._running.get(name)) is None:
             job = self._running[name] = asyncio.create_task(work())
-            job.add_done_callback(lambda _: job.get_loop().call_later(_RESULT_SECONDS, self._forget, name, job))
+            job.add_done_callback(lambda _: job.get_loop().call_later(_RESULT_SECONDS, self._give_up, name, job))
         return job
 
     async def join(self, name: object, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
@@ -38,6 +43,12 @@ class Jobs:
         for job in jobs:
             job.cancel()
         await asyncio.gather(*jobs, return_exceptions=True)
+
+    def _give_up(self, name: object, job: "asyncio.Task[Any]") -> None:
+        error = None if job.cancelled() else job.exception()
+        if error and self._running.get(name) is job and not isinstance(error, Elsewhere):
+            log.warning("work failed while no attempt followed it", exc_info=error)
+        self._forget(name, job)
 
     def _forget(self, name: object, job: "asyncio.Task[Any]") -> None:
         if self._running.get(name) is job:

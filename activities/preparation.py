@@ -73,6 +73,8 @@ async def _fill_and_start(turn: LiveTurn, at_hand: bool) -> str:
     guessed_blind = not fresh and not turn.declared.origins
     if fresh and at_hand and project not in own_containers:
         early = asyncio.ensure_future(sandbox.start(*guess))
+        # Its failure counts only if the guess was right, and nothing else failed first.
+        early.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
     try:
         await _fill_workspace(turn)
         await learn_recipe(turn, fresh=fresh and not turn.brief.prerequisites)

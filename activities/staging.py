@@ -1,6 +1,7 @@
 """Makes a sandbox ready with no agent in it, by the very steps that begin a turn."""
 
 import asyncio
+from contextlib import suppress
 
 import structlog
 
@@ -8,7 +9,7 @@ from activities.live_turn import Halted, LiveTurn
 from activities.machine import Machine
 from activities.preparation import prepare
 from activities.sandbox import journal
-from domain.errors import Elsewhere, StokerError
+from domain.errors import Elsewhere, StokerError, Unavailable
 from domain.events import fit_to_show
 from store import staging, upkeep
 from store.doorbell import rung
@@ -62,7 +63,10 @@ async def start_sandbox(machine: Machine, task_id: int) -> None:
 async def _watch(turn: LiveTurn) -> None:
     """A stop or a deletion does not wait for a long set-up."""
     with turn.database.doorbell.listen(control_topic(turn.task_id)) as bell:
-        while await turn.database.read(staging.is_wanted, turn.task_id):
+        while True:
+            with suppress(Unavailable):
+                if not await turn.database.read(staging.is_wanted, turn.task_id):
+                    break
             await rung(bell, _LOOK_SECONDS)
             turn.bell.set()
     turn.halted.set()

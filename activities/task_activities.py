@@ -106,8 +106,7 @@ class TaskActivities:
         except asyncio.CancelledError:
             if not activity.is_worker_shutdown():
                 self._overseer.suspect(task_id)
-            # The SDK would log a cancellation that no workflow asked for as a fault, with a traceback.
-            raise ApplicationError("The next attempt takes over.", category=ApplicationErrorCategory.BENIGN) from None
+            raise
 
 
 def _advance(tx: Tx, news: News, run_id: str, here: str, checked_run: str | None) -> tuple[Step, Brief | None] | str:

@@ -1,7 +1,6 @@
 """Runs one turn from wherever its record stops."""
 
 import asyncio
-import errno
 from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +16,7 @@ from activities.live_turn import Halted, LiveTurn, Lost
 from activities.machine import Machine
 from activities.supervision import supervise
 from activities.wrap_up import wrap_up
-from domain.errors import Elsewhere, SetupFailed, Unavailable
+from domain.errors import Elsewhere, SetupFailed, Unavailable, is_shortage
 from domain.events import fit_to_show
 from domain.limits import MAX_EVENT_CHARS, MAX_UPDATE_CHARS, cut
 from domain.network import Offline
@@ -106,14 +105,11 @@ async def _play(part: str, work: Awaitable[T]) -> T | Outcome:
     except (Superseded, Elsewhere, Unavailable):
         raise
     except Exception as error:
-        if isinstance(error, OSError) and error.errno in _PASSING:
+        if is_shortage(error):
             raise
         # Retrying would meet the same fault for ever, while the board said "running".
         log.exception("the turn broke")
         return Outcome(Ending.FAILED, f"Stoker could not run the turn ({error!r}). The service's log has more.")
-
-
-_PASSING = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
 
 
 def _trouble(machine: Machine, error: Exception) -> str:

@@ -1,7 +1,10 @@
 """Errors meant for people. Each message names the cause and, where there is one, the fix."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_SHORTAGES = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EAGAIN, errno.ENOMEM)
 
 
 class StokerError(Exception):
@@ -54,6 +57,11 @@ class Unavailable(StokerError):
 
 class BucketUnavailable(Unavailable):
     """Nothing is wrong with the task's own files, so whatever needed the bucket waits or is tried again."""
+
+
+def is_shortage(error: BaseException) -> bool:
+    """The machine lacks space, memory, files or processes, and may have them later."""
+    return isinstance(error, OSError) and error.errno in _SHORTAGES
 
 
 class Elsewhere(Exception):

@@ -18,6 +18,7 @@ from activities.machine import Machine
 from activities.task_activities import TaskActivities
 from store.database import Database
 from worker.attendance import Attendance
+from worker.outages import QuietRetries
 from worker.reconciler import Reconciler
 from worker.schedules import Schedules
 from workflows.autopilot import AutopilotWorkflow
@@ -64,6 +65,7 @@ async def run_worker(database: Database, client: Client, started: asyncio.Event)
         client,
         # Without one, the SDK makes it by reading and hashing every module that is loaded.
         build_id=version("stoker"),
+        interceptors=[QuietRetries()],
         max_concurrent_activities=_ACTIVITY_SLOTS,
         max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
     )

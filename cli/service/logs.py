@@ -5,9 +5,10 @@ import sys
 from contextlib import suppress
 
 import structlog
-from structlog.typing import Processor
+from structlog.typing import EventDict, Processor
 
 from store.settings import Settings
+from worker.outages import outage_in
 
 
 def configure_logging(settings: Settings) -> None:
@@ -15,6 +16,7 @@ def configure_logging(settings: Settings) -> None:
         structlog.contextvars.merge_contextvars,
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
+        _outage_in_one_line,
         # Plain tracebacks only: a rich one would print local variables, and with them secrets.
         structlog.processors.format_exc_info,
     ]
@@ -33,6 +35,16 @@ def configure_logging(settings: Settings) -> None:
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=shared))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.raiseExceptions = False
+
+
+def _outage_in_one_line(_logger: object, _method: str, entry: EventDict) -> EventDict:
+    """Whoever logs it, a library too: a stream that it breaks off, for one, is reported by the HTTP server."""
+    given = entry.get("exc_info")
+    error = sys.exception() if given is True else given[1] if isinstance(given, tuple) else given or None
+    if cause := outage_in(error):
+        del entry["exc_info"]
+        entry.update(event=str(entry["event"]).partition("\n")[0], level="warning", cause=cause)
+    return entry
 
 
 class _Stderr:

@@ -56,7 +56,7 @@ def test_a_home_outgrows_its_machine(start_service, postgres, s3, machines, tmp_
     finally:
         s3.start()
     api.wait_for(key, state="completed", turns=2)
-    assert bucket_check(api)["verdict"] == "ok"
+    assert bucket_check(api)["verdict"] == "ok" and "Traceback" not in worker.log() + api.log()
     assert "+two" in api.http.get(f"/tasks/{key}/diff").text
     assert "+two" in api.http.get(f"/tasks/{key}/viewer-preview").text
     assert api.http.get(f"/tasks/{key}/bundle").content.startswith(b"# v2 git bundle")

@@ -1,4 +1,4 @@
-"""Puts Stoker under fire, and checks its five promises. The exit status is 1 if one was broken."""
+"""Puts Stoker under fire, and checks its five promises. The exit status is 1 if one was broken, or for a traceback."""
 
 import argparse
 import math
@@ -16,6 +16,7 @@ from tests.chaos.many_machines import ManyMachines
 from tests.chaos.report import summary
 from tests.chaos.rounds import Run
 from tests.chaos.sites import OneMachine
+from tests.chaos.tracebacks import tracebacks_in
 from tests.support.docker_engine import image_tarball, why_unavailable
 from tests.support.environment import ADMIN_PATH, cleared_environment, prefetch_temporal
 from tests.support.s3 import S3Server
@@ -58,7 +59,8 @@ def main():
             if len(run.barrage.blows) == before:
                 break
         print(told)
-    return int(bool(run.violations or run.barrage.has_more()))
+    is_noisy = not options.allow_tracebacks and tracebacks_in(site.own_logs)
+    return int(bool(run.violations or run.barrage.has_more() or is_noisy))
 
 
 def _go_inside(options):
@@ -84,6 +86,7 @@ def _options():
     parser.add_argument("--clients", type=_positive, default=12, help="each has one task at a time")
     parser.add_argument("--machines", choices=SITES, default="many")
     parser.add_argument("--sandbox", choices=("docker", "host"), default="docker")
+    parser.add_argument("--allow-tracebacks", action="store_true", help="list them, but do not fail for them")
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
     return parser.parse_args()
 

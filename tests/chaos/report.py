@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from tests.chaos.ledger import RECEIPTS
+from tests.chaos.tracebacks import tracebacks_in
 
 
 def summary(run, seconds):
@@ -25,16 +26,18 @@ def summary(run, seconds):
         for each in run.stories
         for why in each.setbacks
     )
+    tracebacks = tracebacks_in(run.site.own_logs)
     tables = {
         "Fault": Counter(blow.fault.kind for blow in blows),
         "Acknowledged request": run.requests(),
         "Work": work,
         "Held, failed or refused, with this reason": setbacks,
         "Ended by itself, and was restarted": {each.name: each.exits for each in run.site.programs if each.exits},
+        "Traceback in a log": tracebacks,
     }
     headline = (
         f"Seed {run.seed}: {len(blows):,} faults in {seconds / 60:.1f} minutes, {overlapping:,} of them during "
-        f"another. Violations: {len(run.violations)}."
+        f"another. Violations: {len(run.violations)}. Tracebacks: {tracebacks.total()}."
     )
     return "\n\n".join([*(_table(*each) for each in tables.items() if each[1]), headline])
 

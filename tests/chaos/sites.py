@@ -35,7 +35,7 @@ class Site:
         self.ledger = Ledger(folder / "cache" / "tools")
         self.model = Model()
         self.machines, self.programs, self.homes, self.faults = [], [], [], []
-        self.engines = []
+        self.engines, self.own_logs = [], []
         self.token = token_hex(20)
         self.settings = {
             "sandbox": sandbox,
@@ -69,7 +69,9 @@ class Site:
         for setting, value in (self.settings | own | settings).items():
             environment[f"STOKER_{setting.upper()}"] = str(value)
         ready = "Stoker is ready|worker is running"
-        return Program(name, [STOKER, role], self.logs, ready, machine=machine, env=environment)
+        program = Program(name, [STOKER, role], self.logs, ready, machine=machine, env=environment)
+        self.own_logs.append(program.log)
+        return program
 
     def start(self, program):
         self.programs.append(program)

@@ -16,6 +16,7 @@ def test_many_machines_keep_every_promise_through_a_short_run():
         pytest.skip(reason)
     # One of each kind, but for those that need Docker: two engines would double its time.
     command = [sys.executable, "-m", "tests.chaos", "--seed=1", "--faults=18", "--clients=5", "--sandbox=host"]
+    command.append("--allow-tracebacks")
 
     run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
 

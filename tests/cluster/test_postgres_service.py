@@ -1,5 +1,6 @@
 """Processes with homes of their own, which share only PostgreSQL and Temporal."""
 
+import re
 from contextlib import closing
 from secrets import token_hex
 
@@ -29,9 +30,11 @@ def test_a_second_api_follows_a_task_through_a_crash_of_postgres(start_service, 
             assert (refusal.status_code, "lost its connection" in refusal.json()["detail"]) == (503, True)
             go_on.touch()
             eventually(printed.exists)
+            eventually(lambda: re.search("an activity waits .*lost its connection", first.log()), 60, first.log)
             postgres.start()
 
             second.wait_for(key, 60, state="completed", turns=1)
             assert second.output(key) == ["14", *map(str, range(1, 201))]
             assert second.http.get("/projects/a%00b").status_code in (404, 422)
             assert second.http.get("/tasks/TA-99999999999").status_code == 404
+            assert "Traceback" not in first.log() + second.log()
