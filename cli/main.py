@@ -1,64 +1,42 @@
 """The stoker command. It builds only the subcommand that is asked for, so that it starts quickly."""
 
+import gc
 import os
 import sys
-from functools import cache
-from importlib import import_module
-from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 from typer.main import get_group
 
 from cli import options
+from cli.catalogue import GROUPS_HEADING, entry_named, every_entry
+from cli.conversion import convert_on_demand
 from cli.exits import Exit, code_for
 from cli.terminal import Styled, out, say
 from domain.errors import StokerError
 
-_GROUPS = "Manage"
 # Any other heading follows these.
-_HEADINGS = ("Start here", "Look at tasks", "Steer a task", "Change a task", _GROUPS, "The service")
-
-
-class Entry(NamedTuple):
-    heading: str
-    summary: str
-    owner: typer.Typer
-
-
-@cache
-def _entries() -> dict[str, Entry]:
-    entries = {}
-    for file in sorted(Path(__file__).with_name("commands").glob("[a-z]*.py")):
-        owner: typer.Typer = import_module(f"cli.commands.{file.stem}").app
-        if isinstance(owner.info.name, str):
-            entries[owner.info.name] = Entry(_GROUPS, str(owner.info.help), owner)
-            continue
-        for command in owner.registered_commands:
-            assert command.callback
-            name = command.name or command.callback.__name__
-            entries[name] = Entry(str(owner.info.help), str(command.callback.__doc__), owner)
-    return entries
+_HEADINGS = ("Start here", "Look at tasks", "Steer a task", "Change a task", GROUPS_HEADING, "The service")
 
 
 class Commands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        return list(_entries())
+        return list(every_entry())
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in self.commands:
             # A mistyped name builds them all, for the suggestion of a close one.
-            entry = _entries().get(cmd_name)
+            entry = entry_named(cmd_name)
             parent = typer.Typer(rich_markup_mode=None)
-            for owner in {each.owner for each in ([entry] if entry else _entries().values())}:
+            for owner in {each.owner for each in ([entry] if entry else every_entry().values())}:
                 parent.add_typer(owner, no_args_is_help=owner.registered_callback is None)
             self.commands.update(get_group(parent).commands)
         return self.commands.get(cmd_name)
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in _HEADINGS}
-        for name, (heading, summary, _) in _entries().items():
+        for name, (heading, summary, _) in every_entry().items():
             sentence = summary.partition("\n")[0].partition(". ")[0].removesuffix(".")
             sections.setdefault(heading, []).append((name.ljust(10), sentence))
         for heading, rows in sections.items():
@@ -106,6 +84,7 @@ def _common(
 def main() -> None:
     # A terminal that cannot show a character gets its escape.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    convert_on_demand()
     try:
         app(prog_name="stoker")
     except StokerError as error:
@@ -116,3 +95,6 @@ def main() -> None:
             Styled("stoker: ", "red"), ": ".join(map(str, filter(None, (error.filename, error.strerror or error)))), "."
         )
         sys.exit(Exit.FAILED)
+    finally:
+        # As Python exits it would look through every object for garbage, several times.
+        gc.freeze()

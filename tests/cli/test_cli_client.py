@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cli import catalogue
 from cli.inputs import title_and_description
 from cli.terminal import visible
 from tests.cli.commanding import ok, refusal
@@ -88,11 +89,28 @@ def test_a_malformed_url_is_refused(make_service, url):
     assert "STOKER_URL" in refusal(make_service(), 2, "list", STOKER_URL=url)
 
 
+def run_and_list_modules(*arguments, **environment):
+    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import cli.__main__"
+    done = subprocess.run([sys.executable, "-c", code, *arguments], env=environment, capture_output=True, text=True)
+    return done, set(done.stdout.splitlines()[-1].split())
+
+
 def test_help_loads_nothing_slow():
-    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "cli", "--help"], capture_output=True, text=True)
-    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
+    done, loaded = run_and_list_modules("--help")
     assert "doctor" in done.stdout
     assert not loaded & {"rich", "pydantic", "asyncio", "ssl", "psutil", "store", "activities", "api", "worker"}
+
+
+def test_a_command_loads_only_its_own_module_and_no_pydantic_for_text_switches_and_defaults(tmp_path):
+    done, loaded = run_and_list_modules("list", "word", "--json", "-p", "shop", STOKER_HOME=str(tmp_path))
+    assert "Stoker is not running" in done.stderr
+    assert {name for name in loaded if name.startswith(("cli.commands.", "pydantic"))} == {"cli.commands.reading"}
+
+
+def test_every_command_is_found_without_importing_them_all(monkeypatch):
+    entries = catalogue.every_entry()
+    monkeypatch.setattr(catalogue, "every_entry", dict)
+    assert {name: catalogue.entry_named(name) for name in entries} == entries
 
 
 def test_version(make_service):

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import event
 
-from cli.main import _entries
+from cli.catalogue import every_entry
 from domain.access import Permission, Person
 from domain.inbox import Kind, actions
 from domain.keys import task_number
@@ -143,7 +143,7 @@ def test_work_that_a_lead_takes_waits_only_for_the_leads_approval_or_an_unclear_
 def test_every_action_names_a_command_that_exists():
     named = {shlex.split(action.command)[1] for kind in Kind for action in actions(kind, "TA-1", frozenset(Permission))}
 
-    assert named - _entries().keys() == set()
+    assert named - every_entry().keys() == set()
 
 
 def test_no_query_of_the_inbox_reads_every_task(tmp_path):
