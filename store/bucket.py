@@ -35,6 +35,7 @@ class Listed:
     key: str
     size: int
     written_at: datetime
+    version: str | None
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Bucket:
     def list(self, prefix: str) -> Iterator[Listed]:
         with self._explained(prefix):
             for page in self._s3.list(prefix, chunk_size=1000):
-                yield from (Listed(each["path"], each["size"], each["last_modified"]) for each in page)
+                yield from (Listed(each["path"], each["size"], each["last_modified"], each["e_tag"]) for each in page)
 
     def has(self, key: str) -> bool:
         try:

@@ -1,4 +1,5 @@
 import asyncio
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -73,11 +74,28 @@ def test_the_lease_of_a_dead_machine_lapses(machines, source, monkeypatch):
     monkeypatch.setattr(lease, "LAPSE_SECONDS", 0.3)
     task = machines.task("a", source).create()
     key = f"leases/{task.workspaces.mirror(task.repositories[0], None).folder.name}"
-    machines.bucket.replace(key, Versioned(), "dead machine")
+    machines.bucket.replace(f"{key}/dead-machine", Versioned(), "its last renewal")
     write(task.clone, {"a.txt": "work\n"})
 
     assert task.land().commit
-    assert task.bucket.requests.count(key) > 3
+    assert task.bucket.requests.count(key) > 2
+    assert machines.bucket.sizes("leases") == {}
+
+
+def test_of_machines_that_ask_for_a_lease_together_one_holds_it(machines, tmp_path):
+    together, steps = threading.Barrier(4), []
+
+    def hold(machine):
+        for _ in range(3):
+            together.wait(60)
+            with lease.leased(machines.bucket, "leases/code", tmp_path / machine):
+                steps.append("in")
+                machines.bucket.has("anything")
+                steps.append("out")
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda machine: asyncio.run(in_thread(lambda: hold(machine))), "abcd"))
+    assert steps == ["in", "out"] * 12
 
 
 def test_an_attempt_counts_even_if_another_machine_has_noted_its_own_since(machines, source):
