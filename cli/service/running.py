@@ -21,6 +21,7 @@ from api import mcp_routes
 from api.app import PREFIX, create_app
 from api.calls import Backend
 from cli.service.boot import url_of
+from cli.service.deadline import Deadline
 from cli.service.logs import configure_logging
 from cli.service.supervisor import keep_systemd_informed
 from cli.service.traces import exporting_traces
@@ -76,9 +77,14 @@ async def run_service(
     configure_logging(settings)
     loop = asyncio.get_running_loop()
     loop.set_default_executor(ThreadPoolExecutor(_THREADS))
-    ending = asyncio.Event()
+    ending, deadline = asyncio.Event(), Deadline(embedded)
+
+    def end() -> None:
+        deadline.start()
+        ending.set()
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        loop.add_signal_handler(number, ending.set)
+        loop.add_signal_handler(number, end)
     if settings.metrics_token:
         meters.start()
     with closing(Database(settings, home)) as database, exporting_traces(home.installation):
@@ -106,18 +112,19 @@ async def run_service(
                     parts.append(group.create_task(tidying.keep_tidy(database, database.bucket)))
                 if settings.many_machines:
                     parts.append(group.create_task(Lookout(database).run()))
-                if worker:
-                    started = asyncio.Event()
-                    parts.append(group.create_task(run_worker(database, client, started)))
-                    await started.wait()
-                parts.append(group.create_task(keep_systemd_informed()))
-                if listener:
-                    await _serve_http(database, client, embedded, listener, ending)
-                else:
-                    print(f"Stoker's worker is running on {home.root}", flush=True)
-                    await ending.wait()
-                if worker:
-                    await _say_who_works_on(database)
+                with deadline.after_failure(parts):
+                    if worker:
+                        started = asyncio.Event()
+                        parts.append(group.create_task(run_worker(database, client, started)))
+                        await started.wait()
+                    parts.append(group.create_task(keep_systemd_informed()))
+                    if listener:
+                        await _serve_http(database, client, embedded, listener, ending)
+                    else:
+                        print(f"Stoker's worker is running on {home.root}", flush=True)
+                        await ending.wait()
+                    if worker:
+                        await _say_who_works_on(database)
                 for part in parts:
                     part.cancel()
         # Not `except*`, which early releases of Python 3.11 make wrap whatever it raises in a group again.

@@ -168,7 +168,7 @@ def test_commands_accepted_with_no_worker_and_no_temporal_take_effect_once(start
     stopped = run_command(service, TWO_HALVES)
     service.wait_for_output(stopped, "first")
     service.kill("worker")
-    server = psutil.Process(int((service.home / "temporal" / "pid").read_text().split()[0]))
+    server = service.temporal_process
     server.suspend()
     service.post(f"/tasks/{stopped}/stop")
     started = run_command(service, f"{LAUNCHED}; tail -n 1")

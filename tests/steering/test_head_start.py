@@ -2,7 +2,6 @@
 
 from contextlib import contextmanager
 
-import psutil
 import pytest
 
 from domain.steps import Action, News
@@ -14,7 +13,7 @@ from tests.team.personal import in_store
 
 @contextmanager
 def temporal_frozen(service):
-    server = psutil.Process(int((service.home / "temporal" / "pid").read_text().split()[0]))
+    server = service.temporal_process
     server.suspend()
     try:
         yield

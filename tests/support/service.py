@@ -84,6 +84,10 @@ class Service(Client):
         external = self.environment.get("STOKER_TEMPORAL_ADDRESS")
         return external or f"127.0.0.1:{read_ports(self.home / 'temporal' / 'ports').grpc}"
 
+    @property
+    def temporal_process(self):
+        return psutil.Process(int((self.home / "temporal" / "pid").read_text().split()[0]))
+
     def log(self):
         return self.log_file.read_text(errors="replace")
 
@@ -121,7 +125,7 @@ class Service(Client):
             self.kill_temporal()
 
     def kill_temporal(self):
-        server = psutil.Process(int((self.home / "temporal" / "pid").read_text().split()[0]))
+        server = self.temporal_process
         assert Path(server.cwd()) == self.home / "temporal", "The pid file does not name this home's server"
         server.kill()
         eventually(lambda: not alive(server.pid))

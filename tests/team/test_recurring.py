@@ -6,7 +6,6 @@ import shutil
 from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 
-import psutil
 import pytest
 from temporalio.api.workflowservice.v1 import ListScheduleMatchingTimesRequest
 from temporalio.client import Client, ScheduleBackfill
@@ -169,7 +168,7 @@ def test_schedules_are_rebuilt_and_catch_up_and_nothing_runs_when_it_must_not(se
     first = rota.fire(2)
     service.wait_for(first, state="completed")
 
-    server = psutil.Process(int((service.home / "temporal" / "pid").read_text().split()[0]))
+    server = service.temporal_process
     server.suspend()
     later = Rota(service)
     service.kill(temporal=True)
