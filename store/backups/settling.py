@@ -28,6 +28,7 @@ from store.tables import (
     Recurring,
     Remnant,
     Task,
+    TemporalClaim,
     Worker,
 )
 from store.transaction import Tx
@@ -54,6 +55,7 @@ def settle(tx: Tx, manifest: Manifest, deleted: Deleted) -> Settled:
     restored = f"Restored from a backup of {manifest.taken_at:%Y-%m-%d %H:%M} UTC."
     audit.record(tx, "service", "restored", "Stoker", {"from": manifest.installation, "taken": str(manifest.taken_at)})
     _forget_sandboxes(tx)
+    tx.exec(delete(TemporalClaim))
     held = _hold_work(tx, f"{restored} The original may have gone on with it since: check that first.")
     settled = Settled(held, _hold_overdue(tx, restored), _refuse_landings(tx, restored))
     _stop_what_starts_itself(tx, restored)

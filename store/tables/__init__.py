@@ -2,7 +2,7 @@
 
 from store.tables.access import Erased, Member, Role
 from store.tables.asking import ActionCard, Dialogue, Question
-from store.tables.installation import Installation
+from store.tables.installation import Installation, TemporalClaim
 from store.tables.notifications import Channel, Delivery, Muted, Notification, Webhook
 from store.tables.people import Attempt, AuditEntry, Link, Receipt, Token, User
 from store.tables.personal import Mark
@@ -64,6 +64,7 @@ __all__ = [
     "Secret",
     "Spending",
     "Task",
+    "TemporalClaim",
     "Token",
     "Turn",
     "User",
