@@ -21,13 +21,13 @@ _ENDINGS = {
         ("serverOverloaded", "internalServerError", "flexUnavailable", "policyCapacityUnavailable"), Ending.OVERLOADED
     ),
 }
-# The fields of each kind of tool call that say what it was asked.
-_INPUTS = {
-    "commandExecution": ("command", "cwd"),
-    "fileChange": ("changes",),
-    "mcpToolCall": ("server", "tool", "arguments"),
-    "webSearch": ("query",),
-    "imageView": ("path",),
+# For each kind of tool call, its name for people and the fields that say what it was asked.
+_TOOLS = {
+    "commandExecution": ("shell", ("command", "cwd")),
+    "fileChange": ("edit", ("changes",)),
+    "mcpToolCall": ("mcp", ("server", "tool", "arguments")),
+    "webSearch": ("search", ("query",)),
+    "imageView": ("view", ("path",)),
 }
 
 
@@ -104,13 +104,26 @@ def event_of(item: dict[str, Any], *, completed: bool) -> Event | None:
             return Event(EventType.MESSAGE, text)
         case {"type": "contextCompaction"} if completed:
             return Event(EventType.LOG, "Codex has compacted its conversation.")
-        case {"type": str(kind), "id": str(call)} if kind in _INPUTS and not completed:
-            arguments = {name: item.get(name) for name in _INPUTS[kind]}
-            return Event(EventType.TOOL_CALL, kind, {"id": call, "input": arguments})
-        case {"type": str(kind), "id": str(call)} if kind in _INPUTS:
+        case {"type": str(kind), "id": str(call)} if kind in _TOOLS and not completed:
+            tool, arguments = _call_of(item)
+            return Event(EventType.TOOL_CALL, tool, {"id": call, "input": arguments})
+        case {"type": str(kind), "id": str(call)} if kind in _TOOLS:
             failed = item.get("status") in ("failed", "declined")
             return Event(EventType.TOOL_RESULT, _output_of(item), {"id": call, "failed": failed})
     return None
+
+
+def _call_of(item: dict[str, Any]) -> tuple[str, Any]:
+    """The tool's name for people, and what it was asked."""
+    tool, fields = _TOOLS[item["type"]]
+    arguments = {name: item.get(name) for name in fields}
+    match item:
+        case {"type": "mcpToolCall", "server": str(server), "tool": str(name), "arguments": dict(given)}:
+            return f"mcp__{server}__{name}", given
+        case {"type": "fileChange", "changes": list(changes)}:
+            paths = (str(change.get("path")) for change in changes if isinstance(change, dict))
+            return tool, {"path": ", ".join(paths), **arguments}
+    return tool, arguments
 
 
 def _output_of(item: dict[str, Any]) -> str:

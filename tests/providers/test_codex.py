@@ -1,6 +1,5 @@
 """The real Codex CLI, against the scripted model."""
 
-import json
 import shutil
 import socket
 import time
@@ -201,7 +200,7 @@ def test_it_works_on_through_a_crash_of_the_service(service, model):
     task = service.wait_for(key, state="completed", timeout=90)
 
     assert (len(model.requests), task["usage"]["input_tokens"]) == (2, 200)
-    assert json.dumps(service.events(key, "tool_call")).count("commandExecution") == 1
+    assert [event["text"] for event in service.events(key, "tool_call")] == ["shell"]
 
 
 def test_the_operators_own_codex_is_resumed_when_it_dies(start_service, model, codex, tmp_path):
