@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from cli import presence
 from domain.errors import Invalid, Unauthenticated, Unavailable
+from domain.network import is_loopback
 
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 BRIEF_PATIENCE, LONG_PATIENCE = 5, 60
 
 
@@ -100,16 +100,6 @@ class Locator:
             return (self.home / name).read_text("utf-8-sig", "replace").strip()
         except FileNotFoundError:
             return ""
-
-
-def is_loopback(url: str) -> bool:
-    import ipaddress
-
-    host = urlsplit(url).hostname or ""
-    try:
-        return host in _LOOPBACK or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
 
 
 def _same_loopback(given: str, own: str) -> bool:

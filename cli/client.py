@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
-from cli.address import BRIEF_PATIENCE, LONG_PATIENCE, Down, Locator, is_loopback
+from cli.address import BRIEF_PATIENCE, LONG_PATIENCE, Down, Locator
 from cli.exits import Failed
 from cli.terminal import Styled, say
 from domain import errors
 from domain.limits import MAX_PAGE
+from domain.network import is_loopback
 
 if TYPE_CHECKING:
     from http.client import HTTPMessage, HTTPResponse

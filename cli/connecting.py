@@ -7,10 +7,11 @@ import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from cli.address import Connection, Locator, checked_url, is_loopback
+from cli.address import Connection, Locator, checked_url
 from cli.client import Client, Json
 from cli.inputs import read_secret
 from domain.errors import Invalid
+from domain.network import is_loopback
 
 
 def connect(home: Path, url: str, email: str | None, days: int, allow_http: bool) -> Json:

@@ -14,11 +14,11 @@ from contextlib import ExitStack, contextmanager, suppress
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from cli.address import is_loopback
 from cli.client import ERRORS, Client
 from cli.exits import Failed
 from cli.terminal import say
 from domain.errors import Conflict, Unavailable
+from domain.network import is_loopback
 
 
 def join(client: Client, path: str) -> str:

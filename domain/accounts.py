@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from domain.errors import Invalid
-from domain.providers import AccountKind
+from domain.network import is_loopback
+from domain.projects import SandboxKind
+from domain.providers import TRAITS, AccountKind, Provider
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,3 +37,13 @@ def check_secret(kind: AccountKind, secret: str) -> None:
             case {"tokens": {"access_token": str(), "refresh_token": str()}}:
                 return
     raise Invalid("secret: give the text of the auth.json that `codex login` writes.")
+
+
+def gateway_advice(base_url: str | None, provider: Provider, sandbox: SandboxKind | None) -> str | None:
+    """Such an address is not refused, since one of the task's own services may answer there."""
+    if base_url and is_loopback(base_url) and TRAITS[provider].model_from_sandbox and sandbox is SandboxKind.DOCKER:
+        return (
+            f"In Docker, the account's base URL {base_url} is the container itself. For a gateway on the host, name "
+            "host.docker.internal instead, and have it listen on the engine's bridge."
+        )
+    return None

@@ -164,6 +164,10 @@ def back_off(status: Status, outcome: Outcome, worked: timedelta, first_wait: ti
     return replace(status, backoffs=backoffs + 1, provider_error=error, retry_at=max(retry_at, outcome.retry_at or now))
 
 
+def end_backoff(status: Status) -> Status:
+    return replace(status, backoffs=0, retry_at=None)
+
+
 def withdraw(status: Status, last: Outcome | None) -> Status:
     """The prompt that the task was queued for has been taken back. `last` is how the run's last turn ended."""
     if last is None:

@@ -1,6 +1,7 @@
 """Tells a lost network from a mistake, by what git, Docker and package managers print: they give no code for it."""
 
 import re
+from urllib.parse import urlsplit
 
 from domain.errors import SetupFailed
 
@@ -27,3 +28,13 @@ def is_offline(message: str, *, reached_before: bool = False) -> bool:
 
 def failure(message: str, *, reached_before: bool = False) -> SetupFailed:
     return Offline(message) if is_offline(message, reached_before=reached_before) else SetupFailed(message)
+
+
+def is_loopback(url: str) -> bool:
+    import ipaddress
+
+    host = urlsplit(url).hostname or ""
+    try:
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False

@@ -13,7 +13,7 @@ from domain.errors import Conflict, Invalid, NotFound
 from domain.keys import task_key
 from domain.lifecycle import Obstacle
 from domain.providers import TRAITS, AccountKind
-from domain.status import Pauser
+from domain.status import Pauser, State
 from store import access, secrets, slots
 from store.database import Tx
 from store.rows import find, revise
@@ -55,6 +55,7 @@ def edit(tx: Tx, person: Person, account_id: str, changes: Mapping[str, Any], ve
     secret, project_ids = plain.pop("secret", None), plain.pop("project_ids", account.project_ids)
     revise(account, plain, version)
     _change(tx, account, secret, project_ids)
+    _end_backoffs(tx, account)
     return account
 
 
@@ -179,6 +180,14 @@ def _change(tx: Tx, account: Account, secret: str | None, project_ids: list[str]
         account.windows, account.expires_at = [], None
     tx.add(account)
     forgive(tx, account)
+
+
+def _end_backoffs(tx: Tx, account: Account) -> None:
+    """The edit may have mended what turned these tasks away."""
+    last_turn = (col(Turn.task_id) == Task.id) & (col(Turn.number) == Task.turns - 1)
+    waiting = select(Task).join(Turn, last_turn).where(Task.state == State.WAITING, Turn.account_id == account.id)
+    for task in tx.exec(waiting).all():
+        set_status(tx, task, lifecycle.end_backoff(task.status))
 
 
 def _keep(tx: Tx, account: Account, secret: str) -> None:

@@ -1,7 +1,6 @@
 """Making, editing and deleting tasks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from sqlmodel import col, func, select, update
@@ -187,7 +186,7 @@ def _switch(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any]) -> d
         raise Conflict(
             "A variant keeps its provider, so that it can be compared. Fork it, or take it out of its group."
         )
-    status = replace(task.status, backoffs=0, retry_at=None)
+    status = lifecycle.end_backoff(task.status)
     if Pauser.ACCOUNT in status.pausers:
         status = lifecycle.resume(status, frozenset({Pauser.ACCOUNT}))
     set_status(tx, task, status)

@@ -6,11 +6,12 @@ from datetime import timedelta
 from sqlmodel import col, select
 
 from domain import lifecycle
+from domain.accounts import gateway_advice
 from domain.outcomes import PROVIDER_TROUBLE, Ending, Outcome
 from domain.status import Status
 from store import controls
 from store.database import Tx
-from store.tables import Account, Task, Turn
+from store.tables import Account, Agent, Task, Turn
 
 
 def absorb(tx: Tx, task: Task, turn: Turn, outcome: Outcome) -> tuple[Outcome, Status]:
@@ -31,6 +32,9 @@ def absorb(tx: Tx, task: Task, turn: Turn, outcome: Outcome) -> tuple[Outcome, S
     elif account and outcome.ending is Ending.USAGE_LIMIT and outcome.retry_at and outcome.retry_at > tx.now:
         account.limited_until = outcome.retry_at
     elif status.in_progress:
+        provider = tx.get_one(Agent, turn.agent_id).provider
+        if account and (advice := gateway_advice(account.base_url, provider, task.sandbox)):
+            outcome = replace(outcome, text=f"{outcome.text.rstrip('.')}. {advice}")
         worked, first_wait = timedelta(seconds=turn.active_seconds), timedelta(seconds=tx.settings.backoff_seconds)
         status = lifecycle.back_off(status, outcome, worked, first_wait, tx.now)
     return outcome, status

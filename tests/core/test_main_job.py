@@ -1,6 +1,6 @@
 """A task goes in, and a change comes out, with each provider."""
 
-from tests.support.model_server import Shell, Text
+from tests.support.model_server import Code, Shell, Text
 from tests.support.repositories import make_repository
 from tests.support.waiting import eventually
 
@@ -80,3 +80,23 @@ def test_claude_code_runs_in_a_container(docker_service, model, tmp_path):
     service.wait_for(key, state="completed")
 
     assert service.http.get(f"/tasks/{key}/diff").text.endswith("+1000\n+/workspace/shop\n+ready\n+?? facts.txt\n")
+
+
+def test_codex_works_in_a_container_on_its_default_model_once_its_gateway_is_mended(
+    start_service, docker_engine, model, tmp_path
+):
+    model.serve_containers(docker_engine)
+    service = start_service(engine=docker_engine, backoff_seconds=900)
+    account = service.post("/accounts", name="own", kind="openai_api_key", secret="sk-made-up", base_url=model.url)
+    project = service.project(make_repository(tmp_path / "shop"))
+    patch = "*** Begin Patch\n*** Add File: note.txt\n+noted\n*** End Patch"
+    model.script(Code(f"await tools.apply_patch({patch!r}); await tools.exec_command({{cmd: 'id -u >> note.txt'}})"))
+    key = service.task(project, service.agent(project, provider="codex", account_id=account["id"]))["key"]
+
+    eventually(lambda: "is the container itself" in (service.get(key)["reason"] or ""), 60)
+    service.call("PATCH", f"/accounts/{account['id']}", json={"base_url": f"{model.container_url}/v1"})
+
+    service.wait_for(key, state="completed")
+    assert service.http.get(f"/tasks/{key}/diff").text.endswith("+noted\n+1000\n")
+    edit, shell = service.events(key, "tool_call")
+    assert (edit["text"], edit["data"]["input"]["path"], shell["text"]) == ("edit", "/workspace/shop/note.txt", "shell")

@@ -4,7 +4,7 @@ import json
 import time
 from secrets import token_hex
 
-from tests.support.model_steps import Text
+from tests.support.model_steps import Code, Text, ToolCall
 
 ERROR_TYPES = {
     400: "invalid_request_error",
@@ -49,7 +49,7 @@ def anthropic_reply(model, step):
 
 
 def openai_reply(model, step):
-    item, empty, deltas = _openai_message(step) if isinstance(step, Text) else _openai_call(step)
+    item, empty, deltas = {Text: _openai_message, ToolCall: _openai_call, Code: _openai_code}[type(step)](step)
     sent = step.usage.input + step.usage.cache_read + step.usage.cache_write
     usage = {
         "input_tokens": sent,
@@ -93,3 +93,9 @@ def _openai_call(step):
     if step.namespace:
         item["namespace"] = step.namespace
     return item, {"arguments": ""}, [{"type": "response.function_call_arguments.delta", "delta": arguments}]
+
+
+def _openai_code(step):
+    ids = {"id": f"ctc_{token_hex(12)}", "call_id": f"call_{token_hex(12)}"}
+    item = {"type": "custom_tool_call", **ids, "status": "completed", "name": "exec", "input": step.source}
+    return item, {"input": ""}, []

@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 from tests.support.model_formats import anthropic_reply, error_document, openai_reply
-from tests.support.model_steps import Cut, Gate, HttpError, Request, Shell, Text, ToolCall, Usage
+from tests.support.model_steps import Code, Cut, Gate, HttpError, Request, Shell, Text, ToolCall, Usage
 
-__all__ = ["Cut", "Gate", "HttpError", "ModelServer", "Request", "Shell", "Text", "ToolCall", "Usage"]
+__all__ = ["Code", "Cut", "Gate", "HttpError", "ModelServer", "Request", "Shell", "Text", "ToolCall", "Usage"]
 
 FORMATS = {"/v1/messages": anthropic_reply, "/v1/responses": openai_reply}
 EVENTS_BEFORE_A_CUT = 3
@@ -77,7 +77,7 @@ class ModelServer:
             return self._resolve(step.step, request)
         if isinstance(step, Cut):
             return Cut(self._resolve(step.step, request), step.silent)
-        if isinstance(step, Text | ToolCall | HttpError):
+        if isinstance(step, Text | ToolCall | Code | HttpError):
             return step
         return self._resolve(step(request), request)
 

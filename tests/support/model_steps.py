@@ -52,6 +52,14 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class Code:
+    """JavaScript for `exec`, through which Codex's newer models reach their tools."""
+
+    source: str
+    usage: Usage = field(default_factory=Usage)
+
+
+@dataclass(frozen=True)
 class Shell:
     """A call to whichever shell tool the request offers."""
 
