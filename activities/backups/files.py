@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from activities.workspace.store import is_draft
 from activities.workspace.workspaces import Workspaces
 from domain.errors import NotFound
 from store.backups import records
@@ -18,8 +19,7 @@ from store.backups.records import ATTACHMENTS, CHECKPOINTS, LEDGER, File, Folder
 
 # Refs name objects, and a repack moves loose objects into a pack.
 _LATER = {"objects": 1, "pack": 1, "lfs": 2, "submodules": 2}
-# Made again when they are needed, or being written.
-_LEFT_OUT = ("caches", "parts", ".", "tmp_")
+_MADE_AGAIN = ("caches", "parts")
 
 
 class Copier:
@@ -53,7 +53,7 @@ class Copier:
         """Nothing, if it is not there."""
         try:
             with os.scandir(self._root / path) as found:
-                entries = [(each.name, each.is_dir()) for each in found if not each.name.startswith(_LEFT_OUT)]
+                entries = [(each.name, each.is_dir()) for each in found if _is_wanted(Path(each))]
         except FileNotFoundError:
             return
         yield from records.write(Folder(path=path))
@@ -73,6 +73,10 @@ class Copier:
                 self._first_names[identity] = path
             frames = iter(partial(file.read, records.FRAME_BYTES), b"")
             yield from records.write(File(path=path, mode=stat.S_IMODE(status.st_mode) & 0o777), frames)
+
+
+def _is_wanted(path: Path) -> bool:
+    return path.name not in _MADE_AGAIN and not is_draft(path)
 
 
 def place(root: Path, record: Folder | File | Link, frames: Iterator[bytes]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from activities.workspace.areas import PLAIN, make_tree
 from activities.workspace.files import locked, sync
 from activities.workspace.git import nul_joined
-from activities.workspace.store import TaskStore
+from activities.workspace.store import TaskStore, is_draft
 
 _COPIED = ("objects", "bases", "refs", "shallow", "inherited", "kept-out", "lfs", "submodules", "original")
 
@@ -37,7 +37,7 @@ def _link(source: Path, target: Path, folders: list[Path]) -> None:
         target.mkdir(exist_ok=True)
         folders.append(target)
         for entry in source.iterdir():
-            if not entry.name.startswith((".", "tmp_")):
+            if not is_draft(entry):
                 _link(entry, target / entry.name, folders)
     elif source.exists():
         os.link(source, target)

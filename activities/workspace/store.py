@@ -196,6 +196,11 @@ class TaskStore:
         return self.folder / "bases" / f"{folder_name(base.repository)}-{base.commit}.json"
 
 
+def is_draft(path: Path) -> bool:
+    """Of what a store's folder holds. Git's drafts begin with tmp_, and so may the repository that names a base."""
+    return path.name.startswith(".") or (path.name.startswith("tmp_") and path.parent.name != "bases")
+
+
 @lru_cache(maxsize=1024)
 def _subtree_of_checkpoint(store: Path, checkpoint: str, path: str) -> str:
     """A checkpoint never changes, and each question costs a process."""

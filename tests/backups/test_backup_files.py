@@ -17,9 +17,11 @@ from activities.backups.taking import Backup
 from activities.blobs.moving import join_bucket
 from activities.workspace.copies import copy_store, tree_of_files
 from activities.workspace.jobs import in_thread
+from activities.workspace.mirrors import Snapshot
 from activities.workspace.workspaces import Workspaces
 from domain.errors import Conflict, Invalid, Unavailable
 from domain.landing import LandingStatus
+from domain.workspace import Base
 from store.backups.envelope import CHUNK_BYTES, Envelope, seal
 from store.database import Database
 from store.home import Home
@@ -89,6 +91,20 @@ def test_checkpoints_stay_whole_through_a_repack_and_a_shared_pack_is_stored_onc
     assert (settled.held, settled.overdue) == (["TA-2"], ["TA-1"])
     first = write(Settings(home=tmp_path / "new"), lambda tx: tx.get(Task, 1))
     assert (first.additions, first.status.queue_held, first.sandbox) == (3, True, None)
+
+
+def test_no_repositorys_name_keeps_its_base_out_of_a_fork_or_a_backup(original, tmp_path):
+    store, fork = map(Workspaces(original.home / "git").store, ("TA-1", "TA-2"))
+    bases = [Base(name, "main", None) for name in ("parts-shop", "caches", "tmp_tools")]
+    checkpoint(store, tmp_path, b"work")
+    for base in bases:
+        store.keep_base(base, Snapshot(default_branch="main"))
+    job(copy_store, store, fork)
+
+    restore(tmp_path / "new", b"".join(Backup(original).content(UNSEEN)))
+
+    restored = Workspaces(tmp_path / "new" / "git").store("TA-2")
+    assert [restored.snapshot_of(base).default_branch for base in bases] == ["main"] * 3
 
 
 def test_what_is_deleted_meanwhile_is_deleted_and_what_is_lost_is_named(original, tmp_path):
