@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Concatenate, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
+from activities.leavings import clear_leavings
 from activities.readiness.first_come import FirstCome
 from activities.readiness.shelf import Shelf
 from activities.sandbox import journal
@@ -114,4 +115,4 @@ async def _apply(effect: Effect, sandbox: Sandbox, standing: briefs.Standing) ->
             journal.close_turn(sandbox, standing.turn)
             await sandbox.kill()
             if standing.all_stored:
-                await asyncio.to_thread(lambda: journal.delete_journals(journal.list_journals(sandbox)))
+                await asyncio.to_thread(clear_leavings, sandbox)

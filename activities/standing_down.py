@@ -3,8 +3,8 @@
 import time
 from pathlib import Path
 
+from activities.leavings import clear_leavings
 from activities.machine import Machine
-from activities.sandbox import journal
 from activities.sandbox.base import Sandbox
 from activities.workspace.files import discard
 from activities.workspace.jobs import in_thread
@@ -40,7 +40,7 @@ async def erase_if_deleted(machine: Machine, aside: Path) -> None:
 
 def _set_aside(sandbox: Sandbox) -> Path:
     """It may hold work that no checkpoint has, so only a person deletes it."""
-    journal.delete_journals(journal.list_journals(sandbox))
+    clear_leavings(sandbox)
     aside = sandbox.folder.rename(f"{sandbox.folder}{_LEFT}{time.time_ns()}")
     # `stoker gc` goes by this time.
     aside.touch()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import structlog
 
+from activities.agents import chatgpt
 from activities.agents.process import warm_launch
 from activities.beginnings import REPORT_BYTES_READ, report_text
 from activities.live_turn import LiveTurn
@@ -34,6 +35,7 @@ async def wrap_up(turn: LiveTurn, outcome: Outcome) -> None:
         journal.close_turn(turn.sandbox, turn.number)
         if not warm:
             await turn.sandbox.kill()
+            chatgpt.sign_out(turn.sandbox)
     if turn.bases is not None and turn.sandbox.has_workspace():
         await _checkpoint(turn)
     # Listed before the check, so that a worker that has fallen behind never deletes a later turn's.

@@ -2,18 +2,23 @@
 
 import base64
 import json
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from activities.agents.reports import moment
-from activities.live_turn import LiveTurn
 from activities.sandbox import untrusted
+from activities.sandbox.base import Sandbox
 from domain.limits import MAX_VARIABLE_CHARS
 from store.secrets import Keyring
 from store.tables import Account
 from store.tables.projects import SecretUse
+
+if TYPE_CHECKING:
+    from activities.live_turn import LiveTurn
 
 SIGN_IN_FILE = "auth.json"
 
@@ -51,19 +56,27 @@ def renews(newer: str, older: str) -> bool:
     return bool(new and old and new.tokens.account_id == old.tokens.account_id and new.last_refresh > old.last_refresh)
 
 
-def in_sandbox(turn: LiveTurn) -> str:
-    content = untrusted.read(Path(turn.sandbox.outside.home, SIGN_IN_FILE), MAX_VARIABLE_CHARS)
+def in_sandbox(sandbox: Sandbox) -> str:
+    content = untrusted.read(Path(sandbox.outside.home, SIGN_IN_FILE), MAX_VARIABLE_CHARS)
     return (content or b"").decode(errors="replace")
 
 
-async def in_store(turn: LiveTurn, account: Account) -> str:
+def sign_out(sandbox: Sandbox) -> None:
+    """Once Codex has ended and its turn is stored, which hands back a refreshed sign-in. Each launch writes it anew."""
+    # An agent that keeps the file from being deleted could as well have copied it.
+    with suppress(OSError):
+        if SignIn.parse(in_sandbox(sandbox)):
+            Path(sandbox.outside.home, SIGN_IN_FILE).unlink()
+
+
+async def in_store(turn: "LiveTurn", account: Account) -> str:
     """A refresh token works once, and any task may have used it since this turn began."""
     keyring = await turn.database.read(Keyring, turn.brief.task)
     turn.redactor = keyring.redactor
     return keyring.values(SecretUse.ACCOUNT)[account.id]
 
 
-async def hand_back(turn: LiveTurn, account: Account, refreshed: str) -> None:
+async def hand_back(turn: "LiveTurn", account: Account, refreshed: str) -> None:
     if renews(refreshed, await in_store(turn, account)):
         turn.progress.renewed_secret = refreshed
         await turn.commit()

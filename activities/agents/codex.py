@@ -64,7 +64,7 @@ class Codex(RpcDialect[Memory]):
         return await codex_launch(self.turn, account, self.turn.brief.keyring.values(SecretUse.ACCOUNT)[account.id])
 
     async def look_around(self) -> None:
-        if self._subscription and (text := chatgpt.in_sandbox(self.turn)) != self._sign_in_seen:
+        if self._subscription and (text := chatgpt.in_sandbox(self.turn.sandbox)) != self._sign_in_seen:
             self._sign_in_seen = text
             await chatgpt.hand_back(self.turn, self._subscription, text)
             stored = chatgpt.SignIn.parse(await chatgpt.in_store(self.turn, self._subscription))
@@ -164,6 +164,6 @@ class Codex(RpcDialect[Memory]):
             return Outcome(ending, f"Codex failed: {error.message or 'its turn was interrupted.'}")
         if ending is Ending.SIGN_IN and self._subscription:
             stored = await chatgpt.in_store(self.turn, self._subscription)
-            if chatgpt.renews(stored, chatgpt.in_sandbox(self.turn)):
+            if chatgpt.renews(stored, chatgpt.in_sandbox(self.turn.sandbox)):
                 return Outcome(Ending.OVERLOADED, "Another task has refreshed the sign-in. Codex starts again with it.")
         return Outcome(ending, error.message, self.memory.spent_until if ending is Ending.USAGE_LIMIT else None)

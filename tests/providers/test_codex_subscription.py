@@ -13,6 +13,7 @@ import pytest
 from tests.providers.test_codex import follow_up
 from tests.support.model_server import Gate, HttpError, Shell, Text
 from tests.support.stage import folder
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.usefixtures("codex")
 
@@ -90,6 +91,11 @@ def test_a_refreshed_sign_in_is_stored_and_never_shown(shared_service, model, is
     (account,) = (each for each in service.items("/accounts") if each["id"] == account_id)
     assert datetime.fromisoformat(account["expires_at"]).timestamp() == issuer.expiry
 
+    file = folder(service, key) / "home/auth.json"
+    assert file.exists()
+    service.post(f"/tasks/{key}/sandbox/stop")
+    eventually(lambda: not file.exists())
+
 
 def test_a_task_whose_sign_in_another_has_refreshed_goes_on_with_the_new_one(start_service, model, issuer):
     service = start_service(backoff_seconds=0.1)
@@ -115,6 +121,7 @@ def test_a_revoked_sign_in_is_reported_as_such(shared_service, model, issuer):
     task = shared_service.wait_for(start(), state="paused")
 
     assert "stoker login" in task["reason"]
+    assert not (folder(shared_service, task["key"]) / "home/auth.json").exists()
 
 
 def test_a_secret_that_is_no_sign_in_is_refused_with_the_fix(shared_service, model, issuer):
