@@ -23,6 +23,7 @@ NO_ENGINE = (
     "Start Docker, or start Stoker with `--sandbox host`, which isolates nothing."
 )
 BAD_REQUEST, NOT_FOUND, CONFLICT = 400, 404, 409
+GONE_OR_DONE = (NOT_FOUND, CONFLICT)
 
 
 class Engine:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from activities.sandbox.engine import (
-    CONFLICT,
+    GONE_OR_DONE,
     INSTALLATION_LABEL,
     NOT_FOUND,
     OWN_PROCESS,
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 SERVICE_LABEL = "stoker.service"
 _SHAPE_LABEL = "stoker.shape"
-_GONE_OR_DONE = (NOT_FOUND, CONFLICT)
 # What official images need to make their data folder and then give up root.
 _CAPABILITIES = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "SETGID", "SETUID"]
 _LISTENING = "0A"
@@ -98,8 +97,10 @@ class Services:
             return
         labels = [SERVICE_LABEL, *(f"{name}={value}" for name, value in self._labels.items())]
         for container in await self._engine.call(lambda api: api.containers(all=True, filters={"label": labels})) or ():
-            if not states or container["State"] in states:
-                await self._engine.call(lambda api: action(api, container["Id"]), ignoring=_GONE_OR_DONE)  # noqa: B023
+            # Another worker on this engine may have taken the task over, and its services have the same labels.
+            is_ours = any(name.startswith(f"/{self._sandbox}-") for name in container["Names"])
+            if is_ours and (not states or container["State"] in states):
+                await self._engine.call(lambda api: action(api, container["Id"]), ignoring=GONE_OR_DONE)  # noqa: B023
 
     async def _run(self, container: str, command: str) -> tuple[int | None, str]:
         def run(api: "APIClient") -> tuple[int | None, str]:
@@ -109,7 +110,7 @@ class Services:
             output = api.exec_start(created)
             return api.exec_inspect(created)["ExitCode"], output.decode(errors="replace")
 
-        return await self._engine.call(run, ignoring=_GONE_OR_DONE) or (None, "")
+        return await self._engine.call(run, ignoring=GONE_OR_DONE) or (None, "")
 
     def _name(self, service: Service) -> str:
         return f"{self._sandbox}-{service.name}"

@@ -1,8 +1,13 @@
+import asyncio
 import io
 from contextlib import closing
 
 import pytest
 
+from activities.sandbox.docker import DockerSandbox
+from activities.sandbox.engine import Engine
+from domain.keys import sandbox_name
+from store.home import Home
 from tests.support.bookshop import DATABASE_IMAGE, DATABASE_TOML, FIX, lock_file, make_bookshop
 from tests.support.repositories import commit, make_repository
 from tests.support.service import Service
@@ -32,7 +37,15 @@ def remove_sandbox(service, key):
     eventually(lambda: service.get(key)["sandbox_life"]["state"] == "removed")
 
 
-def test_from_init_to_tasks_whose_databases_live_and_die_with_their_sandboxes(service, docker_engine, tmp_path):
+def as_another_worker(service, key):
+    installation = Home(service.home).installation
+    name = sandbox_name(installation, key, "another")
+    return DockerSandbox(name, service.home / "elsewhere" / key, service.settings, Engine(installation))
+
+
+def test_from_init_to_tasks_whose_databases_live_and_die_with_their_sandboxes(
+    service, docker_engine, tmp_path, monkeypatch
+):
     repository = make_bookshop(tmp_path / "bookshop", docker_engine)
     assert service.cli("init", cwd=repository).returncode == 0
     toml = 'seed = "perl db.pl seeded yes"\n' + (repository / "stoker.toml").read_text() + DATABASE_TOML
@@ -52,6 +65,9 @@ def test_from_init_to_tasks_whose_databases_live_and_die_with_their_sandboxes(se
     assert stages(service, second)[:3] == ["setup reused", "services begun", "services done"]
     sandbox, database = sorted(service.containers(second), key=lambda each: len(each.name))
     assert database.exec_run(["sh", "-c", WIRED]).output == b"0\n"
+    monkeypatch.setenv("DOCKER_HOST", docker_engine.host)
+    asyncio.run(as_another_worker(service, second).remove())
+    assert len(service.containers(second)) == 2
     for control, status in (("pause", "paused"), ("resume", "running"), ("pause", "paused")):
         service.post(f"/tasks/{second}/{control}")
         service.wait_for(second, state=status)
