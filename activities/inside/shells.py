@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from activities.inside.execs import attach
 from activities.inside.premises import Premises
-from activities.sandbox.engine import Engine
+from activities.sandbox.engine import OWN_PROCESS, Engine
 from activities.sandbox.host import HostSandbox
 from domain.errors import Unavailable
 
@@ -99,7 +99,8 @@ class _ContainerShell(Shell):
 
         def signal(api: "APIClient") -> None:
             if self.pid.isdigit() and api.exec_inspect(self._exec_id)["Running"]:
-                created = api.exec_create(self._container, ["sh", "-c", 'kill -HUP "$1"', "sh", self.pid])
+                argv = ["sh", "-c", 'kill -HUP "$1"', "sh", self.pid]
+                created = api.exec_create(self._container, argv, environment=OWN_PROCESS)
                 api.exec_start(created["Id"], detach=True)
 
         with suppress(Unavailable):

@@ -12,8 +12,10 @@ from activities.agents.binaries import Tool
 from activities.sandbox.base import Announce, Places, Sandbox
 from activities.sandbox.engine import (
     CONFLICT,
+    GONE_OR_DONE,
     INSTALLATION_LABEL,
     NOT_FOUND,
+    OWN_PROCESS,
     TASK_LABEL,
     Engine,
     EngineRefused,
@@ -32,7 +34,6 @@ _ADDED = 1
 _ABSENT = "absent"
 _MOUNT_POINTS = ("/workspace", "/task-output", "/stoker", "/docker-init")
 _UNPRIVILEGED = (1000, 1000)
-_GONE_OR_DONE = (NOT_FOUND, CONFLICT)
 # The engine's own network of loopback alone. A container that is on no network rejoins its first when it restarts.
 _NO_NETWORK = "none"
 
@@ -145,7 +146,8 @@ class DockerSandbox(Sandbox):
 
     async def spawn(self, argv: Sequence[str], environment: Mapping[str, str]) -> None:
         def run(api: "APIClient") -> None:
-            created = api.exec_create(self.name, list(argv), stdout=False, stderr=False, environment=dict(environment))
+            variables = {**OWN_PROCESS, **environment}
+            created = api.exec_create(self.name, list(argv), stdout=False, stderr=False, environment=variables)
             api.exec_start(created["Id"], detach=True)
 
         try:
@@ -159,7 +161,7 @@ class DockerSandbox(Sandbox):
     async def runs(self, arguments: Sequence[str]) -> bool:
         container = await self._inspect()
         for exec_id in (container and container["State"]["Running"] and container["ExecIDs"]) or ():
-            process = await self._engine.call(lambda api: api.exec_inspect(exec_id), ignoring=_GONE_OR_DONE)  # noqa: B023
+            process = await self._engine.call(lambda api: api.exec_inspect(exec_id), ignoring=GONE_OR_DONE)  # noqa: B023
             if process and process["Running"]:
                 line = [process["ProcessConfig"]["entrypoint"], *process["ProcessConfig"]["arguments"]]
                 if line[: len(arguments)] == list(arguments):
@@ -169,18 +171,18 @@ class DockerSandbox(Sandbox):
     async def kill(self) -> None:
         # A frozen process would keep the namespace that they share from ending.
         await self._services.kill()
-        await self._engine.call(lambda api: api.kill(self.name), ignoring=_GONE_OR_DONE)
+        await self._engine.call(lambda api: api.kill(self.name), ignoring=GONE_OR_DONE)
         await self._engine.call(lambda api: api.wait(self.name, timeout=30), ignoring=(NOT_FOUND,))
 
     async def freeze(self) -> None:
         if await self._status() == "running":
-            await self._engine.call(lambda api: api.pause(self.name), ignoring=_GONE_OR_DONE)
+            await self._engine.call(lambda api: api.pause(self.name), ignoring=GONE_OR_DONE)
         await self._services.freeze()
 
     async def thaw(self) -> None:
         await self._services.thaw()
         if await self._status() == "paused":
-            await self._engine.call(lambda api: api.unpause(self.name), ignoring=_GONE_OR_DONE)
+            await self._engine.call(lambda api: api.unpause(self.name), ignoring=GONE_OR_DONE)
 
     async def continue_all(self) -> None:
         if await self._status() == "running":
@@ -213,7 +215,8 @@ class DockerSandbox(Sandbox):
 
         def look(api: "APIClient") -> bytes:
             script = f'command -v "$1" || echo {_ABSENT}'
-            created = api.exec_create(self.name, ["sh", "-c", script, "sh", program], stderr=False)
+            argv = ["sh", "-c", script, "sh", program]
+            created = api.exec_create(self.name, argv, stderr=False, environment=OWN_PROCESS)
             return bytes(api.exec_start(created["Id"]))
 
         key = ((await self._inspect() or {}).get("Image", ""), program)
