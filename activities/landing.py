@@ -24,6 +24,8 @@ from store.landings import LandingBrief
 from store.tables.projects import SecretUse
 
 _WAIT_SECONDS = 0.2
+# The error's own words name a new scratch folder at each attempt, and each new reason is an event.
+_STORE_FAILS = "The task's checkpoints cannot be read or written. Check the disk's free space, and the service's log."
 
 log = structlog.get_logger()
 
@@ -38,10 +40,9 @@ async def land_task(machine: Machine, landing_id: str) -> None:
     refusal = None
     try:
         await landing.run()
-    except BucketUnavailable as error:
-        await machine.database.write(landings.report_wait, landing_id, str(error))
-        raise
-    except Unavailable:
+    except Unavailable as error:
+        cause = str(error) if isinstance(error, BucketUnavailable) else _STORE_FAILS
+        await machine.database.write(landings.report_wait, landing_id, cause)
         raise
     except StokerError as error:
         refusal = str(error)

@@ -6,7 +6,7 @@ from activities.machine import Machine
 from activities.workspace.files import DOOMED, discard, locked
 from activities.workspace.jobs import in_thread
 from activities.workspace.unsaved import fresh_checkpoint, side_work
-from domain.errors import StokerError, Unavailable
+from domain.errors import BucketUnavailable, StokerError
 from domain.events import fit_to_show
 from domain.limits import MAX_UPDATE_CHARS
 from domain.upkeep import Wish
@@ -38,7 +38,7 @@ async def _save(machine: Machine, task: Task, folder: Path) -> str | None:
     try:
         saved = await fresh_checkpoint(machine.workspaces, task.key, folder, bases, task.checkpoint)
         aside = await in_thread(lambda: side_work(machine.workspaces.store(task.key), folder, bases))
-    except Unavailable:
+    except BucketUnavailable:
         raise
     except StokerError as error:
         return f"No checkpoint could be saved: {error}"

@@ -60,6 +60,25 @@ def test_work_that_no_checkpoint_holds_keeps_its_folder_until_forced(shared_serv
     assert not folder(service, key).exists()
 
 
+def test_damaged_checkpoints_keep_the_folder_until_forced_and_a_landing_says_that_it_waits(shared_service, tmp_path):
+    service = shared_service
+    project = service.project(make_repository(tmp_path / "app"))
+    key = run_command(service, "echo work > file", project)
+    service.wait_for(key, state="completed")
+    objects = service.home / "git/checkpoints" / key / "objects"
+    hidden = objects.rename(objects.with_name("hidden"))
+
+    service.call("DELETE", f"/tasks/{key}/sandbox")
+    assert "No checkpoint could be saved" in life(service, key, "kept")["note"]
+    service.call("DELETE", f"/tasks/{key}/sandbox", params={"force": True})
+    life(service, key, "removed")
+
+    service.post(f"/tasks/{key}/land")
+    assert "checkpoints cannot be read or written" in eventually(lambda: service.get(key)["landing"]["reason"])
+    hidden.rename(objects)
+    eventually(lambda: service.get(key)["landing"]["state"] != "pending")
+
+
 def test_stop_ends_a_set_up_that_hangs_and_a_failed_one_says_why(shared_service):
     service = shared_service
     project = service.project()
