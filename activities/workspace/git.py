@@ -3,10 +3,12 @@
 import os
 import re
 import subprocess
+import tempfile
 from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import IO
 
 from activities.workspace.jobs import in_thread, kill, supervised
 from domain.errors import SetupFailed, Unavailable
@@ -53,9 +55,16 @@ class Git:
         return replace(self.with_environment(GIT_WORK_TREE=folder), cwd=folder)
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        child = self._start(arguments)
+        if stdin and self.stall_seconds:
+            # Once `communicate` has timed out, it never sends the rest of its input.
+            with tempfile.TemporaryFile() as file:
+                file.write(stdin)
+                file.seek(0)
+                child = self._start(arguments, file)
+        else:
+            child = self._start(arguments)
         with supervised(child):
-            output, errors = self._finish(child, arguments[0], stdin)
+            output, errors = self._watch(child, arguments[0]) if self.stall_seconds else child.communicate(stdin)
         if child.returncode:
             raise GitFailed(arguments[0], _reason(errors), child.returncode, output)
         return output
@@ -112,7 +121,7 @@ class Git:
             with child:
                 kill(child)
 
-    def _start(self, arguments: Iterable[str]) -> subprocess.Popen[bytes]:
+    def _start(self, arguments: Iterable[str], stdin: IO[bytes] | int = subprocess.PIPE) -> subprocess.Popen[bytes]:
         environment = dict(self.environment)
         first = int(environment.get("GIT_CONFIG_COUNT") or 0)
         for number, (key, value) in enumerate(self.settings, first):
@@ -123,7 +132,7 @@ class Git:
             return subprocess.Popen(
                 ["git", "-C", self.cwd, *arguments],
                 env=environment,
-                stdin=subprocess.PIPE,
+                stdin=stdin,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
@@ -131,15 +140,15 @@ class Git:
         except FileNotFoundError:
             raise SetupFailed("git is not on the service's PATH. Install git 2.39 or newer.") from None
 
-    def _finish(self, child: subprocess.Popen[bytes], command: str, stdin: bytes | None) -> tuple[bytes, bytes]:
+    def _watch(self, child: subprocess.Popen[bytes], command: str) -> tuple[bytes, bytes]:
         # Silence is counted in steps, so that time spent frozen is one step at most.
         heard = silent_steps = 0
         step = self.stall_seconds and self.stall_seconds / _STALL_STEPS
         while True:
             try:
-                return child.communicate(stdin, timeout=step)
+                return child.communicate(timeout=step)
             except subprocess.TimeoutExpired as so_far:
-                before, heard, stdin = heard, len(so_far.stdout or b"") + len(so_far.stderr or b""), None
+                before, heard = heard, len(so_far.stdout or b"") + len(so_far.stderr or b"")
                 silent_steps = silent_steps + 1 if heard == before else 0
                 if silent_steps == _STALL_STEPS:
                     raise GitFailed(command, f"nothing happened for {self.stall_seconds:g} seconds") from None

@@ -3,9 +3,11 @@ import os
 import random
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
+from activities.workspace.jobs import in_thread
 from activities.workspace.store import PACK_EVERY
 from activities.workspace.untrusted import LARGEST_FILE
 from domain.errors import NotFound
@@ -176,3 +178,10 @@ def test_a_removed_task_has_no_checkpoints(task):
         asyncio.run(task.workspaces.remove(task.key))
     with pytest.raises(NotFound):
         task.restore()
+
+
+def test_a_git_that_is_slow_to_read_still_gets_all_its_input(task):
+    store = task.workspaces.store(task.key)
+    slow = replace(store.git.with_settings({"alias.count": "!sleep 1.2; wc -c"}), stall_seconds=10)
+
+    assert asyncio.run(in_thread(lambda: slow.text("count", stdin=bytes(1_000_000)))) == "1000000"
