@@ -7,7 +7,8 @@ from collections.abc import AsyncGenerator, AsyncIterator, Set
 from domain.landing import Side
 from domain.redaction import Redactor
 
-_FILE_HEADER = re.compile(rb'^diff --git .* "?b/(.*?)"?\n', re.MULTILINE)
+_RENAME = rb"\n(?:(?:old mode|new mode|similarity index|rename from) .*\n)+rename to .*"
+_FILE_HEADER = re.compile(rb"^diff --git (.*(?:%b)?)\n" % _RENAME, re.MULTILINE)
 _FILE_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _REMOVED_LINE = re.compile(rb"^-.*\n", re.MULTILINE)
 _HUNK = re.compile(rb"@@ -(\d+)\S* \+(\d+)")
@@ -32,21 +33,21 @@ async def by_file(patch: AsyncIterator[bytes], room: int) -> tuple[dict[str, str
     found: dict[str, str] = {}
     for section in sections if len(read) > room else (*sections, last):
         if header := _FILE_HEADER.match(section):
-            path = header[1].decode(errors="replace")
+            path = _path_in(header[1])
             found[path] = found.get(path, "") + section.decode(errors="replace")
     return found, max(0, room - len(read))
 
 
 async def files_gaining_secrets(patch: AsyncIterator[bytes], redactor: Redactor) -> list[str]:
     """The patch must have no context lines, and show binary files as text."""
-    found: dict[bytes, None] = {}
-    name = b""
+    found: dict[str, None] = {}
+    header = b""
     async for piece in _pieces(patch, redactor):
         rest, *sections = _FILE_HEADER.split(piece)
-        for name, lines in [(name, rest), *zip(sections[::2], sections[1::2], strict=True)]:  # noqa: B020
+        for header, lines in [(header, rest), *zip(sections[::2], sections[1::2], strict=True)]:  # noqa: B020
             if redactor.holds_known_secret(_REMOVED_LINE.sub(b"", lines)):
-                found[name] = None
-    return [name.decode(errors="replace") for name in found]
+                found[_path_in(header)] = None
+    return list(found)
 
 
 async def lines_at(patch: AsyncIterator[bytes], wanted: Set[tuple[Side, int]]) -> dict[tuple[Side, int], str]:
@@ -70,6 +71,13 @@ async def lines_at(patch: AsyncIterator[bytes], wanted: Set[tuple[Side, int]]) -
                         found[side, numbers[side]] = line[1:].decode(errors="replace").removesuffix("\r")
                     numbers[side] += 1
     return found
+
+
+def _path_in(header: bytes) -> str:
+    """A name may hold " b/" too. But the line's halves are alike, unless a line of its own gives a new name."""
+    _, renamed, path = header.partition(b"\nrename to ")
+    path = path.strip(b'"') if renamed else header[len(header) // 2 + 1 :].strip(b'"').removeprefix(b"b/")
+    return path.decode(errors="replace")
 
 
 async def _pieces(patch: AsyncIterator[bytes], redactor: Redactor) -> AsyncIterator[bytes]:

@@ -7,7 +7,9 @@ import sys
 import psutil
 import pytest
 
+from activities import patches
 from domain.errors import NotFound
+from domain.redaction import Redactor
 from tests.support.repositories import make_repository
 from tests.workspace.rig import ODD_NAMES, Task, apply, contents, write
 
@@ -60,3 +62,16 @@ def test_a_reader_who_leaves_ends_git(task):
 
     asyncio.run(peek())
     assert psutil.Process().children() == before
+
+
+def test_a_patch_is_cut_at_the_right_files_whatever_their_names_look_like(task):
+    write(task.clone, {"notes": "one\n", "plan b/notes": "made-up-secret\n"})
+    (task.clone / "a.txt").rename(task.clone / "plan b/a.txt")
+    changed = task.changes()
+
+    def patch():
+        return task.workspaces.diff(task.key, task.latest, task.bases, binary=False)
+
+    found, _ = asyncio.run(patches.by_file(patch(), 10_000))
+    assert found.keys() == changed.keys() == {"notes", "plan b/notes", "plan b/a.txt"}
+    assert asyncio.run(patches.files_gaining_secrets(patch(), Redactor(["made-up-secret"]))) == ["plan b/notes"]
