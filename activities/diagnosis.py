@@ -48,13 +48,19 @@ class Check:
     verdict: Verdict
     detail: str
     fix: str | None = None
+    # On many machines, whose finding it is.
+    worker: str | None = None
 
 
-async def diagnose(settings: Settings, installation: str | None, temporal_port: int | None) -> list[Check]:
+async def diagnose(
+    settings: Settings, installation: str | None, temporal_port: int | None, *, sandboxes: bool = True
+) -> list[Check]:
     """`temporal_port` is that of the home's own embedded server, while it runs."""
     checks = [await asyncio.to_thread(_git), _disk(settings.home)]
     if settings.blob_url:
         checks.append(await asyncio.to_thread(_bucket, settings, settings.blob_url, installation))
+    if not sandboxes:
+        return checks
     if settings.sandbox is SandboxKind.HOST:
         advice = "With Docker installed: stoker up --sandbox docker"
         return [*checks, Check("sandbox", Verdict.WARNING, "Agents run on the host, with no isolation.", advice)]

@@ -39,6 +39,9 @@ class DiskUse:
     setups: int
     images: int
 
+    def __add__(self, other: "DiskUse") -> "DiskUse":
+        return DiskUse(**{kind: size + getattr(other, kind) for kind, size in vars(self).items()})
+
 
 def sandbox_folders(home: Home) -> dict[int, Path]:
     return {number: folder for folder in home.sandboxes.iterdir() if (number := number_in(folder.name))}
@@ -92,7 +95,7 @@ async def clear_debris(home: Home) -> None:
     await in_thread(clear)
 
 
-async def sweep(database: Database, workspaces: Workspaces) -> int:
+async def sweep(database: Database, workspaces: Workspaces, *, bucket_too: bool) -> int:
     """Returns about how many bytes that has freed."""
     unused = await leftovers(database, workspaces)
 
@@ -107,7 +110,8 @@ async def sweep(database: Database, workspaces: Workspaces) -> int:
         await database.write(imports.forget_events, task_id)
     freed = await in_thread(delete)
     if bucket := database.bucket:
-        freed += await tidying.trim_caches(database, bucket, 0) + await tidying.collect(database, bucket, thorough=True)
+        freed += await tidying.trim_caches(database, bucket, 0)
+        freed += await tidying.collect(database, bucket, thorough=True) if bucket_too else 0
     return freed
 
 

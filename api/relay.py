@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 
 # In the scope of a request that another process has let through its guard.
 RELAYED = "stoker.relayed"
+# In the scope of a request that one worker is to answer for itself alone: that worker's id.
+MEANT_FOR = "stoker.meant_for"
+# In every request's scope: the `Relay`.
+RELAY = "stoker.relay"
 _HEADER = b"stoker-relay"
 
 
@@ -39,7 +43,7 @@ async def at_its_sandbox(call: Call, key: str, *, if_reachable: bool = False, un
     worker = await call.read(lambda tx: placement.worker_of(tx, tasks.get(tx, key)))
     if worker is None or worker.id == database.home.worker:
         return
-    if refusal := _why_out_of_reach(worker, relayed=RELAYED in scope):
+    if refusal := why_out_of_reach(worker, relayed=RELAYED in scope):
         if if_reachable:
             return
         raise Unavailable(f"The sandbox of {key} is on {worker.name}, {refusal}")
@@ -58,7 +62,7 @@ async def at_its_future_sandbox(call: Call, key: str) -> None:
         await at_its_sandbox(call, key)
 
 
-def _why_out_of_reach(worker: Worker, *, relayed: bool) -> str | None:
+def why_out_of_reach(worker: Worker, *, relayed: bool) -> str | None:
     if worker.state is WorkerState.SILENT:
         return "which is silent."
     if worker.url is None:
@@ -78,23 +82,38 @@ class Relay:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         self._restore(scope)
+        scope[RELAY] = self
         try:
             await self._app(scope, receive, send)
         except _BelongsTo as owner:
             await self._hand_over(owner, scope, receive, send)
 
+    async def carry(self, worker: Worker, scope: Scope, receive: Receive, send: Send, *, alone: bool = False) -> None:
+        from api.inside import forwarding
+        from api.inside.carrier import Destination
+
+        arrival = {RELAYED: [Headers(scope=scope).get("host", ""), scope["scheme"], scope.get("client")]}
+        sealed = self._vault.seal(json.dumps({**arrival, MEANT_FOR: worker.id} if alone else arrival))
+        headers = [header for header in forwarding.onward(scope["headers"]) if header[0] != _HEADER]
+        if trace := tracing.current.get():
+            headers = [*(header for header in headers if header[0] != b"traceparent"), (b"traceparent", trace.encode())]
+        headers.append((_HEADER, b64encode(sealed)))
+        await self._carrier.carry(Destination(str(worker.url), headers, forwarding.back), scope, receive, send)
+
     def _restore(self, scope: Scope) -> None:
         """Makes a relayed request what it was when it arrived. Only a process with the key can seal that."""
         if sealed := Headers(scope=scope).get(_HEADER.decode()):
             with suppress(ValueError, TypeError, KeyError, InvalidTag):
-                host, scheme, client = json.loads(self._vault.unseal(b64decode(sealed)))[RELAYED]
+                arrival = json.loads(self._vault.unseal(b64decode(sealed)))
+                host, scheme, client = arrival[RELAYED]
+                if MEANT_FOR in arrival:
+                    scope[MEANT_FOR] = arrival[MEANT_FOR]
                 scope["scheme"], scope["client"] = scheme, client and tuple(client)
                 others = [header for header in scope["headers"] if header[0] not in (_HEADER, b"host")]
                 scope["headers"], scope[RELAYED] = [(b"host", host.encode("latin-1")), *others], True
 
     async def _hand_over(self, owner: _BelongsTo, scope: Scope, receive: Receive, send: Send) -> None:
-        from api.inside import forwarding
-        from api.inside.carrier import Destination, NoAnswer
+        from api.inside.carrier import NoAnswer
 
         unread, answered = [] if owner.body is None else [{"type": "http.request", "body": owner.body}], False
 
@@ -106,15 +125,8 @@ class Relay:
             answered = True
             await send(message)
 
-        arrival = json.dumps({RELAYED: [Headers(scope=scope).get("host", ""), scope["scheme"], scope.get("client")]})
-        headers = [header for header in forwarding.onward(scope["headers"]) if header[0] != _HEADER]
-        if trace := tracing.current.get():
-            headers = [*(header for header in headers if header[0] != b"traceparent"), (b"traceparent", trace.encode())]
-        headers.append((_HEADER, b64encode(self._vault.seal(arrival))))
         try:
-            await self._carrier.carry(
-                Destination(str(owner.worker.url), headers, forwarding.back), scope, again, noting
-            )
+            await self.carry(owner.worker, scope, again, noting)
         except NoAnswer:
             # Half an answer is ended by hanging up.
             if not answered:

@@ -6,9 +6,10 @@ from typing import Any
 from sqlmodel import col, select
 
 from domain.checks import Check
+from domain.errors import Conflict
 from domain.projects import ProjectSettings
 from domain.workspace import Repository
-from store import agents, projects
+from store import agents, placement, projects
 from store.database import Tx
 from store.tables import Agent, Membership, Project
 
@@ -23,6 +24,14 @@ _MEMBERS = (
     {"name": "Demo Developer", "role": "developer", "expertise": "shell scripts, bugs and tests"},
     {"name": "Demo Writer", "role": "technical writer", "expertise": "documentation and the README"},
 )
+
+
+def require_one_machine(tx: Tx, here: str) -> None:
+    if tx.settings.many_machines and [each.id for each in placement.all_workers(tx) if not each.forgotten] != [here]:
+        raise Conflict(
+            "The demo's repository is a folder in one home, which this installation's workers do not share. "
+            "`stoker demo` runs it in a home of its own."
+        )
 
 
 def ensure(tx: Tx, repository: Repository, agent_fields: Mapping[str, Any]) -> tuple[Project, Agent]:

@@ -36,8 +36,11 @@ def sandbox_counts(tx: Tx) -> dict[str | None, int]:
 def check_in(tx: Tx, worker_id: str) -> Sequence[Remnant]:
     """Returns what the worker must clear away."""
     settings, worker = tx.settings, tx.get(Worker, worker_id)
+    if (namesake := _namesake(tx, worker_id)) and worker is None and _has_left(tx, namesake):
+        namesake.forgotten, namesake.draining = True, False
     given: dict[str, Any] = {
-        "name": settings.worker_name,
+        # One that returns to find its name taken is let in all the same, since it has to stand down.
+        "name": _set_apart(tx, worker_id) if namesake and not namesake.forgotten else settings.worker_name,
         "capacity": settings.max_turns,
         "sandbox": settings.sandbox,
         "url": settings.worker_url,
@@ -76,6 +79,13 @@ def require_welcome(tx: Tx, worker_id: str) -> None:
             )
         if other.state in _PRESENT and other.check_ins and other.sandbox is not settings.sandbox:
             raise Conflict(f"The worker {other.name} has `--sandbox {other.sandbox}`. All must have the same.")
+    own, namesake = tx.get(Worker, worker_id), _namesake(tx, worker_id)
+    has_had_it = own and own.name in (settings.worker_name, _set_apart(tx, worker_id))
+    if namesake and not has_had_it and (own or not _has_left(tx, namesake)):
+        raise Conflict(
+            f"The worker of another home is called {namesake.name}. Give this one its own STOKER_WORKER_NAME. If it "
+            f"replaces that machine, which is off, run `stoker worker forget {namesake.name}` first."
+        )
 
 
 def fall_silent(tx: Tx, worker_id: str, check_ins: int) -> None:
@@ -147,6 +157,20 @@ def cleared(tx: Tx, worker_id: str, task_id: int, kept_in: str | None) -> None:
     if kept_in and (task := tx.get(Task, task_id)):
         said = f"{get(tx, worker_id).name} has stood down. The files that the task had there are kept in {kept_in}."
         events.record(tx, task, Event(EventType.LOG, said))
+
+
+def _namesake(tx: Tx, worker_id: str) -> Worker | None:
+    others = (each for each in all_workers(tx) if each.id != worker_id and not each.forgotten)
+    return next((each for each in others if each.name == tx.settings.worker_name), None)
+
+
+def _has_left(tx: Tx, worker: Worker) -> bool:
+    """Forgetting it would move nothing."""
+    return worker.silent and not _tasks_on(tx, worker)
+
+
+def _set_apart(tx: Tx, worker_id: str) -> str:
+    return f"{tx.settings.worker_name}-{worker_id}"
 
 
 def _arrive(tx: Tx, worker: Worker) -> None:

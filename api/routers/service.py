@@ -1,6 +1,7 @@
 """The service itself."""
 
 import secrets
+from dataclasses import replace
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
@@ -8,7 +9,8 @@ from pydantic import BaseModel, Field
 from activities.demo_repository import ensure_demo_repository
 from activities.diagnosis import Check, Verdict, diagnose
 from activities.readiness.inspection import check_repositories
-from api.calls import MayAdminister, SignedIn
+from api.calls import Call, MayAdminister, SignedIn
+from api.canvass import ask_other_workers, is_canvassed
 from api.schemas.agents import NewAgent
 from domain.providers import Provider
 from store import accounts, demo, readiness
@@ -52,9 +54,24 @@ async def get_service(call: SignedIn) -> ServiceView:
     )
 
 
-@router.get("/doctor", summary="Check that the service's machine has what tasks need")
+@router.get("/doctor", summary="Check that the service's machines have what tasks need")
 async def get_diagnosis(call: MayAdminister, probe: bool = True) -> Diagnosis:
     """`probe` tries each repository, and starts a throwaway container to see whether it can reach Temporal."""
+    database, others = call.backend.database, await ask_other_workers(call, Diagnosis)
+    port = call.backend.embedded_temporal_port if probe else None
+    sandboxes = others.own is not None or not database.settings.many_machines
+    own = await diagnose(database.settings, database.home.installation, port, sandboxes=sandboxes)
+    own += await check_repositories(await call.read(readiness.remotes)) if probe else []
+    checks = [] if is_canvassed(call) else await _check_installation(call)
+    checks += (replace(check, worker=others.own) for check in own)
+    checks += (check for theirs in others.answers for check in theirs.checks)
+    checks += (Check("worker", Verdict.WARNING, each.why, "stoker worker list") for each in others.unasked)
+    if not (sandboxes or others.answers or others.unasked):
+        checks.append(Check("worker", Verdict.FAILED, "No worker has started, so no task can run.", "stoker worker"))
+    return Diagnosis(checks=checks)
+
+
+async def _check_installation(call: Call) -> list[Check]:
     database = call.backend.database
     temporal = Check("temporal", Verdict.OK, call.backend.temporal_ui or str(database.settings.temporal_address))
     if not await call.backend.can_run_tasks():
@@ -63,15 +80,13 @@ async def get_diagnosis(call: MayAdminister, probe: bool = True) -> Diagnosis:
     account = Check("account", Verdict.WARNING, "No key is stored, and Claude Code needs one.", "stoker login")
     if names := await call.read(lambda tx: [each.name for each in accounts.visible_to(tx, call.person.id)]):
         account = Check("account", Verdict.OK, ", ".join(names))
-    port = call.backend.embedded_temporal_port if probe else None
-    machine = await diagnose(database.settings, database.home.installation, port)
-    repositories = await check_repositories(await call.read(readiness.remotes)) if probe else []
-    return Diagnosis(checks=[temporal, account, *machine, *repositories])
+    return [temporal, account]
 
 
 @router.post("/demo", summary="Make the built-in demo project and its agent, unless they exist")
 async def make_demo(call: MayAdminister) -> DemoView:
     """Its scripted agent needs no key, and runs on the host whatever the sandbox setting."""
+    await call.read(lambda tx: demo.require_one_machine(tx, call.backend.database.home.worker))
     repository = await ensure_demo_repository(call.backend.database.home.demo_repository)
 
     def ensure(tx: Tx) -> DemoView:
@@ -85,6 +100,7 @@ async def make_demo(call: MayAdminister) -> DemoView:
 @router.post("/demo/team", status_code=201, summary="Make a demo project with a lead, two agents and a check")
 async def make_team_demo(call: MayAdminister) -> TeamDemoView:
     """Each call makes a new project on a new repository, since the story ends by changing it."""
+    await call.read(lambda tx: demo.require_one_machine(tx, call.backend.database.home.worker))
     name, till = f"demo-team-{secrets.token_hex(3)}", call.backend.database.home.demo_repository
     repository = await ensure_demo_repository(till.parent / name / till.name, seconds_a_test=0.1)
 

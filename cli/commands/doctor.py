@@ -20,7 +20,7 @@ def doctor(
 ) -> None:
     """Say what is missing, and the command that fixes it.
 
-    A running service checks its own machine. Otherwise this one is checked, for a start with these options.
+    A running service checks its machines. Otherwise this one is checked, for a start with these options.
     """
     client = Client.of(home)
     if client.locator.url or any(each.url for each in presence.living(client.locator.home)):
@@ -33,7 +33,8 @@ def doctor(
         out_json(checks)
     else:
         for check in checks:
-            out(Styled(f"{check['verdict']:9}", _STYLES[check["verdict"]]), f"{check['name']:11}", check["detail"])
+            detail = f"{check['worker']}: {check['detail']}" if check.get("worker") else check["detail"]
+            out(Styled(f"{check['verdict']:9}", _STYLES[check["verdict"]]), f"{check['name']:11}", detail)
             if check["fix"]:
                 out(" " * 20, Styled(f"→ {check['fix']}", "bold"))
     if any(check["verdict"] == "failed" for check in checks):

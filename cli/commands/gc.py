@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Annotated
 
@@ -49,6 +50,7 @@ def gc(
             out_json(before)
         else:
             out(f"`stoker gc` would free up to {size(before['freeable_bytes'])}.")
+            _warn(each["why"] for each in before["unasked"])
         return
     begun = client.post("/storage/gc", {"idle_seconds": idle_seconds})
     removed, kept = _outcomes(client, begun["removing"])
@@ -56,11 +58,18 @@ def gc(
     # An image can go only after its containers.
     freed += client.call("DELETE", "/storage/caches", idle_seconds=idle_seconds)["bytes"]
     if as_json:
-        out_json({"before": before, "removed": removed, "kept": kept, "freed_bytes": freed})
+        out_json(
+            {"before": before, "removed": removed, "kept": kept, "freed_bytes": freed, "unasked": begun["unasked"]}
+        )
         return
-    for key, why in kept.items():
-        say(Styled(f"{key}: {why}", "yellow"))
+    _warn(f"{key}: {why}" for key, why in kept.items())
+    _warn(each["why"] for each in begun["unasked"])
     out(f"Removed {len(removed):,} of {len(before['sandboxes']):,} sandboxes, and freed {size(freed)}.")
+
+
+def _warn(lines: Iterable[str]) -> None:
+    for line in lines:
+        say(Styled(line, "yellow"))
 
 
 def _remove_named(client: Client, keys: list[str], force: bool, as_json: bool) -> None:
@@ -86,11 +95,15 @@ def _outcomes(client: Client, keys: list[str]) -> tuple[list[str], dict[str, str
     return removed, kept
 
 
+def _fill(disk: Json) -> str:
+    return f"{size(disk['total_bytes'])}, with {size(disk['disk_free_bytes'])} free on the disk"
+
+
 def _show(storage: Json) -> None:
     sizes = {name.capitalize(): size(count) for name, count in storage["use"].items()}
-    facts(
-        sizes | {"In all": f"{size(storage['total_bytes'])}, with {size(storage['disk_free_bytes'])} free on the disk"}
-    )
+    if len(machines := storage["machines"]) > 1:
+        sizes |= {f"On {each['worker'] or 'the API'}": _fill(each) for each in machines}
+    facts(sizes | {"In all": size(storage["total_bytes"]) if len(machines) > 1 else _fill(storage)})
     if listed := storage["sandboxes"][:_LISTED]:
         out()
         rows = [

@@ -33,6 +33,7 @@ from store.home import Home
 from store.settings import Settings
 from worker import temporal_client
 from worker.lookout import Lookout
+from worker.one_temporal import OneTemporal
 from worker.outbox import Outbox
 from worker.temporal_namespace import require_unshared
 from worker.temporal_ports import CANDIDATES, is_free
@@ -100,12 +101,18 @@ async def run_service(
         client = await temporal_client.connect(settings, embedded)
         if not embedded:
             await require_unshared(client, home.installation)
+        # A home with SQLite and the embedded server has no other Temporal to be mistaken about.
+        one_temporal = OneTemporal(database, client) if settings.database_url or not embedded else None
+        if one_temporal:
+            await one_temporal.begin()
         try:
             async with _serving_agents(database) if worker else nullcontext(), asyncio.TaskGroup() as group:
                 parts = [
                     group.create_task(Outbox(database, client).run()),
                     group.create_task(_until_outdated(database)),
                 ]
+                if one_temporal:
+                    parts.append(group.create_task(one_temporal.keep()))
                 if embedded:
                     parts.append(group.create_task(temporal_client.keep_running(embedded)))
                 if database.bucket:

@@ -12,6 +12,7 @@ from domain.projects import SandboxKind
 from store import workers
 from store.database import Database
 from store.home import Home
+from store.placement import all_workers
 from store.settings import Settings
 from store.tables import Remnant
 from worker.attendance import Attendance
@@ -37,6 +38,27 @@ def test_workers_that_would_have_a_temporal_each_are_refused(postgres, tmp_path)
             await start("first", None)
 
     asyncio.run(grow())
+
+
+def test_a_name_is_one_workers_until_that_is_forgotten_or_silent_and_empty(postgres, tmp_path):
+    shared = {"database_url": postgres.new_database(), "temporal_address": "temporal.example.com:7233", **BUCKET}
+
+    def start(tx, worker_id):
+        workers.require_welcome(tx, worker_id)
+        workers.check_in(tx, worker_id)
+        return {each.id: each.name for each in all_workers(tx) if not each.forgotten}
+
+    async def replace_a_machine():
+        with closing(Database(Settings(home=tmp_path, worker_name="box", **shared), Home(tmp_path))) as database:
+            await database.write(start, "old")
+            with pytest.raises(Conflict, match="another home is called box"):
+                await database.write(start, "new")
+            await database.write(workers.fall_silent, "old", 1)
+            assert await database.write(start, "new") == {"new": "box"}
+            for worker_id in ("old", "new", "old"):
+                assert await database.write(start, worker_id) == {"new": "box", "old": "box-old"}
+
+    asyncio.run(replace_a_machine())
 
 
 def test_a_sandbox_that_cannot_be_cleared_does_not_keep_the_others(tmp_path, monkeypatch):

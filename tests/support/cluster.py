@@ -1,5 +1,6 @@
 """An installation on many machines: each process has a home of its own, and they share only the servers."""
 
+import asyncio
 import os
 import signal
 import time
@@ -7,6 +8,8 @@ from contextlib import ExitStack, closing, contextmanager
 from secrets import token_hex
 
 import psycopg
+from temporalio.api.workflowservice.v1 import RegisterNamespaceRequest
+from temporalio.client import Client
 
 from store.engines.postgres import Postgres
 from tests.support.processes import end_processes
@@ -16,10 +19,11 @@ from worker.temporal_server import EmbeddedTemporal
 
 
 class Cluster:
-    """`api` is its first process. Keyword arguments are those of `Service`, for every process."""
+    """`api` is its first process. Keyword arguments are those of `Service`, for every process, as are `variables`."""
 
-    def __init__(self, root, postgres, s3, **settings):
+    def __init__(self, root, postgres, s3, *, variables=None, **settings):
         self._root, self._closing, self.workers = root, ExitStack(), {}
+        self._variables = variables or {}
         self._began = time.time()
         self.temporal = EmbeddedTemporal(self._machine("temporal").settings)
         self._closing.callback(self.temporal.stop)
@@ -40,7 +44,16 @@ class Cluster:
         return self
 
     def new_machine(self, name, **settings):
-        return self._machine(name, **self._shared | settings)
+        machine = self._machine(name, **self._shared | settings)
+        machine.environment |= self._variables
+        return machine
+
+    def add_namespace(self, name):
+        async def register():
+            request = RegisterNamespaceRequest(namespace=name, workflow_execution_retention_period={"seconds": 86400})
+            await (await Client.connect(self.temporal.address)).workflow_service.register_namespace(request)
+
+        asyncio.run(register())
 
     def add_worker(self, name, **settings):
         worker = self.workers[name] = self.new_machine(name, worker_name=name, **settings)
