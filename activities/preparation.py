@@ -13,7 +13,7 @@ from activities.readiness.notes import Notes
 from activities.readiness.serving import require_docker_for_services, serve
 from activities.readiness.setup import set_up
 from activities.resolution import catch_up
-from activities.workspace.files import discard
+from activities.workspace.files import delete
 from domain.events import EventType
 from domain.projects import ASIDES, SandboxKind, TaskKind
 from domain.workspace import some_of
@@ -110,7 +110,7 @@ async def _begin_again(turn: LiveTurn, notes: Notes) -> None:
         await turn.sandbox.remove()
     # The workspace's own folder stays, or a crash would have it rebuilt from the checkpoint.
     for path in (*Path(turn.sandbox.outside.workspace).iterdir(), Path(turn.sandbox.outside.home)):
-        await asyncio.to_thread(discard if path.is_dir() and not path.is_symlink() else Path.unlink, path)
+        await asyncio.to_thread(delete, path)
     turn.sandbox.make_folders()
     notes.erase(but=notes.untouched)
     turn.bases = None

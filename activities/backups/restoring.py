@@ -13,7 +13,7 @@ from typing import IO
 from sqlalchemy import Connection, delete
 
 from activities.backups.files import place
-from activities.workspace.files import discard
+from activities.workspace import files
 from domain.errors import Conflict, Invalid
 from store import identity, revisions, schema
 from store.backups import records
@@ -108,7 +108,7 @@ class Restore:
         for path in (home.root / name for name in _FILLED):
             if path.is_dir():
                 for inner in path.iterdir():
-                    discard(inner) if inner.is_dir() else inner.unlink()
+                    files.delete(inner)
             else:
                 path.unlink(missing_ok=True)
         _unmark(home)

@@ -11,6 +11,7 @@ from activities.sandbox import journal, untrusted
 from activities.sandbox.base import Sandbox
 from activities.sandbox.host import HostSandbox
 from activities.sandbox.listener import LOOPBACK
+from activities.workspace.files import delete
 from domain.app_servers import AppServer
 from domain.errors import Conflict, StokerError
 from store import app_servers, entering
@@ -52,7 +53,7 @@ class AppProcess:
 
     async def launch(self, premises: Premises, run: int, command: str, port: int) -> None:
         journal.publish(self.sandbox.inbox / "app.sh", _SCRIPT)
-        journal.delete_journals([self.sandbox.outbox / "app.exit"])
+        delete(self.sandbox.outbox / "app.exit")
         argv = [*self._script, str(run), str(premises.directory), command]
         await self.sandbox.spawn(argv, premises.environment | {"PORT": str(port)})
 

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from activities.sandbox import untrusted
 from activities.sandbox.base import Sandbox
-from activities.workspace.files import discard
+from activities.workspace.files import delete
 
 _WRAPPER = Path(__file__).with_name("wrapper.sh").read_bytes()
 
@@ -115,10 +115,7 @@ def list_journals(sandbox: Sandbox, but: str | None = None) -> list[Path]:
 def delete_journals(paths: Sequence[Path]) -> None:
     """Journals hold output before redaction, so they go as soon as they are stored."""
     for path in paths:
-        if not path.is_symlink() and path.is_dir():
-            discard(path)
-        else:
-            path.unlink(missing_ok=True)
+        delete(path)
 
 
 def publish(path: Path, data: bytes) -> None:

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 from activities.workspace.jobs import stop_if_cancelled
@@ -53,12 +54,20 @@ def discard(folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         if folder.is_dir() and not folder.is_symlink():
             # Some tools, Go among them, leave folders that even their owner may not change.
-            for parent, names, _ in os.walk(folder):
-                for inner in (Path(parent, name) for name in names):
-                    with suppress(OSError):
-                        if not inner.is_symlink():
-                            inner.chmod(0o700)
+            inside = (Path(parent, name) for parent, names, _ in os.walk(folder) for name in names)
+            for inner in chain([folder], inside):
+                with suppress(OSError):
+                    if not inner.is_symlink():
+                        inner.chmod(0o700)
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def delete(path: Path) -> None:
+    """A folder, a file or a link, if there is any."""
+    if path.is_dir() and not path.is_symlink():
+        discard(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, text: str, *, durable: bool = True) -> None:

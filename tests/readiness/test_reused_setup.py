@@ -1,5 +1,7 @@
 """On the host, where set-up can count its runs in a file outside every sandbox."""
 
+import shutil
+
 import pytest
 
 from tests.support.repositories import commit, git, make_repository
@@ -114,6 +116,8 @@ def test_the_file_is_read_from_the_base_branch_and_a_mended_one_is_taken_up(shar
     assert cause in service.wait_for(key, state="failed", hold="setup_failed")["reason"]
     assert service.call("GET", path)["files"][0]["problem"] == cause
     commit(repository, {"stoker.toml": '[variables]\nMODE = "test"\n[checks]\nbase = "true"\n'})
+    # As a crash leaves it, if that comes while the workspace is being made afresh.
+    shutil.rmtree(folder(service, key) / "home")
     service.post(f"/tasks/{key}/start")
     service.wait_for(key, state="completed")
     service.post(f"/tasks/{key}/follow-ups", text="Again")
