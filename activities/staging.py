@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import structlog
 
+from activities.leavings import clear_leavings
 from activities.live_turn import Halted, LiveTurn
 from activities.machine import Machine
 from activities.preparation import prepare
@@ -40,7 +41,7 @@ async def start_sandbox(machine: Machine, task_id: int) -> None:
         if brief.task.sandbox and not brief.turn.bookmark:
             # An agent that was kept warm would stay for hours, and its time limit would then end the sandbox.
             await turn.sandbox.kill()
-            await asyncio.to_thread(lambda: journal.delete_journals(journal.list_journals(turn.sandbox)))
+            await asyncio.to_thread(clear_leavings, turn.sandbox)
         await prepare(turn)
     except (Halted, Superseded, Elsewhere):
         pass
