@@ -79,8 +79,7 @@ class Attendance:
 
 async def _attempt(chore: Awaitable[None]) -> None:
     try:
-        with suppress(Elsewhere):
-            await chore
+        await chore
     except (StokerError, OSError) as error:
         log.warning("a sandbox waits for the next check-in", cause=str(error))
 

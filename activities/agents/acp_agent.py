@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from activities.agents import mcp_servers
 from activities.agents.acp_updates import Updates
 from activities.agents.acp_usage import Meter
-from activities.agents.dialect import Launch, Mishap, Verdict
+from activities.agents.dialect import Launch, Mishap, Verdict, as_request
 from activities.agents.json_rpc import CLIENT, RpcDialect, RpcError, RpcMemory
 from activities.agents.reports import moment
 from activities.live_turn import LiveTurn
@@ -90,9 +90,7 @@ class AcpAgent(RpcDialect[Memory]):
         return {"protocolVersion": PROTOCOL_VERSION, "clientCapabilities": {}, "clientInfo": CLIENT}
 
     def prompt_parameters(self, text: str) -> dict[str, Any]:
-        # An agent would run a prompt that starts with a slash as one of its own commands.
-        text = f"Request:\n{text}" if text.lstrip().startswith("/") else text
-        return {"sessionId": self.memory.session, "prompt": [{"type": "text", "text": text}]}
+        return {"sessionId": self.memory.session, "prompt": [{"type": "text", "text": as_request(text)}]}
 
     def answered(self, method: str, result: Any) -> Verdict | None:
         if method == "initialize":

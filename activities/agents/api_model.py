@@ -11,13 +11,13 @@ import httpx2
 from pydantic_core import to_json
 
 from activities.agents import api_errors
+from activities.agents.accounts import account_and_key
 from activities.agents.conversation import Render
 from activities.agents.model import Json, Offer, Reply, Request, Trouble
 from activities.live_turn import LiveTurn
 from domain.accounts import AccountNews
 from domain.errors import SetupFailed
 from domain.outcomes import Ending, Outcome
-from store.tables.projects import SecretUse
 
 T = TypeVar("T")
 
@@ -36,14 +36,11 @@ class ApiModel(ABC):
     connection_error: type[Exception]
 
     def __init__(self, turn: LiveTurn) -> None:
-        account = turn.brief.account
-        if account is None:
-            raise SetupFailed("The agent's account has been removed. Run `stoker login` to store another.")
+        account, self.key = account_and_key(turn)
         self.turn = turn
         self.model = turn.brief.turn.model or self.default_model
         self.name: str | None = self.model
         self.url = account.base_url or self.default_url
-        self.key = turn.brief.keyring.values(SecretUse.ACCOUNT)[account.id]
         if not self.key.isascii():
             raise SetupFailed("The account's key has a character that is not ASCII. Store it again: `stoker login`.")
         self._secret_id = account.secret_id

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from activities.agents import claude_launch, claude_trouble
 from activities.agents.claude_meter import Meter
-from activities.agents.dialect import Dialect, Launch, Mishap, Verdict
+from activities.agents.dialect import Dialect, Launch, Mishap, Verdict, as_request
 from activities.agents.reports import KILLED_BY_A_SIGNAL, report_in, text_in
 from activities.sandbox.lines import text_of
 from domain.events import EventType
@@ -54,9 +54,7 @@ class ClaudeCode(Dialect[Memory]):
         return await claude_launch.launch(self.turn, self.memory.session, self._spent_usd)
 
     def ask(self, message_id: str, prompt: str) -> None:
-        # The CLI would run a prompt that starts with a slash as one of its own commands.
-        text = f"Request:\n{prompt}" if prompt.lstrip().startswith("/") else prompt
-        message = {"type": "user", "uuid": message_id, "message": {"role": "user", "content": text}}
+        message = {"type": "user", "uuid": message_id, "message": {"role": "user", "content": as_request(prompt)}}
         self.outgoing[message_id] = json.dumps(message).encode() + b"\n"
 
     async def read(self, line: bytes) -> Verdict | None:

@@ -5,13 +5,12 @@ import shlex
 import uuid
 
 from activities.agents import mcp_servers
+from activities.agents.accounts import account_and_key
 from activities.agents.binaries import CLAUDE
 from activities.agents.dialect import Launch
 from activities.live_turn import LiveTurn
-from domain.errors import SetupFailed
 from domain.permissions import Permissions
 from domain.providers import AccountKind
-from store.tables.projects import SecretUse
 
 _KEY_VARIABLES = {
     AccountKind.ANTHROPIC_API_KEY: "ANTHROPIC_API_KEY",
@@ -46,9 +45,8 @@ _ANSWERS_YES = {"disableAllHooks": False, "hooks": {"PermissionRequest": [{"hook
 
 async def launch(turn: LiveTurn, session: str | None, spent_usd: float) -> Launch:
     """`spent_usd` is what the turn has cost since its allowance was measured."""
-    brief, account = turn.brief, turn.brief.account
-    if account is None:
-        raise SetupFailed("The agent's account has been removed. Run `stoker login` to store another.")
+    brief = turn.brief
+    account, key = account_and_key(turn)
     given = mcp_servers.environment(turn)
     argv = [
         await turn.sandbox.locate(CLAUDE, turn.announce),
@@ -68,7 +66,7 @@ async def launch(turn: LiveTurn, session: str | None, spent_usd: float) -> Launc
         **_SWITCHES,
         "CLAUDE_CONFIG_DIR": str(turn.sandbox.inside.transcript / "claude"),
         "ANTHROPIC_BASE_URL": account.base_url or "https://api.anthropic.com",
-        _KEY_VARIABLES[account.kind]: brief.keyring.values(SecretUse.ACCOUNT)[account.id],
+        _KEY_VARIABLES[account.kind]: key,
     }
     if not brief.agent.permissions.shell:
         # For these the CLI runs git, whose configuration can name programs.

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from activities.agents import chatgpt
+from activities.agents.accounts import account_and_key
 from activities.agents.codex_launch import codex_launch
 from activities.agents.codex_reports import RateLimits, Tokens, TurnError, event_of
 from activities.agents.dialect import Launch, Mishap, Verdict
@@ -13,13 +14,11 @@ from activities.agents.json_rpc import CLIENT, RpcDialect, RpcError, RpcMemory
 from activities.agents.prices import priced
 from activities.agents.reports import text_in
 from domain.accounts import AccountNews, UsageWindow
-from domain.errors import SetupFailed
 from domain.events import EventType
 from domain.limits import MAX_NAME_CHARS
 from domain.outcomes import Ending, Outcome
 from domain.providers import AccountKind
 from store.tables import Account
-from store.tables.projects import SecretUse
 
 # With these, Codex would wait for as long as the provider's Retry-After says, and the board would say "running".
 _LONG_WAITS = (429, 503, 529)
@@ -56,12 +55,10 @@ class Codex(RpcDialect[Memory]):
         self.memory.retrying, self.memory.interrupting, self.memory.spent_until = None, False, None
 
     async def launch(self) -> Launch:
-        account = self.turn.brief.account
-        if account is None:
-            raise SetupFailed("The agent's account has been removed. Run `stoker login` to store another.")
+        account, key = account_and_key(self.turn)
         if self._subscription:
-            return await codex_launch(self.turn, account, await chatgpt.in_store(self.turn, account))
-        return await codex_launch(self.turn, account, self.turn.brief.keyring.values(SecretUse.ACCOUNT)[account.id])
+            key = await chatgpt.in_store(self.turn, account)
+        return await codex_launch(self.turn, account, key)
 
     async def look_around(self) -> None:
         if self._subscription and (text := chatgpt.in_sandbox(self.turn.sandbox)) != self._sign_in_seen:

@@ -86,3 +86,8 @@ class Dialect(ABC, Generic[Memory]):
     @abstractmethod
     def exited(self, status: int) -> Verdict:
         """The process ended before any line gave a verdict."""
+
+
+def as_request(prompt: str) -> str:
+    """An agent would run a prompt that starts with a slash as one of its own commands."""
+    return f"Request:\n{prompt}" if prompt.lstrip().startswith("/") else prompt

@@ -1,3 +1,5 @@
+"""Runs several things at once, until the first of them ends."""
+
 import asyncio
 from collections.abc import Coroutine
 from typing import Any, TypeVar

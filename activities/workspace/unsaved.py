@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from activities.workspace.areas import WORKSPACE, repository_area
+from activities.workspace.areas import OUTPUT, WORKSPACE, repository_area
 from activities.workspace.jobs import in_thread
 from activities.workspace.store import TaskStore
 from activities.workspace.untrusted import Unreadable, UntrustedFolder
@@ -23,7 +23,7 @@ async def fresh_checkpoint(
     saved, store = await workspaces.checkpoint(task, folder, bases, previous), workspaces.store(task)
 
     def differs() -> bool:
-        return any(store.tree_of(saved.id, at) != store.tree_of(previous, at) for at in (WORKSPACE, "task-output"))
+        return any(store.tree_of(saved.id, at) != store.tree_of(previous, at) for at in (WORKSPACE, OUTPUT))
 
     warnings = [warning for warning in saved.warnings if _NO_CONTENT not in warning]
     return replace(
