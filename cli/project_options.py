@@ -1,8 +1,8 @@
 """The options of `project create` and `project edit` that make a team, and how they read in `project show`."""
 
 from collections.abc import Callable
-from dataclasses import asdict, fields
-from typing import Annotated, Any
+from dataclasses import asdict, dataclass, fields
+from typing import Annotated
 
 from typer import Option
 
@@ -14,39 +14,46 @@ from domain.projects import ProjectSettings
 
 _SETTINGS = [each.name for each in fields(ProjectSettings) if each.name != "family_budget"]
 
-Settings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="SETTING=VALUE", help=f"Repeatable. A switch is on or off. {', '.join(_SETTINGS)}."),
-]
-Lead = Annotated[str | None, Option(metavar="AGENT", help='Who plans and reviews; "" is the organization\'s lead.')]
-Autopilot = Annotated[bool | None, Option("--autopilot/--no-autopilot", help="Whether idle agents take tasks.")]
-Review = Annotated[bool | None, Option("--lead-review/--no-lead-review", help="Whether the lead reviews work.")]
-Checks = Annotated[
-    list[str] | None,
-    Option("--check", metavar="NAME=COMMAND", help="A test to run after each turn. NAME= removes it. Repeatable."),
-]
-Servers = Annotated[
-    list[str] | None,
-    Option(
-        "--mcp",
-        metavar="NAME=URL[#SECRET]",
-        help="An MCP server, and the project secret that is its token. NAME= removes it. Repeatable.",
-    ),
-]
-FamilyCost = Annotated[str | None, Option(metavar="DOLLARS", help="What a task and its children may cost.")]
-FamilyTokens = Annotated[str | None, Option(metavar="COUNT", help="The tokens that they may use.")]
-FamilyTime = Annotated[str | None, Option(metavar="DURATION", help="The time that they may work.")]
-Archived = Annotated[bool | None, Option("--archive/--unarchive", help="Put it away, or bring it back.")]
 
-
-def team_fields(client: Client, typed: dict[str, Any], present: Json) -> Json:
-    """`present` is the project so far, or empty."""
-    return inputs.given(
-        lead_id=id_of(client, "agent", typed["lead"]),
-        checks=_revised(present.get("checks", []), "--check", typed["check"], lambda command: {"command": command}),
-        mcp_servers=_revised(present.get("mcp_servers", []), "--mcp", typed["mcp"], _server),
-        settings=_settings(typed, present.get("settings") or asdict(ProjectSettings())) or None,
+@dataclass
+class TeamOptions:
+    lead: Annotated[
+        str | None, Option(metavar="AGENT", help='Who plans and reviews; "" is the organization\'s lead.')
+    ] = None
+    autopilot: Annotated[bool | None, Option("--autopilot/--no-autopilot", help="Whether idle agents take tasks.")] = (
+        None
     )
+    lead_review: Annotated[
+        bool | None, Option("--lead-review/--no-lead-review", help="Whether the lead reviews work.")
+    ] = None
+    check: Annotated[
+        list[str] | None,
+        Option("--check", metavar="NAME=COMMAND", help="A test to run after each turn. NAME= removes it. Repeatable."),
+    ] = None
+    mcp: Annotated[
+        list[str] | None,
+        Option(
+            "--mcp",
+            metavar="NAME=URL[#SECRET]",
+            help="An MCP server, and the project secret that is its token. NAME= removes it. Repeatable.",
+        ),
+    ] = None
+    setting: Annotated[
+        list[str] | None,
+        Option("--set", metavar="SETTING=VALUE", help=f"Repeatable. A switch is on or off. {', '.join(_SETTINGS)}."),
+    ] = None
+    family_cost: Annotated[str | None, Option(metavar="DOLLARS", help="What a task and its children may cost.")] = None
+    family_tokens: Annotated[str | None, Option(metavar="COUNT", help="The tokens that they may use.")] = None
+    family_time: Annotated[str | None, Option(metavar="DURATION", help="The time that they may work.")] = None
+
+    def as_fields(self, client: Client, present: Json) -> Json:
+        """`present` is the project so far, or empty."""
+        return inputs.given(
+            lead_id=id_of(client, "agent", self.lead),
+            checks=_revised(present.get("checks", []), "--check", self.check, lambda command: {"command": command}),
+            mcp_servers=_revised(present.get("mcp_servers", []), "--mcp", self.mcp, _server),
+            settings=_settings(self, present.get("settings") or asdict(ProjectSettings())) or None,
+        )
 
 
 def team_facts(client: Client, project: Json) -> dict[str, str | None]:
@@ -64,15 +71,15 @@ def team_facts(client: Client, project: Json) -> dict[str, str | None]:
     }
 
 
-def _settings(typed: dict[str, Any], present: Json) -> Json:
-    named = {name.replace("-", "_"): value for name, value in (inputs.pairs("--set", typed["setting"]) or {}).items()}
+def _settings(typed: TeamOptions, present: Json) -> Json:
+    named = {name.replace("-", "_"): value for name, value in (inputs.pairs("--set", typed.setting) or {}).items()}
     if unknown := named.keys() - set(_SETTINGS):
         raise Invalid(f"--set: there is no setting {min(unknown)}. There are: {', '.join(_SETTINGS)}.")
-    settings = inputs.given(**named) | inputs.given(autopilot=typed["autopilot"], lead_review=typed["lead_review"])
+    settings = inputs.given(**named) | inputs.given(autopilot=typed.autopilot, lead_review=typed.lead_review)
     if limits := inputs.given(
-        cost_usd=quantities.dollars("--family-cost", typed["family_cost"]),
-        tokens=quantities.count("--family-tokens", typed["family_tokens"]),
-        seconds=quantities.seconds("--family-time", typed["family_time"]),
+        cost_usd=quantities.dollars("--family-cost", typed.family_cost),
+        tokens=quantities.count("--family-tokens", typed.family_tokens),
+        seconds=quantities.seconds("--family-time", typed.family_time),
     ):
         settings["family_budget"] = {f"max_{name}": most for name, most in (present["family_budget"] | limits).items()}
     return settings

@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from typing import Annotated
 
 import typer
@@ -5,6 +6,7 @@ import typer
 from cli import inputs, options, quantities, wording
 from cli.client import Client, Json
 from cli.names import find, id_of, ids_of, names_by_id, path_of
+from cli.option_groups import with_option_groups
 from cli.terminal import facts, out, out_json, report, table
 
 app = typer.Typer(name="agent", help="Agents, and the projects that they work in.")
@@ -16,21 +18,58 @@ Template = Annotated[
         autocompletion=options.completing("/agent-templates", "name"),
     ),
 ]
-Role = Annotated[str | None, typer.Option(help="Its role, which it is told.")]
-Expertise = Annotated[str | None, typer.Option(help="What it is good at.")]
-Job = Annotated[str | None, typer.Option(help="Its job description.")]
-Approval = Annotated[bool | None, typer.Option("--approval/--no-approval", help="Whether each run needs approval.")]
-Leads = Annotated[
-    bool | None,
-    typer.Option("--organization-lead/--no-organization-lead", help="Whether it leads the projects that have no lead."),
-]
-Parallel = Annotated[int | None, typer.Option(help="How many tasks it takes at once.")]
-TimeLimit = Annotated[str | None, typer.Option(metavar="DURATION", help="The longest that a turn may take, as in 2h.")]
-StallLimit = Annotated[str | None, typer.Option(metavar="DURATION", help="How long it may give no sign of life.")]
-Read = Annotated[bool | None, typer.Option("--read/--no-read", help="Whether it may read files.")]
-Write = Annotated[bool | None, typer.Option("--write/--no-write", help="Whether it may change files.")]
-Shell = Annotated[bool | None, typer.Option("--shell/--no-shell", help="Whether it may run commands.")]
-Network = Annotated[bool | None, typer.Option("--network/--no-network", help="Whether it may use the network.")]
+
+
+@dataclass
+class Traits:
+    provider: options.Provider = None
+    command: options.Command = None
+    project: options.Projects = None
+    model: options.Model = None
+    account: options.Account = None
+    role: Annotated[str | None, typer.Option(help="Its role, which it is told.")] = None
+    expertise: Annotated[str | None, typer.Option(help="What it is good at.")] = None
+    job_description: Annotated[str | None, typer.Option(help="Its job description.")] = None
+    read: Annotated[bool | None, typer.Option("--read/--no-read", help="Whether it may read files.")] = None
+    write: Annotated[bool | None, typer.Option("--write/--no-write", help="Whether it may change files.")] = None
+    shell: Annotated[bool | None, typer.Option("--shell/--no-shell", help="Whether it may run commands.")] = None
+    network: Annotated[bool | None, typer.Option("--network/--no-network", help="Whether it may use the network.")] = (
+        None
+    )
+    require_approval: Annotated[
+        bool | None, typer.Option("--approval/--no-approval", help="Whether each run needs approval.")
+    ] = None
+    organization_lead: Annotated[
+        bool | None,
+        typer.Option(
+            "--organization-lead/--no-organization-lead", help="Whether it leads the projects that have no lead."
+        ),
+    ] = None
+    max_parallel: Annotated[int | None, typer.Option(help="How many tasks it takes at once.")] = None
+    time_limit: Annotated[
+        str | None, typer.Option(metavar="DURATION", help="The longest that a turn may take, as in 2h.")
+    ] = None
+    stall_limit: Annotated[
+        str | None, typer.Option(metavar="DURATION", help="How long it may give no sign of life.")
+    ] = None
+
+    def as_fields(self, client: Client) -> Json:
+        permissions = inputs.given(read=self.read, write=self.write, shell=self.shell, network=self.network)
+        # These are cleared to empty text, and not to null.
+        texts = {"role": self.role, "expertise": self.expertise, "job_description": self.job_description}
+        return {name: text for name, text in texts.items() if text is not None} | inputs.given(
+            provider=self.provider,
+            command=self.command,
+            model=self.model,
+            require_approval=self.require_approval,
+            organization_lead=self.organization_lead,
+            max_parallel=self.max_parallel,
+            project_ids=ids_of(client, "project", self.project),
+            account_id=id_of(client, "account", self.account),
+            time_limit_seconds=quantities.seconds("--time-limit", self.time_limit),
+            stall_limit_seconds=quantities.seconds("--stall-limit", self.stall_limit),
+            permissions=permissions or None,
+        )
 
 
 @app.command("list")
@@ -80,65 +119,35 @@ def show(agent: options.AgentName, as_json: options.AsJson = False) -> None:
 
 
 @app.command()
+@with_option_groups
 def create(
-    context: typer.Context,
     name: Annotated[str, typer.Argument(help="The agent's name.")],
     template: Template = None,
-    provider: options.Provider = None,
-    command: options.Command = None,
-    project: options.Projects = None,
-    model: options.Model = None,
-    account: options.Account = None,
-    role: Role = None,
-    expertise: Expertise = None,
-    job_description: Job = None,
-    read: Read = None,
-    write: Write = None,
-    shell: Shell = None,
-    network: Network = None,
-    require_approval: Approval = None,
-    organization_lead: Leads = None,
-    max_parallel: Parallel = None,
-    time_limit: TimeLimit = None,
-    stall_limit: StallLimit = None,
+    *,
+    traits: Traits,
     as_json: options.AsJson = False,
 ) -> None:
     """Make an agent. By default it is Claude Code."""
     client = Client()
-    start = {"provider": "command" if command else "claude-code", "template": template}
-    agent = client.post("/agents", start | _fields(client, context))
+    start = {"provider": "command" if traits.command else "claude-code", "template": template}
+    agent = client.post("/agents", start | inputs.given(name=name) | traits.as_fields(client))
     allowed = wording.permissions(agent["permissions"])
     approval = " Each run needs approval." if agent["require_approval"] else ""
     report(agent, as_json, f"Made the agent {agent['name']} ({agent['id']}). It may use: {allowed}.{approval}")
 
 
 @app.command()
+@with_option_groups
 def edit(
-    context: typer.Context,
     agent: options.AgentName,
     name: options.NewName = None,
-    provider: options.Provider = None,
-    command: options.Command = None,
-    project: options.Projects = None,
-    model: options.Model = None,
-    account: options.Account = None,
-    role: Role = None,
-    expertise: Expertise = None,
-    job_description: Job = None,
-    read: Read = None,
-    write: Write = None,
-    shell: Shell = None,
-    network: Network = None,
-    require_approval: Approval = None,
-    organization_lead: Leads = None,
-    max_parallel: Parallel = None,
-    time_limit: TimeLimit = None,
-    stall_limit: StallLimit = None,
+    *,
+    traits: Traits,
     as_json: options.AsJson = False,
 ) -> None:
     """Edit an agent. --project replaces all its projects, and an empty value clears a field."""
     client = Client()
-    edited = inputs.edit(client, path_of(client, "agent", agent), _fields(client, context))
+    edited = inputs.edit(client, path_of(client, "agent", agent), inputs.given(name=name) | traits.as_fields(client))
     report(edited, as_json, f"Edited the agent {edited['name']}. It applies from its next turn.")
 
 
@@ -183,21 +192,6 @@ def providers(as_json: options.AsJson = False) -> None:
         for each in found
     ]
     return table(rows, "No providers.")
-
-
-def _fields(client: Client, context: typer.Context) -> Json:
-    """The options that `create` and `edit` share, as the API names them."""
-    typed = context.params
-    fields = inputs.given(
-        **{name: typed[name] for name in ("name", "provider", "command", "model", "require_approval", "max_parallel")},
-        organization_lead=typed["organization_lead"],
-        project_ids=ids_of(client, "project", typed["project"] or None),
-        account_id=id_of(client, "account", typed["account"]),
-        time_limit_seconds=quantities.seconds("--time-limit", typed["time_limit"]),
-        stall_limit_seconds=quantities.seconds("--stall-limit", typed["stall_limit"]),
-        permissions=inputs.given(**{name: typed[name] for name in ("read", "write", "shell", "network")}) or None,
-    )
-    return fields | {name: typed[name] for name in ("role", "expertise", "job_description") if typed[name] is not None}
 
 
 def _projects(agent: Json, names: dict[str, str]) -> str:

@@ -1,12 +1,15 @@
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cli import inputs, options
-from cli import project_options as team
 from cli.client import Client, Json
 from cli.exits import Failed
 from cli.names import find, path_of
+from cli.option_groups import with_option_groups
+from cli.project_options import TeamOptions, team_facts
 from cli.recipes import recipe_facts
 from cli.repository import repository_url
 from cli.terminal import facts, out, out_json, report, table
@@ -14,17 +17,30 @@ from domain.errors import Invalid
 
 app = typer.Typer(name="project", help="Projects: repositories, an image, a lead and checks.")
 
-Repositories = Annotated[
-    list[str] | None,
-    typer.Option("--repo", metavar="FOLDER_OR_URL[#BRANCH]", help="A git repository. Repeatable."),
-]
-Image = Annotated[str | None, typer.Option(help="Any glibc image with sh and git.")]
-Setup = Annotated[
-    str | None, typer.Option(help="A command to run before a task's first turn. It goes over stoker.toml.")
-]
-AskToken = Annotated[
-    bool, typer.Option("--token", help="Read a token for the https repositories from a prompt or standard input.")
-]
+
+@dataclass
+class WorkspaceOptions:
+    repo: Annotated[
+        list[str] | None,
+        typer.Option("--repo", metavar="FOLDER_OR_URL[#BRANCH]", help="A git repository. Repeatable."),
+    ] = None
+    token: Annotated[
+        bool, typer.Option("--token", help="Read a token for the https repositories from a prompt or standard input.")
+    ] = False
+    image: Annotated[str | None, typer.Option(help="Any glibc image with sh and git.")] = None
+    setup: Annotated[
+        str | None, typer.Option(help="A command to run before a task's first turn. It goes over stoker.toml.")
+    ] = None
+
+    def as_fields(self) -> Json:
+        repositories = None if self.repo is None else [_repository(each) for each in self.repo if each]
+        if self.token:
+            if not (remote := [each for each in repositories or () if each["url"].startswith("http")]):
+                raise Invalid("--token goes with a --repo that is an https URL.")
+            token = inputs.read_secret("The repositories' token (hidden)", None)
+            for each in remote:
+                each["token"] = token
+        return inputs.given(repositories=repositories, image=self.image, setup_command=self.setup)
 
 
 @app.command("list")
@@ -55,66 +71,48 @@ def show(project: options.ProjectName, as_json: options.AsJson = False) -> None:
             "Image": found["image"],
             "Set-up": found["setup_command"],
             "Variables": " ".join(f"{name}={value}" for name, value in found["variables"].items()),
-            **team.team_facts(client, found),
+            **team_facts(client, found),
             "Agents": ", ".join(each["name"] for each in client.items("/agents", project_id=found["id"])),
         }
     )
 
 
 @app.command()
+@with_option_groups
 def create(
-    context: typer.Context,
     name: Annotated[str, typer.Argument(help="The project's name.")],
-    repo: Repositories = None,
-    token: AskToken = False,
-    image: Image = None,
-    setup: Setup = None,
+    *,
+    workspace: WorkspaceOptions,
     var: options.Variables = None,
-    lead: team.Lead = None,
-    autopilot: team.Autopilot = None,
-    lead_review: team.Review = None,
-    check: team.Checks = None,
-    mcp: team.Servers = None,
-    setting: team.Settings = None,
-    family_cost: team.FamilyCost = None,
-    family_tokens: team.FamilyTokens = None,
-    family_time: team.FamilyTime = None,
+    team: TeamOptions,
     as_json: options.AsJson = False,
 ) -> None:
     """Make a project."""
-    body = _fields(name, repo, token, image, setup) | inputs.given(variables=inputs.pairs("--var", var))
+    body = workspace.as_fields() | inputs.given(name=name, variables=inputs.pairs("--var", var))
     client = Client()
-    project = client.post("/projects", body | team.team_fields(client, context.params, {}))
+    project = client.post("/projects", body | team.as_fields(client, {}))
     report(project, as_json, f"Made the project {project['name']} ({project['id']}).")
 
 
 @app.command()
+@with_option_groups
 def edit(
-    context: typer.Context,
     project: options.ProjectName,
     name: options.NewName = None,
-    archived: team.Archived = None,
-    repo: Repositories = None,
-    token: AskToken = False,
-    image: Image = None,
-    setup: Setup = None,
+    archived: Annotated[
+        bool | None, typer.Option("--archive/--unarchive", help="Put it away, or bring it back.")
+    ] = None,
+    *,
+    workspace: WorkspaceOptions,
     var: options.Variables = None,
     unset: options.Unset = None,
-    lead: team.Lead = None,
-    autopilot: team.Autopilot = None,
-    lead_review: team.Review = None,
-    check: team.Checks = None,
-    mcp: team.Servers = None,
-    setting: team.Settings = None,
-    family_cost: team.FamilyCost = None,
-    family_tokens: team.FamilyTokens = None,
-    family_time: team.FamilyTime = None,
+    team: TeamOptions,
     as_json: options.AsJson = False,
 ) -> None:
     """Edit a project. --repo replaces all its repositories, and an empty value clears a field."""
     client = Client()
     found = find(client, "project", project)
-    changes = _fields(name, repo, token, image, setup) | team.team_fields(client, context.params, found)
+    changes = inputs.given(name=name) | workspace.as_fields() | team.as_fields(client, found)
     changes |= inputs.given(variables=inputs.revised_variables(found["variables"], var, unset), archived=archived)
     edited = inputs.edit(client, f"/projects/{found['id']}", changes)
     report(edited, as_json, f"Edited the project {edited['name']}.")
@@ -153,20 +151,11 @@ def delete(project: options.ProjectName) -> None:
     out(f"Deleted the project {project}.")
 
 
-def _fields(name: str | None, repos: list[str] | None, ask_token: bool, image: str | None, setup: str | None) -> Json:
-    repositories = None if repos is None else [_repository(each) for each in repos if each]
-    if ask_token:
-        if not (remote := [each for each in repositories or () if each["url"].startswith("http")]):
-            raise Invalid("--token goes with a --repo that is an https URL.")
-        token = inputs.read_secret("The repositories' token (hidden)", None)
-        for each in remote:
-            each["token"] = token
-    return inputs.given(name=name, repositories=repositories, image=image, setup_command=setup)
-
-
 def _repository(given: str) -> Json:
-    address, _, branch = given.partition("#")
-    return {"url": repository_url(address), "branch": branch or None}
+    # A folder may have a # in its own path, as C# does.
+    folders = (each for each in (given, given.rpartition("#")[0]) if each and Path(each).is_dir())
+    address = next(folders, given.partition("#")[0])
+    return {"url": repository_url(address), "branch": given[len(address) + 1 :] or None}
 
 
 def _addresses(project: Json) -> str:

@@ -1,3 +1,4 @@
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from cli import drafts, following, inputs, options, presence, repository, wordin
 from cli.client import Client, Json
 from cli.exits import Exit
 from cli.names import find, id_of, task_key, task_path, unused_name
+from cli.option_groups import with_option_groups
 from cli.terminal import Styled, report, say
 from domain.errors import Forbidden, Invalid
 from domain.providers import TRAITS, Provider
@@ -16,27 +18,54 @@ app = typer.Typer(help="Start here")
 _TASKS_AT_ONCE = 4
 
 
+@dataclass
+class TaskOptions:
+    repo: options.Repo = None
+    project: options.Project = None
+    agent: options.Agent = None
+    account: options.Account = None
+    parent: options.Parent = None
+    depends_on: options.DependsOn = None
+    criterion: options.Criteria = None
+    model: options.Model = None
+    effort: options.Effort = None
+    base: options.Bases = None
+    attach: options.Attachments = None
+    var: options.Variables = None
+    priority: options.Urgency = None
+    shared: options.Shared = None
+
+    def as_fields(self, prompt: str) -> Json:
+        """Those that need no word from the service."""
+        work = inputs.title_and_description(prompt) | inputs.conditions(self.depends_on, self.criterion)
+        return work | inputs.given(
+            model=self.model,
+            effort=self.effort,
+            priority=self.priority,
+            variables=inputs.pairs("--var", self.var),
+            sharing=None if self.shared is None else "shared" if self.shared else "private",
+            parent=self.parent and task_key(self.parent),
+        )
+
+    def url(self) -> str | None:
+        """None if a project or a parent says where the task goes."""
+        return None if self.parent and not self.repo else repository.chosen_url(self.repo, self.project)
+
+    def place(self, client: Client, url: str | None) -> Json:
+        if self.parent and not (url or self.project):
+            return client.get(f"/projects/{client.get(task_path(self.parent))['project_id']}")
+        return repository.project_for(client, url, self.project)
+
+
 @app.command()
+@with_option_groups
 def run(
-    context: typer.Context,
     prompt: options.Text = None,
     file: options.File = None,
-    repo: options.Repo = None,
-    project: options.Project = None,
-    agent: options.Agent = None,
+    *,
+    chosen: TaskOptions,
     provider: options.Provider = None,
     command: options.Command = None,
-    account: options.Account = None,
-    parent: options.Parent = None,
-    depends_on: options.DependsOn = None,
-    criterion: options.Criteria = None,
-    model: options.Model = None,
-    effort: options.Effort = None,
-    base: options.Bases = None,
-    attach: options.Attachments = None,
-    var: options.Variables = None,
-    priority: options.Urgency = None,
-    shared: options.Shared = None,
     detach: Annotated[bool, typer.Option("--detach", "-d", help="Print the task's key, and do not follow it.")] = False,
     sandbox: options.Sandbox = None,
     home: options.Home = None,
@@ -51,17 +80,16 @@ def run(
     from cli.signing_in import can_sign_in
 
     with drafts.written(prompt, file) as written:
-        _check_choice_of_agent(agent, provider, command)
-        fields = _fields(context, written)
-        url = None if parent and not (repo or project) else repository.chosen_url(repo, project)
+        _check_choice_of_agent(agent := chosen.agent, provider, command)
+        fields, url = chosen.as_fields(written), chosen.url()
         client = Client.of(home)
         ensure_running(client.locator, port, sandbox)
-        place = _place(client, url, project, parent)
+        place = chosen.place(client, url)
         worker = _named_agent(client, place, agent) if agent else _fitting_agent(client, place, provider, command)
-        account_id = id_of(client, "account", account) or None
+        account_id = id_of(client, "account", chosen.account) or None
         signed_in = can_sign_in(client, worker, place, account_id)
         fields |= {"agent_id": worker["id"], "account_id": account_id, "start": True}
-        task = _create(client, place, url, base, attach, fields)
+        task = _create(client, place, url, chosen, fields)
     key = task["key"]
     with following.detachable(key):
         repository.say_where_work_starts(place, task["base_branches"])
@@ -81,33 +109,22 @@ def run(
 
 
 @app.command()
+@with_option_groups
 def create(
-    context: typer.Context,
     prompt: options.Text = None,
     file: options.File = None,
-    repo: options.Repo = None,
-    project: options.Project = None,
-    agent: options.Agent = None,
-    account: options.Account = None,
-    parent: options.Parent = None,
-    depends_on: options.DependsOn = None,
-    criterion: options.Criteria = None,
-    model: options.Model = None,
-    effort: options.Effort = None,
-    base: options.Bases = None,
-    attach: options.Attachments = None,
-    var: options.Variables = None,
-    priority: options.Urgency = None,
-    shared: options.Shared = None,
+    *,
+    chosen: TaskOptions,
     start: Annotated[bool, typer.Option("--start", help="Start it too.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Put a task in To do, and print its key. The text's first line is its title."""
     with drafts.written(prompt, file) as written:
-        fields, client = _fields(context, written), Client()
-        url = None if parent and not (repo or project) else repository.chosen_url(repo, project)
-        fields |= inputs.given(agent_id=id_of(client, "agent", agent), account_id=id_of(client, "account", account))
-        task = _create(client, _place(client, url, project, parent), url, base, attach, {**fields, "start": start})
+        fields, client, url = chosen.as_fields(written), Client(), chosen.url()
+        fields |= inputs.given(
+            agent_id=id_of(client, "agent", chosen.agent), account_id=id_of(client, "account", chosen.account)
+        )
+        task = _create(client, chosen.place(client, url), url, chosen, {**fields, "start": start})
     report(task, as_json, task["key"])
 
 
@@ -119,28 +136,9 @@ def _check_choice_of_agent(agent: str | None, provider: Provider | None, command
         raise Invalid(f"The provider {provider} {fix}.")
 
 
-def _fields(context: typer.Context, prompt: str) -> Json:
-    """The options that `run` and `create` share, as the API names them."""
-    typed = context.params
-    work = inputs.title_and_description(prompt) | inputs.conditions(typed["depends_on"], typed["criterion"])
-    return work | inputs.given(
-        **{name: typed[name] for name in ("model", "effort", "priority")},
-        variables=inputs.pairs("--var", typed["var"] or None),
-        sharing={True: "shared", False: "private"}.get(typed["shared"]),
-        parent=typed["parent"] and task_key(typed["parent"]),
-    )
-
-
-def _place(client: Client, url: str | None, project: str | None, parent: str | None) -> Json:
-    if parent and not (url or project):
-        project = client.get(task_path(parent))["project_id"]
-    return repository.project_for(client, url, project)
-
-
-def _create(
-    client: Client, project: Json, url: str | None, bases: list[str] | None, files: list[Path] | None, fields: Json
-) -> Json:
-    branches, attached = repository.base_branches(project, url, bases), inputs.attachment_ids(client, files)
+def _create(client: Client, project: Json, url: str | None, chosen: TaskOptions, fields: Json) -> Json:
+    branches = repository.base_branches(project, url, chosen.base)
+    attached = inputs.attachment_ids(client, chosen.attach)
     body = {**fields, "project_id": project["id"], "base_branches": branches, "attachment_ids": attached}
     return client.post("/tasks", body)
 
