@@ -16,7 +16,7 @@ from domain.errors import Unavailable
 
 # A login service gets a bare environment. The socket of an SSH agent is left out: it changes at each login.
 _CARRIED = ("PATH", "LANG", "SSL_CERT_FILE", "UV_DEFAULT_INDEX", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
-_OF_THE_CLIENT = ("STOKER_HOME", "STOKER_URL", "STOKER_TOKEN")
+_OF_THE_CLIENT = ("STOKER_HOME", "STOKER_URL", "STOKER_TOKEN", "STOKER_PROJECT", "STOKER_BACKUP_PASSPHRASE")
 
 
 def carried_environment() -> dict[str, str]:

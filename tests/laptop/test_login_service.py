@@ -31,6 +31,7 @@ def test_installing_starts_the_service_with_the_shells_settings(make_service, tm
     (tmp_path / "systemctl").write_text(SYSTEMCTL)
     (tmp_path / "systemctl").chmod(0o755)
     shell = {"PATH": f"{tmp_path}:/usr/bin:/bin", "STOKER_TOKEN": "made-up", "ANTHROPIC_API_KEY": "made-up"}
+    shell["STOKER_BACKUP_PASSPHRASE"] = "made-up, and kept off this machine"
     user = Path(service.environment["HOME"])
 
     installed = service.cli("service", "install", "--sandbox", "host", **shell)
