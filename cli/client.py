@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
@@ -26,7 +27,8 @@ Json = dict[str, Any]
 _RETRY_SECONDS = 0.1
 # Checking a remote repository is the slowest request. A stream is never silent for more than 15 s.
 _ANSWER_SECONDS, _SILENCE_SECONDS = 300, 45
-_GATEWAY_TROUBLE = (502, 504)
+# What a proxy answers while the service behind it restarts.
+_GATEWAY_TROUBLE = (502, 503, 504)
 ERRORS: dict[int, type[errors.StokerError]] = {
     400: errors.Invalid,
     401: errors.Unauthenticated,
@@ -49,7 +51,10 @@ def segment(text: str) -> str:
     """A user's text as one part of a path."""
     if not text:
         raise errors.Invalid("An argument is empty. Give a key or a name.")
-    return quote(text, safe="", errors="replace")
+    # The service decodes a path before it routes it, and a proxy resolves dots, so these would reach another route.
+    if "/" in text or text in (".", ".."):
+        raise errors.NotFound(f"Nothing has the key, id or name {text}. None has a slash, or is only dots.")
+    return quote(text, errors="replace")
 
 
 class Client:
@@ -76,6 +81,10 @@ class Client:
             if page["next"] is None:
                 return
             query["cursor"] = page["next"]
+
+    def first(self, path: str, limit: int, /, **query: Any) -> list[Json]:
+        """The start of a list, or with a limit of 0 all of it."""
+        return [*islice(self.items(path, limit or MAX_PAGE, **query), limit or None)]
 
     def call(self, method: str, path: str, body: "Json | bytes | Upload | None" = None, /, **query: Any) -> Json:
         headers = {"Idempotency-Key": os.urandom(16).hex()} if method == "POST" else {}
@@ -116,6 +125,9 @@ class Client:
             begun(response.headers)
             while chunk := response.read1(1 << 16):
                 yield chunk
+            # Unlike `read`, `read1` takes an early end for the real one.
+            if response.length:
+                raise CutOff("The download broke off. Run this again.", 0)
 
     def stream(self, path: str, after: int = 0) -> Iterator[Json]:
         """Every event past `after`, once and in order, however often the service goes away."""
@@ -162,6 +174,8 @@ class Client:
             opener.add_handler(request.HTTPSHandler())
         if not is_loopback(url):
             opener.add_handler(request.ProxyHandler())
+            # It refuses a kind of proxy that urllib does not speak, such as SOCKS.
+            opener.add_handler(request.UnknownHandler())
         search = urlencode({name: value for name, value in query.items() if value is not None}, errors="replace")
         headers = {**headers, "Authorization": f"Bearer {token}"}
         asked = request.Request(f"{url}/api/v1{path}?{search}".removesuffix("?"), body, headers, method=method)

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -82,6 +83,10 @@ def _common(
 
 
 def main() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        # Python leaves one that was closed as None.
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
     # A terminal that cannot show a character gets its escape.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     convert_on_demand()

@@ -1,15 +1,11 @@
 """Prints entries of a project's memory."""
 
-from collections.abc import Iterable
-from itertools import islice
-
 from cli import wording
 from cli.client import Json
 from cli.terminal import Styled, out, out_json, say, uncoloured
 
 
-def print_entries(found: Iterable[Json], limit: int, as_json: bool, empty: str) -> None:
-    entries = list(islice(found, limit or None))
+def print_entries(entries: list[Json], as_json: bool, empty: str) -> None:
     if as_json:
         out_json(entries)
         return

@@ -1,7 +1,6 @@
 """The arguments and options that several commands share, with their completion."""
 
 from collections.abc import Callable
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -18,7 +17,7 @@ from domain.projects import Priority, SandboxKind
 def completing(path: str, field: str, **query: str) -> Callable[[str], list[str]]:
     def complete(incomplete: str) -> list[str]:
         try:
-            found = [each[field] for each in islice(Client(patient=False).items(path, MAX_PAGE, **query), MAX_PAGE)]
+            found = [each[field] for each in Client(patient=False).first(path, MAX_PAGE, **query)]
         except (StokerError, OSError):
             return []
         # Some shells evaluate what they are offered, so only plain words are.

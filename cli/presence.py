@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from cli.paths import whole_path
+
 
 class Presence(NamedTuple):
     file: Path
@@ -18,7 +20,7 @@ class Presence(NamedTuple):
 
 def find_home(named: Path | None = None) -> Path:
     if chosen := named or os.environ.get("STOKER_HOME"):
-        return Path(chosen).expanduser().resolve()
+        return whole_path(chosen)
     from platformdirs import user_data_path
 
     return user_data_path("stoker").resolve()

@@ -1,8 +1,7 @@
 """What the commands for webhooks and for channels share."""
 
 import time
-from itertools import islice
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -15,10 +14,6 @@ Enabled = Annotated[bool | None, typer.Option("--enable/--disable", help="Turn i
 _STYLES = {"delivered": "green", "failed": "red", "pending": "yellow", "dropped": "dim"}
 _PATIENCE_SECONDS = 60
 _LOOK_SECONDS = 0.1
-
-
-def first(client: Client, path: str, limit: int, **query: Any) -> list[Json]:
-    return [*islice(client.items(path, **query), limit or None)]
 
 
 def show(client: Client, path: str, wanted: str, if_none: str, as_json: bool, empty: str) -> None:
@@ -40,7 +35,7 @@ def show(client: Client, path: str, wanted: str, if_none: str, as_json: bool, em
 
 
 def outcome(delivery: Json) -> Styled:
-    error = delivery["attempts"][-1]["error"] if delivery["attempts"] else None
+    error = _error_of(delivery)
     return Styled(f"{delivery['state']}: {error}" if error else delivery["state"], _STYLES[delivery["state"]])
 
 
@@ -52,8 +47,12 @@ def try_out(client: Client, path: str) -> None:
         time.sleep(_LOOK_SECONDS)
         sent = next(each for each in client.items(f"{path}/deliveries", 20) if each["id"] == sent["id"])
     if sent["state"] != "delivered":
-        raise Conflict(f"It was not delivered. {sent['attempts'][-1]['error']}")
+        raise Conflict(f"It was not delivered. {_error_of(sent) or 'It was dropped before any attempt.'}")
     out("Delivered.")
+
+
+def _error_of(delivery: Json) -> str | None:
+    return delivery["attempts"][-1]["error"] if delivery["attempts"] else None
 
 
 def _standing(receiver: Json) -> Styled:

@@ -7,6 +7,7 @@ from pathlib import Path
 from cli import presence
 from cli.client import Client, Json
 from cli.names import find, unused_name
+from cli.paths import whole_path
 from cli.terminal import Styled, say
 from cli.wording import counted
 from domain.errors import Forbidden, Invalid, NotFound, Unavailable
@@ -18,7 +19,7 @@ def repository_url(given: str | None) -> str:
     if given and re.match(r"[^/]+:", given) and not Path(given).exists():
         check_url(given)
         return given
-    folder = Path(given or ".").expanduser().resolve()
+    folder = whole_path(given or ".")
     if not folder.is_dir():
         raise Invalid(f"There is no folder {folder}. Give --repo a git repository's folder or URL.")
     if top := git(folder, "rev-parse", "--show-toplevel") or git(folder, "rev-parse", "--absolute-git-dir"):

@@ -1,11 +1,10 @@
 """Stores a provider's key or sign-in as an account."""
 
-from pathlib import Path
-
 import typer
 
 from cli.client import Client, Json
 from cli.credentials import Credential, read_credential
+from cli.paths import whole_path
 from cli.terminal import interactive, say
 from domain.errors import Invalid
 from domain.providers import TRAITS, AccountKind
@@ -65,7 +64,7 @@ def _asked_for(kinds: tuple[AccountKind, ...]) -> Credential:
             file = typer.prompt(question, err=True)
         if file.strip().startswith(("sk-", "{")):
             raise Invalid("That is a key, not a path. Run `stoker login`, which hides what you type.")
-    return read_credential(Path(file.strip()).expanduser() if file.strip() else None, kinds)
+    return read_credential(whole_path(file.strip()) if file.strip() else None, kinds)
 
 
 def _usual_name(credential: Credential) -> str:

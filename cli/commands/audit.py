@@ -1,4 +1,3 @@
-from itertools import islice
 from typing import Annotated
 
 import typer
@@ -15,12 +14,12 @@ app = typer.Typer(help="Manage")
 def audit(
     kind: Annotated[str | None, typer.Option(help="Only this kind, such as session, user or secret.")] = None,
     user: Annotated[str | None, typer.Option(help="Only what this user did.")] = None,
-    limit: Annotated[int, typer.Option(min=1, max=10**9, help="How many of the newest entries.")] = 50,
+    limit: options.Limit = 50,
     as_json: options.AsJson = False,
 ) -> None:
     """Read the log of sign-ins, and of changes to access, secrets, accounts and settings."""
     client = Client()
-    entries = list(islice(client.items("/audit-log", limit, kind=kind, actor_id=id_of(client, "user", user)), limit))
+    entries = client.first("/audit-log", limit, kind=kind, actor_id=id_of(client, "user", user))
     if as_json:
         return out_json(entries)
     return table([*map(_row, entries)], "No entries.")

@@ -1,4 +1,3 @@
-from collections import deque
 from typing import Annotated
 
 import typer
@@ -26,7 +25,7 @@ def chat(
     client = Client()
     if text is None and file is None and not attach:
         path = f"{repository.project_path(client, repo, project)}/chat"
-        messages = list(deque(client.items(path), maxlen=limit or None))
+        messages = client.first(f"{path}/latest", limit)[::-1]
         if not messages:
             say('No messages yet. Send one with `stoker chat "..."`.')
     else:

@@ -22,8 +22,8 @@ def list_decisions(
 ) -> None:
     """List a project's decisions, the newest first."""
     client = Client()
-    found = client.items(f"{project_path(client, repo, project)}/memory", kind=MemoryKind.DECISION, state=state)
-    print_entries(found, limit, as_json, "No decisions.")
+    found = client.first(f"{project_path(client, repo, project)}/memory", limit, kind=MemoryKind.DECISION, state=state)
+    print_entries(found, as_json, "No decisions.")
 
 
 @app.command()

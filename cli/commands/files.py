@@ -1,10 +1,11 @@
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 
 from cli import inputs, options, repository, wording
-from cli.client import Client, segment
+from cli.client import Client
 from cli.terminal import out, out_json, say, table
 from domain.errors import Invalid
 
@@ -38,10 +39,10 @@ def add(
         raise Invalid("--to goes with one file.")
     contents = {to or _place_of(file): inputs.read_text(file) for file in files}
     client, url = Client(), repository.chosen_url(repo, project)
-    ensure_running(client.locator, None, None)
+    ensure_running(client.locator)
     place = repository.project_for(client, url, project)
     for path, content in contents.items():
-        stored = client.call("PUT", f"/projects/{place['id']}/files/{segment(path)}", {"content": content})
+        stored = client.call("PUT", f"/projects/{place['id']}/files/{_in_url(path)}", {"content": content})
         out(f"Stored {stored['path']}.")
     say(f"The tasks of {place['name']} get a copy from their next turn, and no checkpoint takes it.")
 
@@ -54,8 +55,12 @@ def delete(
 ) -> None:
     """Stop copying a file in."""
     client = Client()
-    client.call("DELETE", f"{repository.project_path(client, repo, project)}/files/{segment(path)}")
+    client.call("DELETE", f"{repository.project_path(client, repo, project)}/files/{_in_url(path)}")
     out(f"Removed {path}.")
+
+
+def _in_url(path: str) -> str:
+    return quote(path, safe="", errors="replace")
 
 
 def _place_of(file: Path) -> str:

@@ -1,6 +1,5 @@
 import re
 from datetime import UTC, datetime
-from itertools import islice
 from typing import Annotated
 
 import typer
@@ -25,14 +24,14 @@ def inbox(
     project: options.Project = None,
     kind: Annotated[Kind | None, typer.Option(metavar="KIND", help="Only this kind, such as approval.")] = None,
     everyone: Annotated[bool, typer.Option("--everyone", help="Other people's tasks too.")] = False,
-    limit: Annotated[int, typer.Option("--limit", "-n", min=0, max=10**9, help="At most this many; 0 is all.")] = 50,
+    limit: options.Limit = 50,
     as_json: options.AsJson = False,
 ) -> None:
     """List everything that waits for you, and what settles it."""
     client = Client()
     query = {"project_id": id_of(client, "project", project), "kind": kind, "everyone": everyone or None}
-    found = client.items("/inbox", limit + 1 if limit else 10**9, **query)
-    items = list(islice(found, limit or None))
+    found = client.first("/inbox", limit and limit + 1, **query)
+    items = found[: limit or None]
     if as_json:
         return out_json(items)
     for item in items:
@@ -42,7 +41,7 @@ def inbox(
         out("  ", Styled("  or  ".join(action["command"] for action in item["actions"]), "cyan"))
     if not items:
         say("Nothing waits for you.")
-    elif next(found, None):
+    elif len(found) > len(items):
         say(f"More than these {limit} wait for you. `--limit 0` lists them all.")
     return None
 

@@ -72,3 +72,4 @@ def print_file(key: options.Key, path: Annotated[str, typer.Argument(help="As fo
         out(content.decode(errors="replace").removesuffix("\n"))
     else:
         sys.stdout.buffer.write(content)
+        sys.stdout.buffer.flush()

@@ -37,8 +37,9 @@ def land(
     told = None
     try:
         while (task := client.get(path))["landing"]["state"] == "pending":
-            if (reason := task["landing"].get("reason")) != told:
-                say(f"The landing waits. {(told := reason)}")
+            if task["landing"]["reason"] not in (None, told):
+                told = task["landing"]["reason"]
+                say(f"The landing waits. {told}")
             time.sleep(0.1)
     except KeyboardInterrupt:
         say(f"\nDetached. The landing goes on; `stoker show {key}` says how it ends.")

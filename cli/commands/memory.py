@@ -23,8 +23,9 @@ def search(
 ) -> None:
     """Print the best matches, or with no words the newest entries."""
     client = Client()
-    found = client.items(f"{project_path(client, repo, project)}/memory", q=" ".join(words or ()) or None, kind=kind)
-    print_entries(found, limit, as_json, "Nothing is remembered of that.")
+    path = f"{project_path(client, repo, project)}/memory"
+    found = client.first(path, limit, q=" ".join(words or ()) or None, kind=kind)
+    print_entries(found, as_json, "Nothing is remembered of that.")
 
 
 @app.command()

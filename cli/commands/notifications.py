@@ -23,7 +23,7 @@ def list_notifications(
     as_json: options.AsJson = False,
 ) -> None:
     """List your unread notifications."""
-    found = receivers.first(Client(), "/notifications", limit, unread=str(not everything).lower())
+    found = Client().first("/notifications", limit, unread=str(not everything).lower())
     if as_json:
         return out_json(found)
     rows = [

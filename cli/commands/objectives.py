@@ -1,5 +1,4 @@
 from contextlib import nullcontext
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -76,7 +75,7 @@ def show(objective: Id, as_json: options.AsJson = False) -> None:
     """Show an objective, and the latest tasks that it launched."""
     client, path = Client(), _path(objective)
     found = client.get(path)
-    launched = list(islice(client.items(f"{path}/tasks", _TASKS_SHOWN), _TASKS_SHOWN))
+    launched = client.first(f"{path}/tasks", _TASKS_SHOWN)
     if as_json:
         return out_json(found | {"tasks": launched})
     agents = names_by_id(client, "agent")

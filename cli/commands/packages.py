@@ -8,12 +8,13 @@ from typing import IO, TYPE_CHECKING, Annotated
 import typer
 
 from cli import options, transfers, wording
-from cli.client import Client, CutOff, Json, segment
+from cli.client import Client, Json, segment
 from cli.names import id_of, task_path
+from cli.outputs import STANDARD_STREAM, check_target, writing
 from cli.repository import project_path
 from cli.sandboxes import size
 from cli.terminal import Styled, out, out_json, report, say
-from domain.errors import Conflict, Invalid, NotFound
+from domain.errors import Invalid, NotFound
 from domain.packages import ImportMode, WorkspaceMode
 
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Change a task")
 
-STANDARD_STREAM = Path("-")
 _CARRIED = {"delta": "the changed files", "full": "the whole workspace", "none": "no workspace"}
 
 
@@ -42,23 +42,10 @@ def export(
     path = f"/objectives/{segment(key)}" if key.startswith("obj_") else task_path(key)
     name = f"{client.get(path).get('key', key)}.zip"
     target = output / name if output and output.is_dir() else output or Path(name)
-    if target == STANDARD_STREAM:
-        if sys.stdout.isatty():
-            raise Invalid("A ZIP is not for a terminal. Send it to a file or a pipe.")
-        result = _download(client, path, workspace, sys.stdout.buffer)
-    elif not target.parent.is_dir():
-        raise Invalid(f"There is no folder {target.parent}. Make it, or give --output another.")
-    elif target.exists() and not force:
-        raise Conflict(f"{target} exists. Choose another name with --output, or give --force.")
-    else:
-        # It gets its name only once it is whole.
-        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-        try:
-            with draft.open("wb") as file:
-                result = _download(client, path, workspace, file)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+    check_target(target, "A ZIP", force=force)
+    with writing(target) as file:
+        result = _download(client, path, workspace, file)
+    if target != STANDARD_STREAM:
         carried = _CARRIED[result["workspace"]]
         report({"file": str(target), **result}, as_json, f"Wrote {target} ({size(result['bytes'])}), with {carried}.")
     for note in result["notes"]:
@@ -119,8 +106,6 @@ def _download(client: Client, path: str, workspace: WorkspaceMode | None, file: 
         for chunk in client.download(f"{path}/export", begun, workspace=workspace and workspace.value):
             file.write(chunk)
             shown.advance(len(chunk))
-    if shown.done != result["bytes"]:
-        raise CutOff("The download broke off. Export it again.", 0)
     return result
 
 

@@ -1,4 +1,4 @@
-from itertools import islice
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
@@ -30,8 +30,8 @@ def list_tasks(
     client = Client()
     query = {"project_id": id_of(client, "project", project), "agent_id": id_of(client, "agent", agent)}
     query |= {"q": search, "column": column, "state": state, "priority": priority, "view": "all" if snoozed else None}
-    found = client.items("/tasks", limit + 1 if limit else 10**9, order="board" if board else "newest", **query)
-    tasks = list(islice(found, limit or None))
+    found = client.first("/tasks", limit and limit + 1, order="board" if board else "newest", **query)
+    tasks = found[: limit or None]
     if as_json:
         out_json(tasks)
     else:
@@ -52,7 +52,7 @@ def list_tasks(
     if (pause := client.get("/pause"))["paused"]:
         since = f"by {pause['by']}, since {wording.clock(pause['since'])}"
         say(Styled(f"Everything is paused, {since}. Lift that with `stoker resume --all`.", "yellow"))
-    if next(found, None):
+    if len(found) > len(tasks):
         say(f"There are more than these {limit}. `--limit 0` lists them all.")
 
 
@@ -122,7 +122,7 @@ def show(key: options.Key, as_json: options.AsJson = False) -> None:
             out("\n", Styled(heading, "bold"), "\n", uncoloured(text))
     if task["changed_files"]:
         out()
-        _list_changes(client, path)
+        _list_changes(client.items(f"{path}/changes"))
     return None
 
 
@@ -154,10 +154,15 @@ def diff(
 ) -> None:
     """Print a task's changes as a patch for `git apply`."""
     client, task = Client(), task_path(key)
+    changes = (
+        each
+        for each in client.items(f"{task}/changes")
+        if path in (None, each["path"]) and repository in (None, each["repository"])
+    )
     if as_json:
-        out_json(list(client.items(f"{task}/changes")))
+        out_json(list(changes))
     elif stat:
-        _list_changes(client, task)
+        _list_changes(changes)
     else:
         # Rides out a restart, which a download that is half printed cannot.
         if not client.get(task)["changed_files"]:
@@ -209,7 +214,7 @@ def _standing(task: Json) -> str:
     return f"{task['key']} ({wording.words(task['column'])})"
 
 
-def _list_changes(client: Client, task: str) -> None:
+def _list_changes(changes: Iterable[Json]) -> None:
     rows = [
         {
             "change": change["status"],
@@ -217,6 +222,6 @@ def _list_changes(client: Client, task: str) -> None:
             "repository": change["repository"],
             "file": " → ".join(filter(None, (change["old_path"], change["path"]))),
         }
-        for change in client.items(f"{task}/changes")
+        for change in changes
     ]
     table(rows, "No changes so far.")

@@ -1,4 +1,3 @@
-from itertools import islice
 from typing import Annotated
 
 import typer
@@ -68,7 +67,7 @@ def show(recurring: Id, as_json: options.AsJson = False) -> None:
     """Show a recurring task, the tasks that it made, and the times that it skipped."""
     client, path = Client(), _path(recurring)
     found = client.get(path)
-    firings = list(islice(client.items(f"{path}/firings", _FIRINGS_SHOWN), _FIRINGS_SHOWN))
+    firings = client.first(f"{path}/firings", _FIRINGS_SHOWN)
     if as_json:
         return out_json(found | {"firings": firings})
     out(Styled(found["title"], "bold"))

@@ -6,7 +6,7 @@ import typer
 
 from cli import drafts, inputs, options, wording
 from cli.client import Client
-from cli.names import id_of, task_path
+from cli.names import id_of, task_key, task_path
 from cli.repository import named_branches
 from cli.terminal import interactive, out, report, say
 from domain.errors import Conflict, Invalid
@@ -95,8 +95,7 @@ def move(
     as_json: options.AsJson = False,
 ) -> None:
     """Move a card. Into in_progress starts the task, and out of it stops it."""
-    before = before and task_path(before).removeprefix("/tasks/")
-    task = inputs.edit(Client(), task_path(key), inputs.given(column=column, before=before))
+    task = inputs.edit(Client(), task_path(key), inputs.given(column=column, before=before and task_key(before)))
     report(task, as_json, f"{task['key']}: {wording.words(task['column'])}, ", wording.state(task), ".")
 
 

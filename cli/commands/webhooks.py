@@ -77,7 +77,7 @@ def deliveries(
     """List what a webhook was sent, the newest first. --json has each body and attempt."""
     client = Client()
     path = f"{path_of(client, 'webhook', webhook)}/deliveries"
-    found = receivers.first(client, path, limit, **inputs.given(state=state))
+    found = client.first(path, limit, state=state)
     if as_json:
         return out_json(found)
     rows = [

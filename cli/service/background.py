@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cli import presence
-from cli.address import Down, Locator
+from cli.address import Locator
 from cli.client import Client
 from cli.terminal import Styled, say
-from domain.errors import Conflict, Unauthenticated, Unavailable
+from domain.errors import Conflict, StokerError, Unavailable
 
 if TYPE_CHECKING:
     from worker.temporal_server import EmbeddedTemporal
@@ -83,7 +83,7 @@ def start(home: Path, options: Mapping[str, object], environment: Mapping[str, s
 
 def working_tasks(home: Path) -> list[str]:
     """The keys of the tasks that have a turn open, as far as the service will say."""
-    with suppress(Down, Unauthenticated):
+    with suppress(StokerError):
         return [key for agent in Client(Locator(home), patient=False).items("/agents") for key in agent["working_on"]]
     return []
 

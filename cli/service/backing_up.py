@@ -2,40 +2,37 @@
 
 import os
 import shlex
-import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 import typer
 
 from activities.backups.taking import Backup
 from cli import presence, transfers
 from cli.exits import Failed
+from cli.outputs import STANDARD_STREAM, check_target, writing
 from cli.sandboxes import size
 from cli.service import background
 from cli.service.boot import read_settings
 from cli.terminal import interactive, out
-from domain.errors import Conflict, Invalid
+from cli.wording import counted
+from domain.errors import Invalid
 from domain.workspace import some_of
 from store.backups.envelope import seal
 from store.backups.move import move_to_postgres
 from store.home import sync_folder
 
-STANDARD_STREAM = Path("-")
 _SHORTEST_PASSPHRASE = 12
 
 
 def back_up(home: Path | None, target: Path, *, force: bool) -> None:
-    _check_target(target, force)
+    check_target(target, "A backup", force=force)
     backup = Backup(read_settings(home=home))
     passphrase = ask_passphrase(new=True)
-    with _writing(target) as file, transfers.bar() as shown:
+    with writing(target, 0o600) as file, transfers.bar() as shown:
         written = sum(map(file.write, seal(backup.content(shown), passphrase)))
     if target != STANDARD_STREAM:
-        out(f"Wrote {target} ({size(written)}), with {backup.tasks:,} task{'' if backup.tasks == 1 else 's'}.")
+        sync_folder(target.parent)
+        out(f"Wrote {target} ({size(written)}), with {counted(backup.tasks, 'task')}.")
     if backup.missing:
         raise Failed(
             f"The backup has everything but the files of {some_of(backup.missing)}, which are not where Stoker keeps "
@@ -66,34 +63,3 @@ def ask_passphrase(*, new: bool) -> str:
     if new and len(passphrase) < _SHORTEST_PASSPHRASE:
         raise Invalid(f"The passphrase is too short. Give one of {_SHORTEST_PASSPHRASE} characters or more.")
     return passphrase
-
-
-def _check_target(target: Path, force: bool) -> None:
-    if target == STANDARD_STREAM:
-        if sys.stdout.isatty():
-            raise Invalid("A backup is not for a terminal. Send it to a file or a pipe.")
-    elif not target.parent.is_dir():
-        raise Invalid(f"There is no folder {target.parent}. Make it, or name another.")
-    elif target.exists() and not target.is_file():
-        raise Invalid(f"{target} is not a plain file. Name a file, or - for standard output.")
-    elif target.exists() and not force:
-        raise Conflict(f"{target} exists. Choose another name, or give --force.")
-
-
-@contextmanager
-def _writing(target: Path) -> Iterator[IO[bytes]]:
-    """The file is private, and gets its name only once it is whole and on disk."""
-    if target == STANDARD_STREAM:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    descriptor, draft = tempfile.mkstemp(prefix=f".{target.name}.", suffix=".part", dir=target.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(target)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    sync_folder(target.parent)

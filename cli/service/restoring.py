@@ -12,7 +12,8 @@ from activities.backups.original import end_agents
 from activities.backups.restoring import Restore, require_empty_home
 from activities.blobs.moving import check_bucket, join_bucket
 from cli import presence, transfers
-from cli.service.backing_up import STANDARD_STREAM, ask_passphrase
+from cli.outputs import STANDARD_STREAM
+from cli.service.backing_up import ask_passphrase
 from cli.service.boot import read_settings
 from cli.terminal import Styled, out, say
 from domain.errors import Unavailable

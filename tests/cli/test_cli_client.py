@@ -1,6 +1,7 @@
 """The client's care for tokens and repeats, and what the command loads to start."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -11,8 +12,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cli import catalogue
+from cli.address import Down, Locator
+from cli.client import Client, CutOff
 from cli.inputs import title_and_description
+from cli.names import task_path
+from cli.outputs import check_target
+from cli.service import background
 from cli.terminal import visible
+from domain.errors import Invalid, NotFound, Unavailable
 from tests.cli.commanding import ok, refusal
 
 
@@ -25,12 +32,13 @@ def stranger():
             self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             server.requests.append(self)
             if reply := server.reply(self):
-                self.wfile.write(b"HTTP/1.0 %d X\r\nLocation: /elsewhere\r\n\r\n%b" % reply)
+                self.wfile.write(b"HTTP/1.0 %d X\r\n%b\r\n\r\n%b" % (reply[0], server.header, reply[1]))
 
         do_GET = do_POST = do_PATCH = respond
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.reply = [], lambda _: (200, b"<html>")
+        server.header = b"Location: /elsewhere"
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
@@ -58,6 +66,53 @@ def test_another_kind_of_server_is_named_as_such(make_service, stranger, status)
     stranger.reply = lambda _: (status, b"<html>")
     assert "Check STOKER_URL" in refusal(make_service(), 6, "list", STOKER_URL=stranger.url, STOKER_TOKEN="made-up")
     assert len(stranger.requests) == 1
+
+
+def test_a_proxy_is_waited_for_while_the_service_behind_it_restarts(stranger, tmp_path):
+    replies = [(200, b'{"name": "back"}'), (504, b""), (503, b"no healthy upstream"), (502, b"")]
+    stranger.reply = lambda _: replies.pop()
+    assert Client(Locator(tmp_path, stranger.url, "made-up")).get("/me") == {"name": "back"}
+
+
+def test_a_download_that_is_cut_short_fails(stranger, tmp_path):
+    stranger.header, stranger.reply = b"Content-Length: 10", lambda _: (200, b"half")
+    with pytest.raises(CutOff):
+        list(Client(Locator(tmp_path, stranger.url, "made-up")).download("/tasks/TA-1/files/content"))
+
+
+def test_a_kind_of_proxy_that_is_not_spoken_is_named(stranger, tmp_path, monkeypatch):
+    monkeypatch.setenv("http_proxy", stranger.url.replace("http", "socks5"))
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.raises(Down, match="socks5"):
+        Client(Locator(tmp_path, "http://stoker.invalid", "made-up"), patient=False).get("/me")
+
+
+@pytest.mark.parametrize("key", ["TA-1/runs", "TA-1/", "..", "."])
+def test_an_argument_cannot_lead_to_another_route(key):
+    with pytest.raises(NotFound):
+        task_path(key)
+
+
+def test_down_is_not_held_up_by_a_service_that_cannot_list_its_agents(tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise Unavailable("The database cannot be used.")
+
+    monkeypatch.setattr(Client, "call", refuse)
+    assert background.working_tasks(tmp_path) == []
+
+
+def test_closed_streams_and_a_home_that_leads_nowhere_cause_no_traceback(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    script = '"$0" -m cli --home "$1" whoami <&- >&-'
+    for home in ("~no-such-user/home", tmp_path / "loop"):
+        done = subprocess.run(["sh", "-c", script, sys.executable, home], env={}, capture_output=True, text=True)
+        assert done.stderr.startswith("stoker: "), done.stderr
+
+
+def test_an_output_that_is_no_plain_file_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(Invalid, match="not a plain file"):
+        check_target(tmp_path / "pipe", "A ZIP", force=True)
 
 
 def test_a_post_whose_answer_is_lost_is_carried_out_once(shared_service, stranger):

@@ -24,7 +24,7 @@ def test_a_task_from_creation_to_deletion_by_names_alone(service, tmp_path):
     project, agent = f"Shop {token_hex(3)}", f"worker-{token_hex(3)}"
     (tmp_path / "plan & notes.txt").write_text("plan")
     (tmp_path / "prompt.txt").write_bytes("\ufeffFix the café\r\n\r\nLine one\r\nLine two\r\n".encode())
-    ok(service, "project", "create", project, "--repo", make_repository(tmp_path / "shop"), "--var", "A=1")
+    ok(service, "project", "create", project, "--repo", make_repository(tmp_path / "C#" / "shop"), "--var", "A=1")
     ok(service, "agent", "create", agent, "--command", 'cat > "asked-$A.txt"', "-p", project.lower())
 
     key = ok(service, "create", "--file", tmp_path / "prompt.txt", "-p", project).stdout.strip()
@@ -107,7 +107,8 @@ def test_text_stays_text_and_a_piped_diff_is_exact(service, tmp_path):
     (tmp_path / "patch").write_bytes(patch)
     git(shop, "apply", "--whitespace=nowarn", tmp_path / "patch")
     assert (shop / "odd.txt").read_bytes() == b"\x1b]0;title\x07 [bold]x[/bold] caf\xe9\r\n"
-    refusal(service, 3, "show", f"{key}?x=../é")
+    assert answer(service, "diff", key, "other.txt") == []
+    refusal(service, 3, "show", f"{key}?x=..é")
 
 
 @pytest.mark.parametrize("command", ["logs", "diff"])
