@@ -24,7 +24,7 @@ from store import (
     turns,
 )
 from store.database import Tx
-from store.tables import Agent, Project, Task
+from store.tables import Agent, Project, Run, Task
 
 
 def react(tx: Tx) -> None:
@@ -106,7 +106,8 @@ def _to_review(tx: Tx, task: Task, before: Status) -> None:
 
 def _to_finish(tx: Tx, task: Task) -> None:
     report = turns.report(tx, task)
-    agent = tx.get_one(Agent, task.agent_id).name
+    # Not the assignee, who may have been changed or taken off since the last turn.
+    agent = tx.get_one(Agent, tx.get_one(Run, task.run_id).agent_id).name
     chat.report(tx, task, f"{agent} finished {task.key}: {task.title}")
     if report.strip():
         memory.remember(tx, task, MemoryKind.SUMMARY, f"{task.title}: {report}")
