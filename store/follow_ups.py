@@ -25,7 +25,12 @@ from store.transitions import set_status
 
 _UNSENT = (FollowUp.task_id == bindparam("task"), col(FollowUp.turn).is_(None))
 _LENGTH_AND_END = select(func.count(), func.max(FollowUp.position)).where(*_UNSENT, col(FollowUp.due_at).is_(None))
-_SCHEDULED = select(FollowUp).where(*_UNSENT, col(FollowUp.due_at).is_not(None)).order_by(col(FollowUp.due_at))
+_SCHEDULED = (
+    select(FollowUp)
+    .where(*_UNSENT, col(FollowUp.due_at).is_not(None))
+    .order_by(col(FollowUp.due_at), col(FollowUp.created_at))
+)
+_DUE_BY = _SCHEDULED.where(col(FollowUp.due_at) <= bindparam("time"))
 
 
 @dataclass(frozen=True)
@@ -172,6 +177,13 @@ def queue_if_due(tx: Tx, follow_up_id: str) -> float | None:
     if follow_up.due_at > tx.now:
         return (follow_up.due_at - tx.now).total_seconds()
     task = tx.get_one(Task, follow_up.task_id)
+    # Each has a timer of its own. Those for one time, or that an outage has made late, ring in any order.
+    for each in tx.all(_DUE_BY, task=task.id, time=follow_up.due_at):
+        _come_due(tx, task, each)
+    return None
+
+
+def _come_due(tx: Tx, task: Task, follow_up: FollowUp) -> None:
     lapsed = not task.deleted_at and lapses.has_lapsed(tx, task, follow_up)
     if not task.deleted_at:
         _record(tx, task, "due", "its schedule", follow_up)
@@ -179,7 +191,6 @@ def queue_if_due(tx: Tx, follow_up_id: str) -> float | None:
     follow_up.due_at = None
     if lapsed:
         lapses.hold(tx, task)
-    return None
 
 
 def _add(tx: Tx, person: Person, task: Task, draft: Draft) -> FollowUp:
