@@ -6,7 +6,8 @@ from collections.abc import Container
 from domain.errors import NotFound
 from domain.workers import FIRST
 
-_KEY = re.compile(r"(TA|LD)-([1-9][0-9]{0,14})", re.IGNORECASE)
+# Not the end of a word, as in data-1.csv or BUILD-2.
+_KEY = re.compile(r"(?<![a-z])(TA|LD)-([1-9][0-9]{0,14})", re.IGNORECASE)
 
 
 def task_key(number: int) -> str:
