@@ -156,7 +156,8 @@ class Status:
             return _ADVICE[state]
         if state is State.IDLE and self.blocked_by:
             return self.blockage
-        return " ".join(filter(None, (self.cause, _ADVICE[state], _HELD_QUEUE if self.keeps_back else None)))
+        held = _FAILED_TWICE if self.hold is Hold.FAILED_TWICE else None
+        return " ".join(filter(None, (self.cause, held, _ADVICE[state], _HELD_QUEUE if self.keeps_back else None)))
 
     @property
     def blockage(self) -> str:
@@ -165,6 +166,7 @@ class Status:
 
 _NEED_THE_WORKER = (State.QUEUED, State.RUNNING, State.RECOVERING)
 _HELD_QUEUE = "Its queue is on hold, and keeps follow-ups back until you send it on."
+_FAILED_TWICE = "It has failed twice in a row, so it is held."
 _START_AGAIN = "Start it again or send it a follow-up."
 _ADVICE = {
     State.IDLE: "Start it, or move it to In progress.",
