@@ -75,25 +75,35 @@ def replace_all(tx: Tx, task: Task, wanted: Sequence[Task]) -> None:
 
 def tell_dependants(tx: Tx, task: Task) -> None:
     """The task has become Done, or is no longer."""
-    for dependant in tx.all(_DEPENDANTS, task=task.id):
+    for dependant in dependants(tx, task.id):
         _refresh(tx, dependant)
 
 
 def let_go(tx: Tx, task: Task) -> None:
     """The task is being deleted."""
-    dependants = tx.all(_DEPENDANTS, task=task.id)
-    if waiting := [task_key(each.id) for each in dependants if each.bases is None and each.column is not Column.DONE]:
+    if waiting := [*map(task_key, _yet_to_start_from(tx, task))]:
         raise Conflict(f"{some_of(waiting)} would start from its work. Delete those first, or change their depends_on.")
     detach(tx, task)
 
 
 def detach(tx: Tx, task: Task) -> None:
-    dependants = tx.all(_DEPENDANTS, task=task.id)
+    left = dependants(tx, task.id)
     tx.exec(delete(Dependency).where(col(Dependency.prerequisite_id) == task.id))
-    for dependant in dependants:
+    for dependant in left:
         dependant.prerequisite_ids = [each for each in dependant.prerequisite_ids if each != task.id]
         if task.id in dependant.status.blocked_by:
             _refresh(tx, dependant)
+
+
+def _yet_to_start_from(tx: Tx, task: Task) -> list[int]:
+    """Also by way of one that was made Done without running, as in `sources`."""
+    waiting, seen, ids = list[int](), set[int](), [task.id]
+    while ids:
+        for each in dependants(tx, ids.pop()):
+            if each.bases is None and each.id not in seen:
+                seen.add(each.id)
+                (ids if each.column is Column.DONE else waiting).append(each.id)
+    return sorted(waiting)
 
 
 def _refresh(tx: Tx, task: Task) -> None:
