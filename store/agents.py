@@ -1,21 +1,24 @@
 """Agents, and the projects that they are members of."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlmodel import col, or_, select
+from sqlalchemy import ColumnElement
+from sqlmodel import and_, col, or_, select, update
 
 from domain.access import Person
 from domain.errors import Conflict, Forbidden, Invalid
 from domain.permissions import why_unenforceable
 from domain.providers import TRAITS
-from domain.status import Column
+from domain.status import Column, State
 from store import access, accounts, controls, leads, projects, slots
 from store.database import Tx
 from store.placement import HOLDS_A_SLOT
 from store.rows import find, revise
 from store.tables import Account, Agent, FollowUp, Membership, Project, Task, Turn
+
+_IN_PROGRESS = col(Task.column) == Column.IN_PROGRESS
 
 
 def create(tx: Tx, fields: Mapping[str, Any], project_ids: Sequence[str]) -> Agent:
@@ -38,10 +41,7 @@ def edit(
     if any(changes.get(name, getattr(agent, name)) != getattr(agent, name) for name in ("provider", "permissions")):
         if tx.exec(select(Turn.task_id).where(Turn.agent_id == agent.id, col(Turn.ended_at).is_(None))).first():
             raise Conflict(f"{agent.name} has a turn running. Change its provider or permissions once it is idle.")
-        ahead = or_(col(Task.approve_later_runs), col(Task.id).in_(select(FollowUp.task_id).where(FollowUp.approved)))
-        approvable = select(Task).where(Task.agent_id == agent.id, or_(ahead, Task.column == Column.IN_PROGRESS))
-        for task in tx.exec(approvable).all():
-            controls.void_approvals(tx, task)
+        _void_approvals(tx, col(Task.agent_id) == agent.id)
     with tx.no_autoflush:
         revise(agent, changes, version)
         _check(tx, agent)
@@ -119,12 +119,22 @@ def _join(tx: Tx, agent: Agent, project_ids: Sequence[str]) -> None:
             projects.refuse_if_demo(project, "other agent")
         tx.add(Membership(project_id=project_id, agent_id=agent.id))
     if left := before - after:
-        for task in tx.exec(
-            select(Task).where(Task.agent_id == agent.id, Task.id > 0, col(Task.project_id).in_(left))
-        ).all():
-            if task.column is Column.IN_PROGRESS or task.status.turn_open:
-                raise Conflict(f"{agent.name} has {task.key} in progress. Stop it, or let it finish, first.")
-            task.agent_id = None
-            controls.void_approvals(tx, task)
-        for project_id in left:
-            tx.delete(tx.get_one(Membership, (project_id, agent.id)))
+        _leave(tx, agent, left)
+
+
+def _leave(tx: Tx, agent: Agent, project_ids: Collection[str]) -> None:
+    theirs = and_(col(Task.agent_id) == agent.id, col(Task.id) > 0, col(Task.project_id).in_(project_ids))
+    for task in tx.exec(select(Task).where(theirs, or_(_IN_PROGRESS, Task.state == State.STOPPING))).all():
+        if task.status.in_progress or task.status.turn_open:
+            raise Conflict(f"{agent.name} has {task.key} in progress. Stop it, or let it finish, first.")
+    _void_approvals(tx, theirs)
+    # Its whole past, so no row is loaded.
+    tx.exec(update(Task).where(theirs).values(agent_id=None))
+    for project_id in project_ids:
+        tx.delete(tx.get_one(Membership, (project_id, agent.id)))
+
+
+def _void_approvals(tx: Tx, theirs: ColumnElement[bool]) -> None:
+    ahead = or_(col(Task.approve_later_runs), col(Task.id).in_(select(FollowUp.task_id).where(FollowUp.approved)))
+    for task in tx.exec(select(Task).where(theirs, or_(ahead, _IN_PROGRESS))).all():
+        controls.void_approvals(tx, task)
