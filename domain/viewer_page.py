@@ -20,8 +20,8 @@ MAX_DIFF_BYTES = 1_000_000
 class Said(StrEnum):
     PROMPT = "prompt"
     FOLLOW_UP = "follow_up"
-    # A prompt that no person sent to this task: it is from a check, an agent, or before a fork or an import. It may
-    # quote logs or other tasks, so it comes without its text.
+    # A prompt that no person wrote to this task: it is from a check, a pull request, an agent, or before a fork or an
+    # import. It may quote logs or other tasks, so it comes without its text.
     WITHHELD = "withheld"
     REPLY = "reply"
     COMMENT = "comment"

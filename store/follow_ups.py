@@ -40,6 +40,7 @@ class Draft:
     model: str | None = None
     approved: bool = False
     send_at: datetime | None = None
+    quotes_logs: bool = False
 
 
 def send(tx: Tx, person: Person, task: Task, draft: Draft) -> FollowUp:
@@ -200,6 +201,7 @@ def _add(tx: Tx, person: Person, task: Task, draft: Draft) -> FollowUp:
         text=draft.text,
         model=draft.model,
         approved=draft.approved,
+        quotes_logs=draft.quotes_logs,
         position=0,
         created_at=tx.now,
     )

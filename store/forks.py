@@ -103,7 +103,7 @@ def _copy_follow_ups_and_attachments(tx: Tx, planned: Plan, fork: Task, turns: S
     query = select(FollowUp).where(FollowUp.task_id == planned.source.id, col(FollowUp.turn).in_(turns))
     for sent in tx.exec(query).all():
         kept = sent.model_dump(
-            include={"author_id", "from_itself", "model", "position", "send_at", "turn", "created_at"}
+            include={"author_id", "from_itself", "quotes_logs", "model", "position", "send_at", "turn", "created_at"}
         )
         tx.add(copy := FollowUp(**kept, task_id=fork.id, text=planned.redactor.redact(sent.text)))
         copies[sent.id] = copy.id

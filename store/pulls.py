@@ -123,7 +123,7 @@ def send_feedback(tx: Tx, person: Person, task: Task) -> None:
     """A person's sending also starts the count of rounds afresh."""
     if not (watch := tx.get(PullWatch, task.id)) or not watch.unsent:
         raise Conflict("There is no failed check or review comment that the agent has not been sent.")
-    follow_ups.send(tx, person, task, follow_ups.Draft(_take_prompt(watch)))
+    follow_ups.send(tx, person, task, follow_ups.Draft(_take_prompt(watch), quotes_logs=True))
     watch.rounds = 0
 
 

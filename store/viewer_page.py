@@ -39,6 +39,12 @@ _TURNS = (
     .where(col(Turn.task_id) == bindparam("task"))
     .order_by(col(Turn.number))
 )
+_FOLLOW_UPS = (
+    select(col(FollowUp.id), col(FollowUp.turn), col(FollowUp.quotes_logs), col(FollowUp.created_at), col(User.name))
+    .outerjoin(User)
+    .where(col(FollowUp.task_id) == bindparam("task"))
+    .order_by(col(FollowUp.position))
+)
 
 
 @dataclass(frozen=True)
@@ -101,16 +107,12 @@ def shown_file(change: Change, redactor: Redactor) -> ShownFile:
 def _entries(tx: Tx, task: Task) -> Iterator[_Entry]:
     """A turn's stored prompt is not used: it also holds recalled memory, and the output of checks."""
     sent: dict[int | None, list[Any]] = {}
-    follow_ups = select(col(FollowUp.id), col(FollowUp.turn), col(FollowUp.created_at), col(User.name)).outerjoin(User)
-    for each in tx.connection().execute(
-        follow_ups.where(col(FollowUp.task_id) == task.id).order_by(col(FollowUp.position))
-    ):
+    for each in tx.connection().execute(_FOLLOW_UPS, {"task": task.id}):
         sent.setdefault(each.turn, []).append(each)
     for turn in tx.connection().execute(_TURNS, {"task": task.id}):
         for each in sent.get(turn.number, ()):
-            yield _Entry(
-                Said.FOLLOW_UP if each.name else Said.WITHHELD, each.name, each.created_at, each.id, turn.rewound
-            )
+            kind = Said.FOLLOW_UP if each.name and not each.quotes_logs else Said.WITHHELD
+            yield _Entry(kind, each.name, each.created_at, each.id, turn.rewound)
         if not (turn.number in sent or turn.briefing or turn.continuing) and turn.delivered:
             yield _Entry(Said.WITHHELD, None, turn.started_at, None, turn.rewound)
         if turn.ended_at and turn.replied:

@@ -183,6 +183,8 @@ class FollowUp(SQLModel, table=True):
     author_id: str | None = Field(default=None, foreign_key="user.id")
     # Its own task's agent sent it, as a wake-up.
     from_itself: bool = False
+    # A person sent it, but Stoker wrote it, with the output of checks. Viewers do not get its text.
+    quotes_logs: bool = False
     text: str
     model: str | None = None
     position: int
