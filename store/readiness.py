@@ -61,7 +61,7 @@ def all_agents_are_online(tx: Tx, task: Task) -> bool:
     if tx.exec(select(Turn.number).where(Turn.task_id == task.id, col(Turn.agent_id).is_(None))).first() is not None:
         # It was imported, and nothing is known of its agents.
         return False
-    turns = select(Turn.agent_id).join(Task, col(Task.id) == Turn.task_id)
-    worked = turns.where(Task.project_id == task.project_id, Task.kind == TaskKind.WORK)
-    agents = tx.exec(select(Agent).where(col(Agent.id).in_(worked)))
-    return all(agent.permissions.shell and agent.permissions.network for agent in agents)
+    # Mostly there is none, and then the project's past need not be read.
+    offline = [each.id for each in tx.exec(select(Agent)) if not (each.permissions.shell and each.permissions.network)]
+    turns = select(Turn.number).join(Task).where(Task.project_id == task.project_id, Task.kind == TaskKind.WORK)
+    return not offline or tx.exec(turns.where(col(Turn.agent_id).in_(offline)).limit(1)).first() is None
