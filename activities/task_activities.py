@@ -20,7 +20,7 @@ from activities.turn import run_turn
 from domain.errors import Elsewhere
 from domain.keys import task_key
 from domain.steps import ELSEWHERE, News, Step, TaskRef, TurnRef
-from store import briefs, steps, tending
+from store import briefs, steps, tending, title_search
 from store.briefs import Brief
 from store.database import Tx
 
@@ -50,6 +50,8 @@ class TaskActivities:
     @activity.defn
     async def advance(self, news: News) -> Step:
         run_id, here = activity.info().workflow_run_id or "", self._machine.home.worker
+        if news.task_id < 0 and news.finished_turn is not None:
+            await title_search.run_ahead(self._machine.database, news.task_id)
         advanced = await self._machine.database.write(_advance, news, run_id, here, None)
         while isinstance(advanced, str):
             await self._overseer.check_replaced(news.task_id, advanced)

@@ -11,7 +11,7 @@ from domain.asking import MAX_ANSWER_CHARS, MAX_EACH, MAX_LOOK_UPS, Pointer, Pro
 from domain.errors import Conflict, Forbidden, Invalid
 from domain.events import fit_to_show
 from domain.keys import number_in, task_key
-from domain.limits import MAX_PROMPT_CHARS, MAX_TITLE_CHARS
+from domain.limits import MAX_PROMPT_CHARS
 from domain.projects import TaskKind
 from domain.signposts import Signpost
 from domain.status import Pauser, State
@@ -53,6 +53,10 @@ def questions(tx: Tx, dialogue: Dialogue) -> Sequence[Question]:
     return tx.exec(select(Question).where(Question.dialogue_id == dialogue.id).order_by(col(Question.id))).all()
 
 
+def question_put_by(tx: Tx, asker_id: int) -> Question | None:
+    return tx.exec(select(Question).where(Question.asker_id == asker_id)).first()
+
+
 def is_withheld(tx: Tx, person: Person, question: Question) -> bool:
     if person.administrator or not question.source_ids:
         return False
@@ -62,7 +66,7 @@ def is_withheld(tx: Tx, person: Person, question: Question) -> bool:
 
 def take_up(tx: Tx, asker: Task) -> None:
     """The hidden task has moved."""
-    if not _is_due(asker) or not (question := tx.exec(select(Question).where(Question.asker_id == asker.id)).first()):
+    if not _is_due(asker) or not (question := question_put_by(tx, asker.id)):
         return
     dialogue, agent = tx.get_one(Dialogue, question.dialogue_id), tx.get_one(Agent, question.agent_id)
     said, redactor = (consultations.answer(tx, asker) or "").strip(), Keyring(tx, asker).redactor
@@ -116,12 +120,11 @@ def _as_told(tx: Tx, question: Question) -> str:
 
 
 def _look_up(tx: Tx, person: Person, question: Question, reply: Reply) -> None:
+    """What it asked to search for, `store.title_search` has found by now."""
     question.look_ups += 1
     named = [number_in(key) or 0 for key in (reply.read or ())[:MAX_EACH]]
     read = [task.id for task in asking_facts.seen_among(tx, person, named)]
     question.read_ids = [*dict.fromkeys(read + question.read_ids)][: 2 * MAX_EACH]
-    for words in (reply.search or ())[:MAX_EACH]:
-        question.found_ids = question.found_ids + asking_facts.newest(tx, person, words[:MAX_TITLE_CHARS])
 
 
 def _prepare(tx: Tx, person: Person, dialogue: Dialogue, question: Question, reply: Reply) -> None:

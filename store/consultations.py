@@ -55,8 +55,13 @@ def is_over(task: Task) -> bool:
 
 def answer(tx: Tx, task: Task) -> str | None:
     """None if the lead failed or was stopped."""
+    return last_reply(tx, task) if task.state is State.COMPLETED else None
+
+
+def last_reply(tx: Tx, task: Task) -> str | None:
+    """It is there before its turn is closed."""
     last = turns.latest(tx, task)
-    if task.state is not State.COMPLETED or not last or not last.outcome or last.outcome.ending is not Ending.COMPLETED:
+    if not last or not last.outcome or last.outcome.ending is not Ending.COMPLETED:
         return None
     # A `command` agent's reply is what it printed.
     return last.outcome.text or "\n".join(events.last_output(tx, task.id, last.number, _OUTPUT_LINES))
