@@ -53,6 +53,11 @@ def edit(tx: Tx, person: Person, account_id: str, changes: Mapping[str, Any], ve
         person, account.owner_id is None, None if plain.get("base_url") == account.base_url else plain.get("base_url")
     )
     secret, project_ids = plain.pop("secret", None), plain.pop("project_ids", account.project_ids)
+    if secret is None and plain.get("base_url", account.base_url) == account.base_url:
+        # It signs in as before, so what its open turns report still counts, above all a refreshed sign-in.
+        for turn in _open_turns(tx, account):
+            if turn.account_version == account.version:
+                turn.account_version = account.version + 1
     revise(account, plain, version)
     _change(tx, account, secret, project_ids)
     _end_backoffs(tx, account)
@@ -66,10 +71,9 @@ def remove(tx: Tx, person: Person, account_id: str) -> None:
     if users:
         raise Conflict(f"The account is in use by {', '.join(users)}. Give them another account first.")
     secrets.retire(tx, None, SecretUse.ACCOUNT, account.id, _keeper(tx, account))
-    if working := tx.exec(
-        select(Turn.task_id).where(Turn.account_id == account.id, col(Turn.ended_at).is_(None))
-    ).first():
-        raise Conflict(f"{task_key(working)} has a turn running on the account. Stop it, or let it finish, first.")
+    if working := _open_turns(tx, account):
+        key = task_key(working[0].task_id)
+        raise Conflict(f"{key} has a turn running on the account. Stop it, or let it finish, first.")
     tx.delete(account)
     forgive(tx, account)
 
@@ -159,6 +163,10 @@ def try_again(tx: Tx) -> None:
         set_status(tx, task, lifecycle.resume(task.status, frozenset({Pauser.ACCOUNT})))
         slots.wake(tx, task)
     slots.wake_blocked(tx)
+
+
+def _open_turns(tx: Tx, account: Account) -> Sequence[Turn]:
+    return tx.exec(select(Turn).where(Turn.account_id == account.id, col(Turn.ended_at).is_(None))).all()
 
 
 def _require_right(person: Person, server: bool, new_base_url: str | None) -> None:
