@@ -88,7 +88,6 @@ def choose_project(tx: Tx, person: Person, asked: str | None, named: str | None,
 def destination(tx: Tx, person: Person, project: Project, mode: ImportMode) -> Destination:
     tasks.require_creating(tx, person, project.id, start=mode is ImportMode.RUNNING)
     projects.refuse_if_demo(project, "imports")
-    projects.refuse_if_archived(project)
     keyring = Keyring(tx, project, person.id)
     by_url = keyring.values(SecretUse.REPOSITORY)
     tokens = {each.name: by_url[each.url] for each in project.repositories if each.url in by_url}

@@ -59,6 +59,8 @@ def conclude(tx: Tx, consultation_id: int) -> bool:
         chat.post(tx, asking.project_id, ChatKind.LEAD, lead, shown, private_to=message.private_to)
     if Permission.CREATE not in access.permissions_in(tx, person, asking.project_id):
         _say(tx, message, f"No task was made: {message.author} may no longer create tasks in this project.")
+    elif tx.get_one(Project, asking.project_id).archived:
+        _say(tx, message, "No task was made: the project has been archived.")
     elif plan:
         _carry_out(tx, message, person, plan)
     else:

@@ -74,6 +74,7 @@ def require_creating(tx: Tx, person: Person, project_id: str, *, start: bool) ->
     access.require_in(tx, person, Permission.CREATE, project_id)
     if start:
         access.require_in(tx, person, Permission.EXECUTE, project_id)
+    projects.refuse_if_archived(find(tx, Project, project_id, Invalid))
 
 
 def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version: int | None) -> None:
@@ -238,8 +239,6 @@ def _check(tx: Tx, task: Task, *, assigned: bool) -> None:
         raise Invalid("agent_id: only a member of the project can be its assignee. Add the project to the agent first.")
     if assigned and task.agent_id and not slots.takes_tasks(tx.get_one(Agent, task.agent_id), project):
         raise Invalid("agent_id: a lead takes no tasks. Choose another member of the project.")
-    if task.id is None:
-        projects.refuse_if_archived(project)
     names = [repository.name for repository in project.repositories]
     if task.bases is None and not task.base_branches.keys() <= set(names):
         raise Invalid(f"base_branches: the project's repositories are named {', '.join(names) or '(it has none)'}.")
