@@ -104,7 +104,7 @@ def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version
             _check_account(tx, task)
     if "title" in plain:
         sharing.save_shown_title(tx, task)
-    if plain:
+    if plain or "depends_on" in changes:
         events.append(tx, task, [Event(EventType.EDITED, None, {"by": person.name, "fields": sorted(changes)})])
     if switched:
         slots.wake_autopilot(tx)
