@@ -4,10 +4,11 @@ import json
 import re
 
 import pytest
+from sqlmodel import select
 
 from domain.asking import MAX_LOOK_UPS, MAX_UNANSWERED, reply_in
 from domain.keys import task_number
-from store.tables import Task
+from store.tables import Question, Task
 from tests.asking.office import answered, card, read, says
 from tests.support.members import new_member, on_board, share
 from tests.support.model_server import Gate, HttpError, Shell, Text
@@ -89,6 +90,9 @@ def test_ask_is_told_only_what_its_user_may_see(office):
 
     assert [office.heard(each) for each in ("till private", "till view_only", "about private", secret)] == [0] * 4
     assert office.heard("about shared") == 1
+    found = select(Question.found_ids).where(Question.dialogue_id == chat["id"])
+    found_ids = in_store(office.service, lambda tx: tx.exec(found).one())
+    assert [task_number(key) in found_ids for key in keys.values()] == [False, False, True]
     assert [each["path"] for each in asked["links"]] == [f"/tasks/{keys['shared']}"]
     assert asked["notes"] == ["No card was prepared for a task that does not exist or is not shared with you."]
 
