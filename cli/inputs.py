@@ -12,7 +12,7 @@ import typer
 
 from cli.client import Client, Json
 from cli.names import task_key
-from cli.terminal import uncoloured
+from cli.terminal import say, uncoloured
 from cli.times import moment
 from domain.errors import Invalid, TooLarge
 from domain.limits import MAX_ATTACHMENT_BYTES, MAX_PROMPT_CHARS, MIB
@@ -65,11 +65,26 @@ def title_and_description(prompt: str) -> Json:
 def read_secret(question: str, file: Path | None) -> str:
     """Never from an argument, which the shell's history and the process list would keep."""
     if file is None and sys.stdin.isatty():
-        return str(typer.prompt(question, hide_input=True, err=True)).removeprefix("\ufeff")
+        return ask_hidden(question).removeprefix("\ufeff")
     secret = read_text(file or STDIN).rstrip("\n")
     if not secret.strip():
         raise Invalid("The value is empty. Pipe it in, give --file, or run this in a terminal to be asked for it.")
     return secret
+
+
+def ask_hidden(question: str, *, twice: bool = False) -> str:
+    """Typer's prompt shows the question before it turns the echo off, so a quick paste would be shown, and lost."""
+    from getpass import getpass
+
+    try:
+        while True:
+            answer = getpass(f"{question}: ")
+            if answer and (not twice or answer == getpass("Once more: ")):
+                return answer
+            if answer:
+                say("The two differ.")
+    except EOFError:
+        raise typer.Abort from None
 
 
 def pairs(option: str, assignments: Iterable[str] | None) -> dict[str, str] | None:

@@ -70,14 +70,14 @@ def password(context: typer.Context) -> None:
 
     It is asked for. From standard input, give the present one, if there is one, and then the new one, a line each.
     """
-    from cli.inputs import read_secret
+    from cli.inputs import ask_hidden, read_secret
 
     _refuse_arguments(context)
     client = Client()
     wanted = ["current_password", "password"] if client.get("/me")["has_password"] else ["password"]
     if sys.stdin.isatty():
         answers = [read_secret("Present password (hidden)", None) for _ in wanted[1:]]
-        answers.append(typer.prompt("New password (hidden)", hide_input=True, confirmation_prompt=True, err=True))
+        answers.append(ask_hidden("New password (hidden)", twice=True))
     elif len(answers := read_secret("", None).split("\n")) != len(wanted):
         raise Invalid(f"Give {'the present password and then ' if wanted[1:] else ''}the new password, a line each.")
     client.call("PUT", "/me/password", dict(zip(wanted, answers, strict=True)))

@@ -4,11 +4,10 @@ import os
 import shlex
 from pathlib import Path
 
-import typer
-
 from activities.backups.taking import Backup
 from cli import presence, transfers
 from cli.exits import Failed
+from cli.inputs import ask_hidden
 from cli.outputs import STANDARD_STREAM, check_target, writing
 from cli.sandboxes import size
 from cli.service import background
@@ -54,7 +53,7 @@ def ask_passphrase(*, new: bool) -> str:
     passphrase = os.environ.get("STOKER_BACKUP_PASSPHRASE", "")
     if not passphrase and interactive():
         question = "A passphrase, without which nobody can restore it (hidden)" if new else "Its passphrase (hidden)"
-        passphrase = typer.prompt(question, hide_input=True, confirmation_prompt=new, err=True)
+        passphrase = ask_hidden(question, twice=new)
     if not passphrase:
         raise Invalid(
             "A backup holds the key to every secret, so it is encrypted. Set STOKER_BACKUP_PASSPHRASE to "
