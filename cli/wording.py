@@ -39,9 +39,8 @@ def usage(used: Json) -> str:
     return f"{counted(used['tokens'], 'token')}, cost {cost(used)}" if used["tokens"] else ""
 
 
-def span(start: str, end: str | None = None) -> str:
-    until = datetime.fromisoformat(end) if end else datetime.now(UTC)
-    seconds = max(0, int((until - datetime.fromisoformat(start)).total_seconds()))
+def span(start: str) -> str:
+    seconds = max(0, int((datetime.now(UTC) - datetime.fromisoformat(start)).total_seconds()))
     return next((f"{seconds // size} {unit}" for unit, size in _UNITS if seconds >= 2 * size), f"{seconds} s")
 
 

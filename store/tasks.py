@@ -31,8 +31,8 @@ from store import (
     webhooks,
 )
 from store.database import Tx
-from store.rows import Page, Window, check_version, find, find_task, page_by_number, revise
-from store.tables import Account, Agent, Erased, Membership, Project, Run, Task
+from store.rows import check_version, find, find_task, revise
+from store.tables import Account, Agent, Erased, Membership, Project, Task
 from store.transitions import set_status
 
 _LAST_POSITION = select(func.max(Task.position))
@@ -163,10 +163,6 @@ def give(
         raise Invalid(f"project_id: the agent is a member of {len(memberships)} projects, so name the one you mean.")
     fields = {"project_id": project_id or memberships[0], "agent_id": agent_id, "description": text.strip()}
     return create(tx, person, fields | {"title": prompts.title_of(text)}, attachment_ids, start=True)
-
-
-def runs(tx: Tx, task: Task, window: Window) -> Page[Run]:
-    return page_by_number(tx, select(Run).where(Run.task_id == task.id), Run.number, window)
 
 
 def _refuse_if_consultation(task: Task) -> None:

@@ -24,7 +24,7 @@ from domain.providers import TRAITS
 from domain.sharing import movable_to
 from domain.status import Column, State
 from domain.workspace import Base
-from store import access, board, inbox, landings, placement, projects, tasks, upkeep
+from store import access, board, inbox, landings, placement, projects, runs, tasks, upkeep
 from store.database import Tx
 from store.rows import Page, find
 from store.tables import Agent, Project, Result, Task, User
@@ -156,8 +156,11 @@ async def delete_task(
 
 @router.get("/{key}/runs", summary="List a task's runs, with their tokens and cost")
 async def list_runs(call: MayView, key: str, window: Paging) -> Items[RunView]:
-    page = await call.read(lambda tx: tasks.runs(tx, tasks.get(tx, key), window))
-    return Items[RunView].of(page.map(RunView.of))
+    def read(tx: Tx) -> Page[RunView]:
+        seconds = runs.seconds_in_turns(tx, task := tasks.get(tx, key))
+        return runs.page(tx, task, window).map(lambda run: RunView.of(run, seconds=round(seconds[run.id], 1)))
+
+    return Items[RunView].of(await call.read(read))
 
 
 async def verify_branches(call: Call, project_id: str, branches: Mapping[str, str]) -> None:

@@ -225,6 +225,7 @@ class RunView(View):
     agent_id: str | None
     result: str | None = Field(description="Null while the run lasts.", examples=["completed"])
     usage: UsageView
+    seconds: float = Field(description="How long its turns have lasted, without the waits before and between them.")
     started_at: datetime
     ended_at: datetime | None
 

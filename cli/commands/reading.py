@@ -189,7 +189,7 @@ def runs(key: options.Key, as_json: options.AsJson = False) -> None:
             "run": str(run["number"]),
             "agent": agents.get(run["agent_id"]),
             "started": wording.ago(run["started_at"]),
-            "took": wording.span(run["started_at"], run["ended_at"]),
+            "took": wording.duration(run["seconds"]),
             "tokens": f"{run['usage']['tokens']:,}",
             "cost": wording.cost(run["usage"]),
             "result": wording.words(run["result"] or "in_progress"),

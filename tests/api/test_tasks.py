@@ -1,6 +1,7 @@
 """The board, and what goes into a task and comes out of it."""
 
 import os
+from datetime import datetime
 from itertools import islice
 
 from tests.support.repositories import commit, git, make_repository
@@ -74,7 +75,9 @@ def test_moving_into_progress_starts_and_out_of_it_stops(shared_service):
     move(service, key, "done")
     task = move(service, key, "todo")
     assert (task["state"], task["hold"]) == ("idle", None)
-    assert [run["result"] for run in service.items(f"/tasks/{key}/runs")] == ["stopped"]
+    [run], [turn] = service.items(f"/tasks/{key}/runs"), service.items(f"/tasks/{key}/turns")
+    lasted = datetime.fromisoformat(turn["ended_at"]) - datetime.fromisoformat(turn["started_at"])
+    assert (run["result"], run["seconds"]) == ("stopped", round(lasted.total_seconds(), 1))
     assert "no run to stop" in service.http.post(f"/tasks/{key}/stop").json()["detail"]
 
 

@@ -20,6 +20,7 @@ def test_every_run_waits_and_takes_what_was_sent_meanwhile_into_its_first_prompt
     assert task["permissions"] == {"read": True, "write": True, "shell": True, "network": True}
     puppet.send(key, "and this")
     assert (puppet.prompts(), task["sandbox"]) == ([], None)
+    assert [run["seconds"] for run in service.items(f"/tasks/{key}/runs")] == [0]
 
     service.post(f"/tasks/{key}/approve")
     service.wait_for(key, state="completed")

@@ -3,7 +3,6 @@ import { useQuery } from "@tanstack/react-query";
 import { History } from "lucide-react";
 import { client } from "@/api/client";
 import { everyItem, useAgents } from "@/api/directory";
-import { Ago } from "@/ui/Ago";
 import { Empty } from "@/ui/Empty";
 import { duration, money, nearTime, short, spoken } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
@@ -37,7 +36,7 @@ export function Runs({ task: { key } }: OfTask) {
                 </Table.Tr>
               </Table.Thead>
               <Table.Tbody>
-                {runs.toReversed().map(({ id, number, agent_id, result, started_at, ended_at, usage }) => (
+                {runs.toReversed().map(({ id, number, agent_id, result, started_at, seconds, usage }) => (
                   <Table.Tr key={id}>
                     <Table.Td>{number}</Table.Td>
                     <Table.Td>{agents?.find((agent) => agent.id === agent_id)?.name ?? "–"}</Table.Td>
@@ -47,13 +46,7 @@ export function Runs({ task: { key } }: OfTask) {
                       </Badge>
                     </Table.Td>
                     <Table.Td>{nearTime(started_at)}</Table.Td>
-                    <Table.Td>
-                      {ended_at ? (
-                        duration((Date.parse(ended_at) - Date.parse(started_at)) / 1000)
-                      ) : (
-                        <Ago time={started_at} suffix="" />
-                      )}
-                    </Table.Td>
+                    <Table.Td>{duration(seconds)}</Table.Td>
                     <Table.Td title={`${short(usage.input_tokens)} in, ${short(usage.output_tokens)} out`}>
                       {short(usage.tokens)}
                     </Table.Td>
