@@ -32,7 +32,10 @@ async def finish(settings: Settings, redirect_uri: str, code: str, nonce: str, c
             raise ValueError("The provider gave no ID token.")
         # The standard lets a provider keep the profile out of the ID token.
         if "email" not in claims and "userinfo_endpoint" in client.server_metadata:
-            claims = {**await client.userinfo(token=token), "iss": claims["iss"], "sub": claims["sub"]}
+            profile = await client.userinfo(token=token)
+            if profile.get("sub") != claims["sub"]:
+                raise ValueError("The provider's profile is not of the person in its ID token.")
+            claims = {**profile, "iss": claims["iss"]}
         return Identity.of(claims, settings.oidc_trust_email)
 
 

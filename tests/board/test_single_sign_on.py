@@ -86,6 +86,7 @@ def test_who_may_join(company, provider, visitor):
 def test_an_id_token_that_is_not_ours_is_refused(company, provider, visitor):
     faults = [{"nonce": "other"}, {"aud": "other"}, {"iss": f"{provider.url}/other"}, {"exp": 1}]
     forged = [*({"token": fault} for fault in faults), {"signer": RSAKey.generate_key(2048, {"kid": "one"})}]
+    forged.append({"token": {"sub": "not whom the profile is of"}, "bare": True})
 
     assert {outcome(visitor, provider, email="forged@example.org", **each) for each in forged} == {"provider"}
     assert CLIENT_SECRET not in company.log() + str(company.items("/audit-log"))
