@@ -53,7 +53,6 @@ async def download_attachment(call: SignedIn, attachment_id: str) -> FileRespons
         filename=attachment.name,
         # Whatever it holds, no browser runs it as a page.
         media_type="application/octet-stream",
-        headers={"X-Content-Type-Options": "nosniff"},
     )
 
 

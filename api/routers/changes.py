@@ -55,14 +55,13 @@ async def get_diff(
         repository = found.repository
     elif repository and repository not in (base.repository for base in task.bases or ()):
         raise NotFound(f"{task.key} has no repository of that name.")
-    headers = {"X-Content-Type-Options": "nosniff"}
     if not task.checkpoint:
-        return DiffResponse((), headers=headers)
+        return DiffResponse(())
     if call.backend.database.bucket:
         # Once the patch has begun, it is too late to answer 503.
         await in_thread(call.backend.workspaces.store(task.key).refresh)
     patch = call.backend.workspaces.diff(task.key, task.checkpoint, task.bases or (), repository, path)
-    return DiffResponse(patches.redacted(patch, redactor), headers=headers)
+    return DiffResponse(patches.redacted(patch, redactor))
 
 
 @router.post("/land", status_code=202, summary="Commit a task's work to its repositories")
@@ -83,6 +82,7 @@ async def resolve_conflict(call: MayExecute, key: str) -> TaskView:
 
 @router.post("/line-comments", status_code=201, summary="Send comments on lines of the diff as one follow-up")
 async def send_line_comments(call: MayExecute, key: str, body: LineComments) -> FollowUpView:
+    await call.answer_if_repeated()
     task, changes, redactor = await call.read(lambda tx: _result(tx, key))
     files = [_commented_file(number, comment, changes) for number, comment in enumerate(body.comments)]
     wanted, lines = {(comment.side, comment.line) for comment in body.comments}, {}

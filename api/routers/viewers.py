@@ -44,8 +44,7 @@ async def get_viewer_diff(
     if file >= len(reading.changes):
         raise NotFound("The task has not changed that many files. Read its page again.")
     change = reading.changes[file]
-    patch = _patch(call, reading, change.repository, change.path)
-    return DiffResponse(patch, headers={"X-Content-Type-Options": "nosniff"})
+    return DiffResponse(_patch(call, reading, change.repository, change.path))
 
 
 async def _read(call: Call, key: str) -> Reading:

@@ -112,3 +112,18 @@ def test_comments_on_lines_go_to_the_agent_as_one_follow_up(shared_service, tmp_
         "Address these comments on your changes.\n\nNearly\n\na.txt, line 10:\n> ++ ten\nWhy: this?\n\n"
         "a.txt, line 10 before your change:\n> line 10\nKeep it\n\na.txt, line 13:\n> line 13\nAnd"
     )
+
+
+def test_repeated_comments_get_their_first_answer_although_the_line_is_gone(shared_service):
+    service = shared_service
+    key = finished_task(service, service.project(), "rm new.txt || echo new > new.txt")
+    comments = [{"path": "new.txt", "line": 1, "text": "Drop it"}]
+
+    def send():
+        return service.call(
+            "POST", f"/tasks/{key}/line-comments", json={"comments": comments}, headers={"Idempotency-Key": key}
+        )
+
+    first = send()
+    turn_ended(service, key, 2)
+    assert (service.get(key)["changed_files"], send()) == (0, first)
