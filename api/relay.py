@@ -10,6 +10,7 @@ from cryptography.exceptions import InvalidTag
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from api.answers import Answer
 from api.calls import Call
 from api.problems import problem
 from domain.errors import Unavailable
@@ -115,20 +116,14 @@ class Relay:
     async def _hand_over(self, owner: _BelongsTo, scope: Scope, receive: Receive, send: Send) -> None:
         from api.inside.carrier import NoAnswer
 
-        unread, answered = [] if owner.body is None else [{"type": "http.request", "body": owner.body}], False
+        unread, answer = [] if owner.body is None else [{"type": "http.request", "body": owner.body}], Answer(send)
 
         async def again() -> Message:
             return unread.pop() if unread else await receive()
 
-        async def noting(message: Message) -> None:
-            nonlocal answered
-            answered = True
-            await send(message)
-
         try:
-            await self.carry(owner.worker, scope, again, noting)
+            await self.carry(owner.worker, scope, again, answer)
         except NoAnswer:
-            # Half an answer is ended by hanging up.
-            if not answered:
+            if not answer.begun:
                 refusal = f"{owner.worker.name}, the worker that has the task's sandbox, does not answer. Try again."
                 await problem(503, refusal)(scope, receive, send)

@@ -8,10 +8,11 @@ from cachetools import TTLCache
 from starlette.datastructures import Headers
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from activities.inside.racing import race
 from api import cookies
+from api.answers import Answer
 from api.calls import Backend, Call
 from api.inside import passes
 from api.inside.passes import Pass
@@ -49,21 +50,14 @@ class Previews:
         if not (named := self._host.fullmatch(Headers(scope=scope).get("host", "").lower())):
             await self._app(scope, receive, send)
             return
-        connection, task_id, answered = HTTPConnection(scope), int(named[1]), False
-
-        async def noting(message: Message) -> None:
-            nonlocal answered
-            answered = True
-            await send(message)
-
+        connection, task_id, answer = HTTPConnection(scope), int(named[1]), Answer(send)
         try:
             if scope["path"] == passes.ENTRANCE:
                 await (await self._let_in(connection, task_id))(scope, receive, send)
             else:
-                await self._forward(connection, task_id, receive, noting)
+                await self._forward(connection, task_id, receive, answer)
         except StokerError as refusal:
-            # Half an answer is ended by hanging up.
-            if not answered:
+            if not answer.begun:
                 status = _STATUS.get(type(refusal), 503)
                 await PlainTextResponse(f"{refusal}\n", status, _OWN_HEADERS)(scope, receive, send)
 

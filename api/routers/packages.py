@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
 
 from activities.beginnings import reserved
+from activities.inside.racing import race
 from activities.packages import exporting, importing
 from activities.packages.importing import Received
 from activities.packages.manifest import MANIFEST, Manifest, TaskRecord
@@ -199,20 +200,12 @@ async def _export(call: Call, subject: Subject, name: str, mode: WorkspaceMode |
 
 
 async def _while_wanted(call: Call, work: Coroutine[Any, Any, Manifest]) -> Manifest:
-    async def hung_up() -> None:
+    async def until_hung_up() -> Manifest:
         while (await call.request.receive())["type"] != "http.disconnect":
             pass
-
-    working, waiting = asyncio.ensure_future(work), asyncio.ensure_future(hung_up())
-    try:
-        await asyncio.wait((working, waiting), return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        waiting.cancel()
-        working.cancel()
-        await asyncio.wait((working,))
-    if working.cancelled():
         raise Invalid("The caller hung up before the package was ready.")
-    return working.result()
+
+    return await race(work, until_hung_up())
 
 
 def _shortened(note: str) -> str:
