@@ -184,12 +184,15 @@ def ever_seen(tx: Tx, person: Person, task_ids: Collection[int]) -> dict[int, bo
     return found
 
 
+def hidden_in(tx: Tx, person: Person, text: str) -> set[int]:
+    """The tasks that the text names and that the person may not see, deleted ones too."""
+    named = () if person.administrator else numbers_in(text)
+    return {task_id for task_id, is_seen in ever_seen(tx, person, named).items() if not is_seen}
+
+
 def veiled(tx: Tx, person: Person, text: str) -> str:
     """One of Stoker's own sentences, without the keys of tasks that the person may not see."""
-    if person.administrator or not (named := numbers_in(text)):
-        return text
-    hidden = select(col(Task.id)).where(col(Task.id).in_(named), col(Task.deleted_at).is_(None), ~seen(tx, person))
-    return without_keys(text, set(tx.scalars(hidden)))
+    return without_keys(text, hidden_in(tx, person, text))
 
 
 @contextmanager
@@ -199,7 +202,10 @@ def veiled_refusals(tx: Tx, person: Person) -> Iterator[None]:
         yield
     except (Conflict, Invalid) as refusal:
         with tx.no_autoflush:
-            refusal.args = (veiled(tx, person, str(refusal)),)
+            # "There is no task TA-12" must read the same whether or not there ever was one.
+            living = select(col(Task.id)).where(col(Task.deleted_at).is_(None))
+            if hidden := hidden_in(tx, person, str(refusal)):
+                refusal.args = (without_keys(str(refusal), set(tx.scalars(living.where(col(Task.id).in_(hidden))))),)
         raise
 
 

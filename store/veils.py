@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 from domain.access import Person
 from domain.events import EventType
-from domain.keys import numbers_in, without_keys
+from domain.keys import without_keys
 from store import access
 from store.database import Tx
 from store.events import StoredEvent
@@ -33,8 +33,7 @@ class _Copy(NamedTuple):
 def over(tx: Tx, person: Person, events: Sequence[StoredEvent]) -> list[StoredEvent]:
     if person.administrator:
         return [*events]
-    named = numbers_in("\n".join(text for event in events for text in _texts(event)))
-    hidden = {task_id for task_id, is_seen in access.ever_seen(tx, person, named).items() if not is_seen}
+    hidden = access.hidden_in(tx, person, "\n".join(text for event in events for text in _texts(event)))
     return [_veiled(event, hidden) for event in events] if hidden else [*events]
 
 

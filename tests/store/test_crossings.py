@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from sqlmodel import select
 
+from domain.access import Sharing
 from domain.chat import ChatKind
 from domain.errors import Conflict
 from domain.events import EventType
@@ -18,6 +19,7 @@ from domain.pulls import Feedback
 from domain.status import Column, Hold, State
 from domain.viewer_page import Said
 from store import (
+    access,
     accounts,
     agents,
     beginnings,
@@ -26,12 +28,14 @@ from store import (
     events,
     follow_ups,
     forks,
+    members,
     planning,
     projects,
     pulls,
     readiness,
     tasks,
     title_search,
+    users,
     viewer_page,
 )
 from store.secrets import Keyring
@@ -234,3 +238,25 @@ def test_a_set_up_trusts_a_projects_files_only_while_no_offline_agent_has_worked
     desk.advance(desk.task(start=True, agent_id=offline))
 
     assert not desk.on(task_id, readiness.all_agents_are_online)
+
+
+def new_member(tx, project_id):
+    user = users.create(tx, "Member", "member@example.com", administrator=False)
+    members.put(tx, project_id, user.id, "developer")
+    return access.person(tx, user.id)
+
+
+def test_a_hidden_tasks_key_stays_out_of_reasons_once_it_is_deleted(desk):
+    member = desk.write(new_member, desk.project_id)
+    _living, deleted, erased, _shared = desk.task(), desk.task(), desk.task(), desk.task(sharing=Sharing.SHARED)
+    for each in (deleted, erased):
+        desk.on(each, lambda tx, task: tasks.discard(tx, task, "admin"))
+    desk.write(tasks.erase, erased)
+
+    def refuse(tx):
+        with access.veiled_refusals(tx, member):
+            raise Conflict("TA-1, TA-2, TA-3, TA-4, TA-5")
+
+    assert desk.write(access.veiled, member, "TA-1, TA-2, TA-3, TA-4, TA-5") == "another task, " * 3 + "TA-4, TA-5"
+    with pytest.raises(Conflict, match=r"^another task, TA-2, TA-3, TA-4, TA-5$"):
+        desk.write(refuse)
