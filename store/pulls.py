@@ -143,7 +143,8 @@ def _carry_on(tx: Tx, task: Task, watch: PullWatch) -> None:
     project = tx.get_one(Project, task.project_id)
     if task.status.in_progress or is_pending(task.landing) or task.deleted_at or project.archived:
         return
-    answered, watch.answering_run = watch.answering_run == task.run_id, None
+    answered = watch.answering_run is not None and watch.answering_run == task.run_id
+    watch.answering_run = None
     is_pushed = task.checkpoint == task.landed_checkpoint
     if answered and not is_pushed:
         passed = task.column in (Column.IN_REVIEW, Column.DONE) and all(check.passed for check in task.checks)

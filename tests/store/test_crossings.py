@@ -12,6 +12,7 @@ from domain.errors import Conflict
 from domain.events import EventType
 from domain.forks import Context
 from domain.keys import task_key
+from domain.landing import Destination
 from domain.outcomes import Ending, Outcome
 from domain.permissions import Permissions
 from domain.providers import AccountKind, Provider
@@ -260,3 +261,14 @@ def test_a_hidden_tasks_key_stays_out_of_reasons_once_it_is_deleted(desk):
     assert desk.write(access.veiled, member, "TA-1, TA-2, TA-3, TA-4, TA-5") == "another task, " * 3 + "TA-4, TA-5"
     with pytest.raises(Conflict, match=r"^another task, TA-2, TA-3, TA-4, TA-5$"):
         desk.write(refuse)
+
+
+def test_edits_to_a_landed_task_that_never_ran_are_not_pushed_as_an_answer_to_feedback(desk):
+    desk.write(projects.edit, desk.project_id, {"settings": {"push_fixes": True}}, {}, None)
+    task_id = desk.task(checkpoint="edited", landed_checkpoint="imported")
+    desk.edit(task_id, column=Column.DONE)
+    desk.write(pulls.follow, task_id, [Destination("shop", "stoker/TA-1", "c0ffee", "https://example.com/pull/1")])
+
+    desk.write(pulls.record, task_id, 1, desk.get(task_id).pull_requests, [], 0)
+
+    assert desk.get(task_id).landing is None
