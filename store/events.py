@@ -127,5 +127,5 @@ def _read(
             if len(events) == limit or room < 0:
                 return events, True
             events.append(row)
-            room -= len(row.text or "")
+            room -= len(row.text or "") + (len(str(row.data)) if row.type is EventType.TOOL_CALL else 0)
     return events, False

@@ -9,7 +9,7 @@ from sqlmodel import select
 from domain.access import Sharing
 from domain.chat import ChatKind
 from domain.errors import Conflict
-from domain.events import EventType
+from domain.events import Event, EventType
 from domain.forks import Context
 from domain.keys import task_key
 from domain.landing import Destination
@@ -272,3 +272,12 @@ def test_edits_to_a_landed_task_that_never_ran_are_not_pushed_as_an_answer_to_fe
     desk.write(pulls.record, task_id, 1, desk.get(task_id).pull_requests, [], 0)
 
     assert desk.get(task_id).landing is None
+
+
+def test_a_page_of_events_ends_early_on_long_tool_calls_too(desk):
+    task_id, call = desk.task(), Event(EventType.TOOL_CALL, "Write", {"input": {"content": "x" * 200_000}})
+    desk.on(task_id, lambda tx, task: events.append(tx, task, [call] * 30))
+
+    page, more = desk.write(events.of_task, task_id, 1, 1000, ())
+
+    assert (len(page), more) == (20, True)
