@@ -68,5 +68,5 @@ def state_of(status: Status, upkeep: Upkeep, *, exists: bool, has_workspace: boo
 
 
 def is_resting(status: Status) -> bool:
-    """No turn is open, and none is about to be."""
+    """Its sandbox is a person's to start and stop. Unlike `rewinds.is_at_rest`, a stop may still be under way."""
     return not status.turn_open and (not status.in_progress or status.state is State.INTERRUPTED)

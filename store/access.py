@@ -5,7 +5,7 @@ Roles are read in the transaction that they guard, so a change applies to the ve
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, bindparam, or_, select, true
@@ -59,6 +59,11 @@ def person(tx: Tx, user_id: str, acting_as: str | None = None) -> Person:
     """For what is done on a user's behalf, with the rights that they have now."""
     user = tx.get_one(User, user_id)
     return Person(user.id, acting_as or user.name, user.administrator and not user.disabled)
+
+
+def as_on_board(tx: Tx, user_id: str) -> Person:
+    """For what leads to the board, where a viewer has a page: a notification, a mention or a snooze."""
+    return replace(person(tx, user_id), on_board=True)
 
 
 def grants_of(tx: Tx, person: Person) -> Mapping[str, frozenset[Grant]]:

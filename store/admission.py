@@ -11,7 +11,7 @@ from domain.limits import MAX_UPDATE_CHARS, cut
 from domain.permissions import why_unenforceable
 from domain.projects import ASIDES, SandboxKind
 from domain.status import Pauser, State
-from store import accounts, budgets, dependencies, lapses, slots, turns
+from store import accounts, budgets, dependencies, lapses, slots, turns, upkeep
 from store.database import Tx
 from store.tables import Account, Agent, PauseAll, Project, Run, Task
 from store.transitions import set_status
@@ -83,11 +83,8 @@ def _obstacle(tx: Tx, task: Task, agent: Agent | None, account: Account | None) 
         return Obstacle(f"Its handoff is being written, as {writer}. Stop that to use the full history instead.")
     if task.status.asking:
         return Obstacle(f"Its agent asks: {cut(task.question or '', MAX_UPDATE_CHARS)} Answer with a follow-up.")
-    on_host_unasked = task.sandbox is SandboxKind.HOST and tx.settings.sandbox is not SandboxKind.HOST
-    if on_host_unasked and not tx.get_one(Project, task.project_id).demo:
-        return Obstacle(
-            "Its sandbox is on the host, with no isolation. Start Stoker with `--sandbox host` to allow that."
-        )
+    if refusal := upkeep.why_not_on_host(tx, task):
+        return Obstacle(refusal)
     if agent is None:
         return None
     if reason := why_unenforceable(agent.permissions, agent.provider, task.sandbox or tx.settings.sandbox):

@@ -71,7 +71,7 @@ def _check_room(tx: Tx, parent: Task) -> None:
     settings = tx.get_one(Project, parent.project_id).settings
     if len(family.ancestors(tx, parent)) >= settings.max_child_depth:
         raise Conflict(f"A child would be past max_child_depth ({settings.max_child_depth}). Do the work yourself.")
-    made = select(func.count()).where(col(Descent.ancestor_id) == _root_id(tx, parent))
+    made = select(func.count()).where(col(Descent.ancestor_id) == family.root_id(tx, parent))
     if tx.exec(made).one() >= settings.max_children:
         raise Conflict(
             f"This family of tasks has used up max_children ({settings.max_children}). Do the work yourself."
@@ -96,8 +96,4 @@ def _ensure_budget(tx: Tx, task: Task) -> None:
     limit = tx.get_one(Project, task.project_id).settings.family_budget
     if limit != Amounts() and not any(each.per is Per.TASK for each in budgets.balances(tx, task, task.agent_id)):
         limits = {f"max_{name}": amount for name, amount in asdict(limit).items()}
-        budgets.create(tx, {"task_id": _root_id(tx, task), "per": Per.TASK, **limits})
-
-
-def _root_id(tx: Tx, task: Task) -> int:
-    return min(family.ancestors(tx, task), default=task.id)
+        budgets.create(tx, {"task_id": family.root_id(tx, task), "per": Per.TASK, **limits})

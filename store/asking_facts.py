@@ -17,7 +17,7 @@ from store import access, app_servers, board, events, follow_ups, inbox, sharing
 from store.database import Tx
 from store.rows import Window
 from store.secrets import Keyring
-from store.tables import Agent, Project, Question, Result, Task, Turn, User
+from store.tables import Agent, Project, Question, Task, Turn, User
 
 _LISTED = 20
 _BRIEF_CHARS = 300
@@ -114,7 +114,7 @@ def _in_full(tx: Tx, person: Person, task: Task, redactor: Redactor, room: int) 
     asked = prompts.instructions(task.title, task.description, task.acceptance_criteria, again=False)
     closed = turns.exchanges(tx, task.id, task.turns - task.status.turn_open)
     exchanges = [(redactor.redact(prompt), redactor.redact(said)) for prompt, said in closed]
-    paths = [change.path for change in getattr(tx.get(Result, task.id), "changes", ())]
+    paths = [change.path for change in turns.changes(tx, task)]
     return _in_brief(tx, person, task, redactor) | {
         "instructions": fit_to_show(asked, redactor, room // 10),
         "conversation_of_its_agent": prompts.so_far(exchanges, room // 3) if exchanges else "",

@@ -119,7 +119,7 @@ def _balance(tx: Tx, budget: Budget, task: Task) -> Balance:
         scope = [LEDGER.run_id == task.run_id]
     elif budget.per is Per.TASK and not budget.task_id:
         # Children draw on their root's share, or each new one would bring a fresh budget.
-        scope = [_family(min(family.ancestors(tx, task), default=task.id))]
+        scope = [_family(family.root_id(tx, task))]
     else:
         scope = _shared_scope(tx, budget)
     whose = f"{task_key(budget.task_id)}'s" if budget.task_id else "The agent's" if budget.agent_id else "The project's"

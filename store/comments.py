@@ -54,7 +54,7 @@ def mentionable(tx: Tx, task: Task) -> list[tuple[User, bool]]:
 
 
 def _standing(tx: Tx, user: User, task: Task) -> frozenset[Permission]:
-    return access.permissions_on(tx, notifications.as_on_board(tx, user.id), task)
+    return access.permissions_on(tx, access.as_on_board(tx, user.id), task)
 
 
 def _read(tx: Tx, task: Task, text: str) -> tuple[str, list[User]]:

@@ -20,8 +20,12 @@ _MAX_REPORT_CHARS = 8000
 
 
 def ancestors(tx: Tx, task: Task) -> Sequence[int]:
-    """A parent is older than its children, so the lowest id is the root's."""
     return tx.all(ANCESTORS, task=task.id)
+
+
+def root_id(tx: Tx, task: Task) -> int:
+    """A parent is older than its children."""
+    return min(ancestors(tx, task), default=task.id)
 
 
 def descendants(tx: Tx, task_id: int) -> Sequence[Task]:

@@ -8,14 +8,13 @@ from sqlmodel import col, select
 
 from domain.access import Person
 from domain.beginnings import Files, PastTurn
-from domain.errors import Conflict
 from domain.events import Event, EventType
 from domain.forks import Context, Forking
 from domain.redaction import Redactor
 from domain.rewinds import check_at_rest
 from store import access, attachments, beginnings, events, handoffs, launches, rewinds, secrets, sharing, tasks
 from store.database import Tx
-from store.rows import Page, Window, page_by_number
+from store.rows import Page, Window, page_by_number, require_work
 from store.secrets import Keyring
 from store.tables import FollowUp, Note, Task, Turn
 
@@ -33,8 +32,7 @@ class Plan:
 
 
 def plan(tx: Tx, person: Person, source: Task, number: int | None, context: Context) -> Plan:
-    if not source.is_work:
-        raise Conflict(f"{source.key} is a single question, and goes by itself once it is answered. Fork a task.")
+    require_work(source, "Fork")
     # A handoff is written by an agent.
     tasks.require_creating(tx, person, source.project_id, start=context is Context.COMPACT)
     check_at_rest(source.status, "fork", has_run=source.turns > 0)

@@ -12,10 +12,10 @@ from domain.errors import Conflict, Invalid, NotFound, TooLarge
 from domain.events import Event, EventType
 from domain.variants import MAX_VARIANTS, Pick
 from domain.workspace import Change
-from store import access, events, judgments
+from store import access, events, judgments, turns
 from store.database import Tx
 from store.rows import Page, Window, page_by_offset, revise
-from store.tables import Group, Result, Task
+from store.tables import Group, Task
 
 _LIVING = col(Task.deleted_at).is_(None)
 
@@ -128,7 +128,7 @@ def changes_by_file(tx: Tx, tasks: Sequence[Task]) -> list[dict[str, Change]]:
     """For each file, what the variants did to it. The files that most of them changed come first."""
     files: dict[tuple[str, str], dict[str, Change]] = {}
     for task in tasks:
-        for change in getattr(tx.get(Result, task.id), "changes", ()):
+        for change in turns.changes(tx, task):
             files.setdefault((change.repository, change.path), {})[task.key] = change
     return [files[each] for each in sorted(files, key=lambda each: (-len(files[each]), each))]
 

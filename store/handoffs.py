@@ -18,7 +18,7 @@ from store import accounts, consultations, events, slots, turns
 from store.audience import Audience
 from store.database import Tx
 from store.secrets import Keyring
-from store.tables import Agent, Consultation, Result, Task, Turn
+from store.tables import Agent, Consultation, Task, Turn
 
 _MAX_HANDOFF_CHARS = MAX_HISTORY_CHARS // 10
 _PATHS_NAMED = 200
@@ -33,7 +33,7 @@ def ask(tx: Tx, fork: Task) -> None:
     elif obstacle := accounts.obstacle(tx, fork, agent, accounts.for_task(tx, fork, agent)):
         _fall_back(tx, fork, obstacle.cause)
     else:
-        paths = [change.path for change in getattr(tx.get(Result, fork.id), "changes", ())]
+        paths = [change.path for change in turns.changes(tx, fork)]
         question = handoff_question(exchanges, some_of(paths, _PATHS_NAMED))
         consultation = Consultation(project_id=fork.project_id, fork_id=fork.id)
         title = f"Write the handoff for {fork.key}"

@@ -12,14 +12,26 @@ from domain.limits import MAX_UPDATE_CHARS
 from domain.packages import ImportMode, Provenance, finished_status
 from domain.redaction import Redactor
 from domain.status import Column, Hold, State, Status
-from store import access, attachments, beginnings, controls, events, marks, objectives, projects, slots, tasks, upkeep
+from store import (
+    access,
+    attachments,
+    beginnings,
+    controls,
+    events,
+    marks,
+    objectives,
+    projects,
+    readiness,
+    slots,
+    tasks,
+    upkeep,
+)
 from store.attachments import Upload
 from store.database import Tx
 from store.home import Home
 from store.rows import find
 from store.secrets import Keyring
 from store.tables import Note, Objective, Project, Task
-from store.tables.projects import SecretUse
 from store.transitions import set_status
 
 _NAME_ONE = "Name the project to import into, with project_id or --project."
@@ -88,10 +100,7 @@ def choose_project(tx: Tx, person: Person, asked: str | None, named: str | None,
 def destination(tx: Tx, person: Person, project: Project, mode: ImportMode) -> Destination:
     tasks.require_creating(tx, person, project.id, start=mode is ImportMode.RUNNING)
     projects.refuse_if_demo(project, "imports")
-    keyring = Keyring(tx, project, person.id)
-    by_url = keyring.values(SecretUse.REPOSITORY)
-    tokens = {each.name: by_url[each.url] for each in project.repositories if each.url in by_url}
-    return Destination(project, keyring.redactor, tokens)
+    return Destination(project, Keyring(tx, project, person.id).redactor, readiness.tokens_of(tx, project))
 
 
 def store_events(tx: Tx, task_id: int, stored: int, past: Sequence[PastEvent]) -> None:

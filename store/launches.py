@@ -11,6 +11,7 @@ from domain.keys import task_key
 from domain.limits import MAX_ATTACHMENTS
 from store import access, accounts, attachments, beginnings, groups, marks, objectives, secrets, sharing, slots, tasks
 from store.database import Tx
+from store.rows import require_work
 from store.tables import Agent, Attachment, Objective, Task
 
 
@@ -34,8 +35,7 @@ class Stock:
 def resubmit(
     tx: Tx, person: Person, source: Task, request: Request, stock: Stock | None, *, as_variant: bool
 ) -> list[Task]:
-    if not source.is_work:
-        raise Conflict(f"{source.key} is a single question, and goes by itself once it is answered. Resubmit a task.")
+    require_work(source, "Resubmit")
     present = (groups.variants(tx, source.group_id) if source.group_id else [source]) if as_variant else []
     access.require(tx, person, Permission.CHANGE, *present)
     if access.hidden_among(tx, person, source.prerequisite_ids):

@@ -2,8 +2,7 @@
 
 import secrets
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from sqlalchemy import Integer, bindparam
 from sqlmodel import col, or_, select, union_all
@@ -15,7 +14,7 @@ from domain.notifications import Occasion
 from domain.snooze import MAX_UNTIL_DONE, is_under_way, return_time
 from store import access, family, groups, judgments, notifications, upkeep
 from store.database import Tx
-from store.tables import Descent, FollowUp, Mark, Project, Task
+from store.tables import Descent, Mark, Project, Task
 
 _CHANGED = bindparam("tasks", type_=Integer, expanding=True)
 _LINEAGE = union_all(
@@ -23,9 +22,6 @@ _LINEAGE = union_all(
     select(Descent.ancestor_id).where(col(Descent.task_id).in_(_CHANGED)),
 )
 _WATCHING = select(Mark.snooze_id, Mark.task_id).where(col(Mark.until_done), col(Mark.task_id).in_(_LINEAGE))
-_SCHEDULED = select(FollowUp.id).where(
-    FollowUp.task_id == bindparam("task"), col(FollowUp.turn).is_(None), col(FollowUp.due_at).is_not(None)
-)
 
 
 def of(tx: Tx, person: Person, task: Task) -> Mark:
@@ -51,11 +47,9 @@ def set_unread(tx: Tx, mark: Mark, unread: bool) -> Mark:
     return mark
 
 
-def snooze(
-    tx: Tx, mark: Mark, until: datetime | None, *, until_done: bool, longest: timedelta = MAX_UNTIL_DONE
-) -> Mark:
+def snooze(tx: Tx, mark: Mark, until: datetime | None, *, until_done: bool) -> Mark:
     """It pins the task too, so that it has a place to return to. The variants of a group are snoozed as one."""
-    when = return_time(until, tx.now, longest if until_done else None)
+    when = return_time(until, tx.now, MAX_UNTIL_DONE if until_done else None)
     if until_done and (refusal := until_done_refusal(tx, mark)):
         raise Conflict(refusal)
     for each in _with_variants(tx, mark):
@@ -133,15 +127,14 @@ def _why_over(tx: Tx, mark: Mark, now: datetime) -> str | None:
 
 def _family_is_under_way(tx: Tx, mark: Mark, task: Task) -> bool:
     """A child that the user cannot open is not waited for."""
-    person = replace(access.person(tx, mark.user_id), on_board=True)
+    person = access.as_on_board(tx, mark.user_id)
     project = tx.get_one(Project, task.project_id)
     roots = groups.variants(tx, task.group_id) if task.group_id else [task]
     everyone = (each for root in roots for each in (root, *family.descendants(tx, root.id)))
     members = [each for each in everyone if access.permissions_on(tx, person, each)]
     autopilot = project.autopilot and not project.archived
     return any(
-        is_under_way(each.status, scheduled=bool(tx.all(_SCHEDULED, task=each.id)), autopilot=autopilot)
-        for each in members
+        is_under_way(each.status, scheduled=upkeep.has_scheduled(tx, each), autopilot=autopilot) for each in members
     ) or any(judgments.any_under_way(tx, group_id) for group_id in {each.group_id for each in members} if group_id)
 
 
@@ -150,7 +143,7 @@ def _with_variants(tx: Tx, mark: Mark) -> list[Mark]:
     task = tx.get_one(Task, mark.task_id)
     if not task.group_id:
         return [mark]
-    person = replace(access.person(tx, mark.user_id), on_board=True)
+    person = access.as_on_board(tx, mark.user_id)
     others = (each for each in groups.variants(tx, task.group_id) if each.id != task.id)
     return [mark, *(of(tx, person, each) for each in others if access.permissions_on(tx, person, each))]
 

@@ -1,7 +1,6 @@
 """Notifications: stored with their cause, and shown by what their user may see at the time."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -97,7 +96,7 @@ def mark_task_read(tx: Tx, user_id: str, task_id: int) -> None:
 def for_sending(tx: Tx, notification: Notification) -> Wording | None:
     """None if its user may no longer know of it. Whatever leaves Stoker is redacted afresh."""
     task = tx.get_one(Task, notification.task_id)
-    held = access.permissions_on(tx, as_on_board(tx, notification.user_id), task)
+    held = access.permissions_on(tx, access.as_on_board(tx, notification.user_id), task)
     if task.deleted_at or needed_for(notification.occasion) not in held:
         return None
     redactor = Keyring(tx, task).redactor
@@ -107,11 +106,6 @@ def for_sending(tx: Tx, notification: Notification) -> Wording | None:
         sharing.redacted_title(task, redactor),
         comment and excerpt(redactor.redact(comment)),
     )
-
-
-def as_on_board(tx: Tx, user_id: str) -> Person:
-    """A notification leads to the board, where a viewer has a page."""
-    return replace(access.person(tx, user_id), on_board=True)
 
 
 def of_comment(tx: Tx, task: Task, seq: int) -> Sequence[Notification]:

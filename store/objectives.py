@@ -6,10 +6,10 @@ from typing import Any
 from sqlmodel import col, func, null, select
 
 from domain.access import Permission, Permitted, Person, Sharing, refuse, why_not
-from domain.errors import Conflict, Invalid, NotFound
+from domain.errors import Invalid, NotFound
 from store import access, attachments, projects, slots
 from store.database import Tx
-from store.rows import Page, Window, check_version, find, page_by_offset, revise
+from store.rows import Page, Window, check_version, find, page_by_offset, require_work, revise
 from store.tables import Agent, Attachment, Objective, Project, Task
 
 # What an objective takes from a task, and gives to each that it launches.
@@ -52,8 +52,7 @@ def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Se
 
 def save(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any]) -> Objective:
     """It takes the task's set-up and the files that were attached to its instructions, but none of its results."""
-    if not task.is_work:
-        raise Conflict(f"{task.key} is a single question, and goes by itself once it is answered. Save a task.")
+    require_work(task, "Save")
     agent_ids = [agent.id for agent in slots.candidates(tx, task.project_id, None) if agent.id == task.agent_id]
     fields = {name: getattr(task, name) for name in SETUP} | {"agent_ids": agent_ids}
     first = tx.get(Agent, next(iter(changes.get("agent_ids", ())), None))

@@ -20,7 +20,7 @@ from domain.rewinds import Position
 from domain.status import Column, State
 from store import beginnings, commands, events, memory, turns, upkeep
 from store.database import Tx
-from store.rows import Page, Window, page_by_number
+from store.rows import Page, Window, page_by_number, require_work
 from store.secrets import Keyring
 from store.tables import EventRow, Note, Project, Rewind, Task, Turn
 from store.transitions import set_status
@@ -148,8 +148,7 @@ def all_turns(tx: Tx, task: Task, window: Window) -> Page[Turn]:
 
 
 def _check(task: Task) -> None:
-    if not task.is_work:
-        raise Conflict(f"{task.key} is a single question, and goes by itself once it is answered. Rewind a task.")
+    require_work(task, "Rewind")
     rewinds.check_rewindable(task.status, task.landing, has_run=task.turns > 0)
 
 

@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, TypeVar
 from sqlmodel import SQLModel, col
 from sqlmodel.sql.expression import SelectOfScalar
 
-from domain.errors import Invalid, NotFound, Outdated
+from domain.errors import Conflict, Invalid, NotFound, Outdated
 from domain.keys import task_key, task_number
 from domain.projects import ASIDES
 from store.database import Tx
@@ -40,6 +40,11 @@ def find_task(tx: Tx, key: str, field: str | None = None) -> Task:
     except NotFound as error:
         raise (Invalid(f"{field}: {error}") if field else error) from None
     return task
+
+
+def require_work(task: Task, verb: str) -> None:
+    if not task.is_work:
+        raise Conflict(f"{task.key} is a single question, and goes by itself once it is answered. {verb} a task.")
 
 
 def check_version(row: Versioned, expected: int | None) -> None:

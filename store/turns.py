@@ -156,6 +156,11 @@ def _keep_result(tx: Tx, task: Task, turn: Turn, result: Result) -> None:
     measure_changes(task, result.changes)
 
 
+def changes(tx: Tx, task: Task) -> Sequence[Change]:
+    result = tx.get(Result, task.id)
+    return result.changes if result else ()
+
+
 def measure_changes(task: Task, changes: Sequence[Change]) -> None:
     task.changed_files = len(changes)
     task.additions = sum(change.additions or 0 for change in changes)

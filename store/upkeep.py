@@ -72,10 +72,16 @@ def has_scheduled(tx: Tx, task: Task) -> bool:
     return bool(tx.all(_SCHEDULED, task=task.id))
 
 
-def why_not_start(tx: Tx, task: Task) -> str | None:
-    is_allowed = tx.settings.sandbox is SandboxKind.HOST or tx.get_one(Project, task.project_id).demo
-    if task.sandbox is SandboxKind.HOST and not is_allowed:
+def why_not_on_host(tx: Tx, task: Task) -> str | None:
+    unasked = task.sandbox is SandboxKind.HOST and tx.settings.sandbox is not SandboxKind.HOST
+    if unasked and not tx.get_one(Project, task.project_id).demo:
         return "Its sandbox is on the host, with no isolation. Start Stoker with `--sandbox host` to allow that."
+    return None
+
+
+def why_not_start(tx: Tx, task: Task) -> str | None:
+    if refusal := why_not_on_host(tx, task):
+        return refusal
     if of(task).wish in (Wish.REMOVE, Wish.DISCARD):
         return f"The sandbox of {task.key} is being removed. Start it once that has ended."
     return None

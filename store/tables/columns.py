@@ -91,5 +91,10 @@ def task_id(**field: Any) -> Any:
     return Field(foreign_key="task.id", ondelete="CASCADE", **field)
 
 
+def project_id(**field: Any) -> Any:
+    """A row that goes with its project."""
+    return Field(foreign_key="project.id", ondelete="CASCADE", **field)
+
+
 def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
     return Index(name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where))

@@ -8,11 +8,7 @@ from sqlmodel import Field, SQLModel
 from domain.beginnings import Files
 from domain.rewinds import Position
 from domain.variants import Entrant, JudgmentState
-from store.tables.columns import choice, random_id, task_id, value
-
-
-def _project_id() -> Any:
-    return Field(foreign_key="project.id", ondelete="CASCADE", index=True)
+from store.tables.columns import choice, project_id, random_id, task_id, value
 
 
 class Rewind(SQLModel, table=True):
@@ -36,7 +32,7 @@ class Group(SQLModel, table=True):
     __tablename__ = "variantgroup"
 
     id: str = random_id("grp")
-    project_id: str = _project_id()
+    project_id: str = project_id(index=True)
     name: str
     version: int = 1
     created_at: datetime
@@ -63,7 +59,7 @@ class Objective(SQLModel, table=True):
     """Instructions to launch tasks from. Its fields are named as a task's are."""
 
     id: str = random_id("obj")
-    project_id: str = _project_id()
+    project_id: str = project_id(index=True)
     owner_id: str = Field(foreign_key="user.id")
     title: str
     description: str = ""

@@ -7,12 +7,7 @@ from sqlmodel import Field, SQLModel
 
 from domain.chat import ChatKind
 from domain.memory import DecisionState, MemoryKind
-from store.tables.columns import choice, partial_index, task_id, value
-
-
-def _project_id() -> str:
-    project_id: str = Field(foreign_key="project.id", ondelete="CASCADE")
-    return project_id
+from store.tables.columns import choice, partial_index, project_id, task_id, value
 
 
 class Dependency(SQLModel, table=True):
@@ -28,7 +23,7 @@ class ChatMessage(SQLModel, table=True):
     )
 
     id: int = Field(default=None, primary_key=True)
-    project_id: str = _project_id()
+    project_id: str = project_id()
     kind: ChatKind = choice(ChatKind)
     author: str
     text: str
@@ -64,7 +59,7 @@ class Memory(SQLModel, table=True):
     )
 
     id: int = Field(default=None, primary_key=True)
-    project_id: str = _project_id()
+    project_id: str = project_id()
     # No foreign key: what was learned outlives the task.
     task_id: int | None = Field(default=None, index=True)
     # It follows the task's sharing: see `domain.sharing.private_to`.
