@@ -38,7 +38,7 @@ def adopt(tx: Tx, task: Task, parent: Task) -> None:
         raise Invalid("parent: a child task belongs to its parent's project.")
     for ancestor_id in (parent.id, *tx.all(ANCESTORS, task=parent.id)):
         tx.add(Descent(ancestor_id=ancestor_id, task_id=task.id))
-    task.parent_id, task.owner_id, task.carried_secrets = parent.id, parent.owner_id, parent.carried_secrets
+    task.parent_id, task.carried_secrets = parent.id, parent.carried_secrets
 
 
 def tell_parent(tx: Tx, child: Task, news: str) -> None:

@@ -50,7 +50,8 @@ def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Se
     require_creating(tx, person, plain["project_id"], start=start)
     parent = _parent(tx, person, plain.pop("parent", None))
     plain["sharing"] = sharing.at_launch(tx, plain["project_id"], parent, plain.get("sharing"))
-    task = Task(**plain, owner_id=person.id, position=position, ready_since=tx.now, created_at=tx.now)
+    owner_id = parent.owner_id if parent else person.id
+    task = Task(**plain, owner_id=owner_id, position=position, ready_since=tx.now, created_at=tx.now)
     _check(tx, task, assigned=True)
     if task.account_id:
         _check_account(tx, task)

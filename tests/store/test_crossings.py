@@ -8,7 +8,7 @@ from sqlmodel import select
 
 from domain.access import Sharing
 from domain.chat import ChatKind
-from domain.errors import Conflict
+from domain.errors import Conflict, Invalid
 from domain.events import Event, EventType
 from domain.forks import Context
 from domain.keys import task_key
@@ -281,3 +281,14 @@ def test_a_page_of_events_ends_early_on_long_tool_calls_too(desk):
     page, more = desk.write(events.of_task, task_id, 1, 1000, ())
 
     assert (len(page), more) == (20, True)
+
+
+def test_a_child_is_refused_an_account_that_does_not_serve_its_parents_owner(desk):
+    member = desk.write(new_member, desk.project_id)
+    fields = {"name": "Own", "kind": AccountKind.OPENAI_API_KEY, "secret": "made-up", "base_url": None}
+    account = desk.write(accounts.create, member, **fields, server=False, project_ids=[])
+    child = {"project_id": desk.project_id, "title": "Part", "parent": task_key(desk.task(sharing=Sharing.SHARED))}
+
+    with pytest.raises(Invalid, match="only the task owner's accounts"):
+        desk.write(tasks.create, member, child | {"account_id": account.id}, [], start=False)
+    assert desk.write(tasks.create, member, child, [], start=False).owner_id == desk.person.id
