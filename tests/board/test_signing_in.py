@@ -42,10 +42,11 @@ def test_an_invited_user_joins_makes_a_token_signs_in_again_and_is_disabled(shar
     guest.get_by_role("menuitem", name="Sign out").click()
     expect(guest).to_have_url(re.compile("/sign-in"))
 
-    guest.goto("/settings/profile")
+    guest.goto("/settings/profile#pane=changes")
     guest.get_by_label("Email").and_(guest.locator("[name]")).fill(email)
     guest.get_by_label("Password", exact=True).fill(PASSWORD)
     guest.keyboard.press("Enter")
+    expect(guest).to_have_url(re.compile("/settings/profile#pane=changes$"))
     guest.get_by_role("button", name="New token").click()
     guest.get_by_role("dialog").get_by_label("Name").fill("laptop")
     guest.keyboard.press("Enter")

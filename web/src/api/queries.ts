@@ -17,7 +17,7 @@ export const SIGN_IN = "/sign-in";
 function leaveIfSignedOut(error: unknown) {
   if (error instanceof ApiError && error.status === 401 && location.pathname !== SIGN_IN) {
     // A full load, so that nothing that was read stays in memory.
-    location.assign(`${SIGN_IN}?${new URLSearchParams({ next: location.pathname + location.search })}`);
+    location.assign(`${SIGN_IN}?${new URLSearchParams({ next: location.pathname + location.search + location.hash })}`);
   }
 }
 

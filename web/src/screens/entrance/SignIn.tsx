@@ -19,7 +19,7 @@ const REFUSALS = new Map([
 /** Anyone can write a link to this page, so where it leads is kept on the board. */
 function onTheBoard(path: string): string {
   const url = URL.canParse(path, location.origin) ? new URL(path, location.origin) : undefined;
-  return url?.origin === location.origin ? url.pathname.replace(/^\/+/, "/") + url.search : "/";
+  return url?.origin === location.origin ? url.pathname.replace(/^\/+/, "/") + url.search + url.hash : "/";
 }
 
 /** A link's code is in the fragment, which reaches no log. */
