@@ -59,6 +59,7 @@ def test_a_run_is_approved_redirected_and_given_a_queue_and_a_schedule(shared_se
 
     reply(page).fill("check tomorrow")
     button(page, "Schedule send").click()
+    assert button(page, "Schedule").get_by_text("Schedule").evaluate("label => label.scrollWidth <= label.clientWidth")
     page.get_by_role("button", name="Tomorrow morning").click()
     scheduled = page.get_by_role("region", name="Scheduled")
     expect(scheduled).to_contain_text("check tomorrow")
@@ -146,6 +147,12 @@ def test_text_stays_text_edits_are_saved_and_the_layout_is_remembered(shared_ser
     page.get_by_role("menuitem", name="Reset layout").click()
     expect(sections.first).to_have_attribute("aria-label", "Details")
     expect(page.get_by_role("region", name="Attachments")).to_be_visible()
+
+    page.set_viewport_size({"width": 1366, "height": 500})
+    button(page, "More actions").click()
+    expect(page.get_by_role("menu", name="More actions")).to_be_in_viewport(ratio=1)
+    page.get_by_role("menuitem").last.click()
+    expect(page.get_by_role("dialog")).to_contain_text(f"Delete {key}?")
 
 
 def test_a_flood_of_output_is_followed_and_can_be_read_back_without_a_gap(shared_service, page):

@@ -38,8 +38,17 @@ export const theme = createTheme({
     Checkbox: { defaultProps: { radius: "sm" } },
     CloseButton: { defaultProps: { "aria-label": "Close" } },
     Drawer: { defaultProps: { position: "right", transitionProps: quick, overlayProps: { backgroundOpacity: 0.3 } } },
-    // The placeholder is a stray child of the menu for a screen reader.
-    Menu: { defaultProps: { shadow: "md", position: "bottom-end", withInitialFocusPlaceholder: false } },
+    Menu: {
+      defaultProps: {
+        shadow: "md",
+        position: "bottom-end",
+        // The placeholder is a stray child of the menu for a screen reader.
+        withInitialFocusPlaceholder: false,
+        // A menu that is taller than the room it has scrolls.
+        middlewares: { size: { padding: 8 } },
+      },
+      styles: { dropdown: { overflowY: "auto" } },
+    },
     Modal: { defaultProps: { radius: "lg", transitionProps: quick, overlayProps: { backgroundOpacity: 0.4 } } },
     ModalTitle: { defaultProps: { fw: 600 } },
     Notification: { defaultProps: { withBorder: true } },

@@ -103,7 +103,7 @@ export function ChatTools({ chat: { dialogue, earlier, choose } }: { chat: Chat 
               <History />
             </ActionIcon>
           </Menu.Target>
-          <Menu.Dropdown mah={420} style={{ overflowY: "auto" }}>
+          <Menu.Dropdown>
             {earlier.map(({ id, title }) => (
               <Menu.Item key={id} rightSection={id === dialogue?.id && <Check />} onClick={() => choose(id)}>
                 <Text truncate inherit maw={240}>

@@ -24,7 +24,7 @@ export function Choice<Value>({ label, value, options, onChange, disabled, chevr
           {chevron && !disabled && <ChevronDown color="var(--mantine-color-dimmed)" />}
         </UnstyledButton>
       </Menu.Target>
-      <Menu.Dropdown mah={360} style={{ overflowY: "auto" }}>
+      <Menu.Dropdown>
         {options.map((option) => (
           <Menu.Item
             key={`${option.value}`}

@@ -15,7 +15,7 @@ interface Props extends OfTask {
 export function ScheduleButton({ task, disabled, onChoose }: Props & { disabled: boolean }) {
   const [opened, setOpened] = useState(false);
   return (
-    <Popover opened={opened} onChange={setOpened} position="top-start" shadow="md" width={310} trapFocus returnFocus>
+    <Popover opened={opened} onChange={setOpened} position="top-start" shadow="md" width={340} trapFocus returnFocus>
       <Popover.Target>
         <ActionIcon
           aria-label="Schedule send"
@@ -83,7 +83,7 @@ function Times({ task, onChoose }: Props) {
           }}
           {...keepsEscape}
         />
-        <Button disabled={!time} onClick={scheduleExactly} {...keepsEscape}>
+        <Button flex="none" disabled={!time} onClick={scheduleExactly} {...keepsEscape}>
           Schedule
         </Button>
       </Group>

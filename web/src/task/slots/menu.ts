@@ -14,8 +14,8 @@ export const MORE_ACTIONS: Parts = {
   DialogItems,
   BranchItems,
   ReshapingItems,
+  ExportItem,
   EditorItem,
   WorkflowItem,
   DeleteItem,
-  ExportItem,
 };
