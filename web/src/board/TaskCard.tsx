@@ -6,6 +6,7 @@ import { Badges } from "@/tasks/Badges";
 import { ChangeSize, Cost } from "@/tasks/Figures";
 import { Ago } from "@/ui/Ago";
 import { counted } from "@/ui/format";
+import { WithCode } from "@/ui/WithCode";
 import classes from "./Board.module.css";
 import { Assignee, CardTitle, Identity, Tools } from "./CardParts";
 import { useCardProps } from "./cardKeys";
@@ -31,10 +32,8 @@ const unmarked = (text: string | null) => text?.replace(/^#+ |\*\*|`/gm, "");
 const Content = memo(function Content({ card }: { card: Card }) {
   // In these two the column says it all.
   const plain = card.state === "completed" || (card.state === "idle" && !card.hold);
-  const line =
-    (plain ? null : card.reason) ??
-    card.headway?.doing ??
-    (card.column === "done" ? null : unmarked(card.latest_update));
+  const reason = plain ? null : card.reason;
+  const line = reason ?? card.headway?.doing ?? (card.column === "done" ? null : unmarked(card.latest_update));
   return (
     <>
       <div className={classes.line}>
@@ -46,7 +45,7 @@ const Content = memo(function Content({ card }: { card: Card }) {
         <Badges task={card} />
         <PullBadges pulls={card.pull_requests} />
       </div>
-      {line && <div className={classes.update}>{line}</div>}
+      {line && <div className={classes.update}>{reason ? <WithCode text={reason} /> : line}</div>}
       <Headway card={card} />
       <div className={classes.line}>
         <Assignee card={card} named />

@@ -4,6 +4,7 @@ import { api, type Schemas } from "@/api/client";
 import { useService } from "@/api/directory";
 import { spoken } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
+import { WithCode } from "@/ui/WithCode";
 import { Fields, Row } from "./parts/Form";
 import { Page, Panel } from "./parts/Page";
 
@@ -54,10 +55,12 @@ function Finding({ check: { name, verdict, detail, fix } }: { check: Schemas["Di
         {spoken(name)}
       </Text>
       <Box miw={0}>
-        <Text>{detail}</Text>
+        <Text>
+          <WithCode text={detail} />
+        </Text>
         {fix && (
           <Text size="xs" c="dimmed" mt={2}>
-            {fix}
+            <WithCode text={fix} />
           </Text>
         )}
       </Box>

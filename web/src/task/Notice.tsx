@@ -1,6 +1,7 @@
 import { Text } from "@mantine/core";
 import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { WithCode } from "@/ui/WithCode";
 import classes from "./Task.module.css";
 
 interface Props {
@@ -16,7 +17,9 @@ export function Notice({ icon: Icon, color, title, children }: Props) {
     <div className={classes.notice} role="status" tabIndex={0}>
       <Icon color={`var(--mantine-color-${color}-text)`} />
       <div>
-        <Text fw={children ? 500 : 400}>{title}</Text>
+        <Text fw={children ? 500 : 400}>
+          <WithCode text={title} />
+        </Text>
         {children}
       </div>
     </div>

@@ -1,6 +1,7 @@
 import { Alert, Center, Loader } from "@mantine/core";
 import type { ReactNode } from "react";
 import { ApiError } from "@/api/client";
+import { WithCode } from "./WithCode";
 
 interface Props<Data> {
   query: { data: Data | undefined; error: unknown };
@@ -28,7 +29,7 @@ export function Refusal({ error, m }: { error: unknown; m?: string }) {
   return (
     error instanceof Error && (
       <Alert color="red" p="xs" m={m}>
-        {error.message}
+        <WithCode text={error.message} />
       </Alert>
     )
   );

@@ -1,8 +1,9 @@
 import { Button, Group, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
+import { WithCode } from "./WithCode";
 
 export function showError(error: Error) {
-  notifications.show({ id: error.message, color: "red", message: error.message, autoClose: 8000 });
+  notifications.show({ id: error.message, color: "red", message: <WithCode text={error.message} />, autoClose: 8000 });
 }
 
 /** A toast with one button. Showing an `id` again replaces that toast. */

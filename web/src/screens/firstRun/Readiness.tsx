@@ -1,5 +1,6 @@
 import { Alert, Text } from "@mantine/core";
 import { api } from "@/api/client";
+import { WithCode } from "@/ui/WithCode";
 
 /** What the doctor finds that would keep a first task from running, or run it with no isolation. */
 export function Readiness() {
@@ -18,7 +19,7 @@ export function Readiness() {
         </Text>
         <Text>
           {name === "docker" && `${detail} To mend it: `}
-          {fix}
+          <WithCode text={fix ?? ""} />
         </Text>
       </Alert>
     ));

@@ -1,6 +1,7 @@
 import { Anchor, Button, Code, Group, Text } from "@mantine/core";
 import { CircleAlert, GitMerge } from "lucide-react";
 import { client, ofTask } from "@/api/client";
+import { WithCode } from "@/ui/WithCode";
 import { useRequest } from "../editing";
 import { Notice } from "../Notice";
 import type { OfTask } from "../slots/types";
@@ -33,7 +34,11 @@ export function LandingNotice({ task }: OfTask) {
   if (landing.state !== "refused") {
     return (
       <Notice icon={GitMerge} color="gray" title="Landing…">
-        {landing.reason && <Text c="dimmed">{landing.reason}</Text>}
+        {landing.reason && (
+          <Text c="dimmed">
+            <WithCode text={landing.reason} />
+          </Text>
+        )}
       </Notice>
     );
   }
@@ -53,7 +58,11 @@ export function LandingNotice({ task }: OfTask) {
       color="red"
       title={conflicts.length > 0 ? "It conflicts with newer work" : "It did not land"}
     >
-      {conflicts.length === 0 && <Text c="dimmed">{landing.reason}</Text>}
+      {conflicts.length === 0 && (
+        <Text c="dimmed">
+          <WithCode text={landing.reason ?? ""} />
+        </Text>
+      )}
       <Group gap={4}>
         {conflicts.slice(0, MOST_NAMED).map(({ repository, path }) => (
           <Code key={`${repository}/${path}`}>{`${repository}/${path}`}</Code>
