@@ -16,7 +16,7 @@ from api.schemas.personal import ListedCard
 from api.schemas.tasks import NewTask, RunView, TaskEdit, TaskView, as_columns, card_fields
 from domain import actions
 from domain.access import Permission, Person, in_order
-from domain.errors import Invalid
+from domain.errors import Conflict, Invalid
 from domain.keys import task_key, task_number
 from domain.landing import LandingStatus
 from domain.projects import Priority
@@ -175,9 +175,16 @@ async def changed_on_disk(call: Call, task: Task) -> int:
     """While an agent or a person works there, the stored changes are behind, so the workspace itself is asked."""
     folder = call.backend.database.home.sandboxes / task.key
     in_use = task.status.turn_open or upkeep.is_started(task) or task.edited_at
-    if in_use:
-        await at_its_sandbox(call, task.key, if_reachable=True)
-    if not in_use or task.bases is None or not holds_workspace(folder):
+    if not in_use or task.bases is None:
+        return 0
+    await at_its_sandbox(call, task.key, if_reachable=True)
+    database = call.backend.database
+    if database.settings.many_machines and task.worker_id not in (None, database.home.worker):
+        raise Conflict(
+            f"The sandbox of {task.key} is in use on another machine, and could not be checked for work that is not "
+            "landed. Stop it first, or delete with force=true."
+        )
+    if not holds_workspace(folder):
         return 0
     so_far = await fresh_checkpoint(call.backend.workspaces, task.key, folder, task.bases, task.checkpoint)
     return 0 if so_far.id == task.landed_checkpoint else len(so_far.changes)

@@ -36,6 +36,7 @@ def test_tasks_wait_for_a_silent_worker_and_go_on_when_it_returns(start_cluster)
 
     with cluster.frozen("one"):
         assert "`stoker worker forget one`" in api.wait_for(working, state="waiting")["reason"]
+        assert "could not be checked" in api.http.delete(f"/tasks/{working}").json()["detail"]
         assert "one, is silent" in api.post(f"/tasks/{stopped}/stop")["reason"]
         api.post(f"/tasks/{idle}/follow-ups", text="again")
         assert "one, is silent" in api.wait_for(idle, state="waiting")["reason"]
