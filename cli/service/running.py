@@ -25,6 +25,7 @@ from cli.service.deadline import Deadline
 from cli.service.logs import configure_logging
 from cli.service.supervisor import keep_systemd_informed
 from cli.service.traces import exporting_traces
+from cli.terminal import visible
 from domain.errors import Invalid, StokerError, Unavailable
 from domain.workers import FIRST
 from store import audit, meters, people, sessions, tending
@@ -228,5 +229,5 @@ async def _say_who_works_on(database: Database) -> None:
     if working:
         print("\nThese tasks' agents stay alive and finish their turn. Nothing that they do is lost:")
         for task in working:
-            print(f"  {task.key}  {task.title}")
+            print(f"  {task.key}  {visible(task.title)}")
         print(f"To stop one, start Stoker again with `stoker up`, then run `stoker stop {working[0].key}`.", flush=True)

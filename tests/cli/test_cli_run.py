@@ -125,11 +125,11 @@ def test_up_says_that_its_port_is_taken(make_service, command):
 
 def test_ctrl_c_on_up_names_the_agents_that_work_on(service, tmp_path):
     project = service.project(variables={"GATE": str(tmp_path / "gate")})
-    key = service.task(project, service.agent(project, GATED), title="Long job")["key"]
+    key = service.task(project, service.agent(project, GATED), title="Long\x9b job")["key"]
     service.wait_for_output(key, "before")
 
     assert service.stop() == [0]
 
-    assert f"{key}  Long job" in service.log()
+    assert rf"{key}  Long\x9b job" in service.log()
     assert f"stoker stop {key}" in service.log()
     assert service.agent_processes(key)
