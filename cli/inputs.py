@@ -18,6 +18,8 @@ from domain.errors import Invalid, TooLarge
 from domain.limits import MAX_ATTACHMENT_BYTES, MAX_PROMPT_CHARS, MIB
 
 STDIN = Path("-")
+# For a command that asks for a secret. The parser's own refusal of an extra argument would repeat it.
+TAKES_A_SECRET = {"allow_extra_args": True}
 _TITLE_CHARS = 200
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
@@ -70,6 +72,14 @@ def read_secret(question: str, file: Path | None) -> str:
     if not secret.strip():
         raise Invalid("The value is empty. Pipe it in, give --file, or run this in a terminal to be asked for it.")
     return secret
+
+
+def refuse_secret_argument(given: object) -> None:
+    if given:
+        raise Invalid(
+            "A key, password or other secret is never an argument, which the shell's history keeps. "
+            "Leave it out to be asked for it, or pipe it in."
+        )
 
 
 def ask_hidden(question: str, *, twice: bool = False) -> str:

@@ -4,17 +4,15 @@ import typer
 
 from cli import options
 from cli.client import Client
-from cli.inputs import given
+from cli.inputs import TAKES_A_SECRET, given, refuse_secret_argument
 from cli.names import ids_of
 from cli.terminal import Styled, report, say
-from domain.errors import Invalid
 from domain.providers import AccountKind
 
 app = typer.Typer(help="Start here")
 
 
-# The parser's own refusal of an extra argument would repeat the key.
-@app.command(context_settings={"allow_extra_args": True})
+@app.command(context_settings=TAKES_A_SECRET)
 def login(
     context: typer.Context,
     name: Annotated[str | None, typer.Option(help="The account's name. One that exists is renewed.")] = None,
@@ -37,8 +35,7 @@ def login(
     from cli.service.background import ensure_running
     from cli.signing_in import store
 
-    if context.args:
-        raise Invalid("A key is never an argument, which the shell's history keeps. Run `stoker login` alone.")
+    refuse_secret_argument(context.args)
     credential, client = read_credential(file, (kind,) if kind else tuple(AccountKind)), Client.of(home)
     ensure_running(client.locator)
     fields = given(name=name or None, base_url=base_url, server=server)

@@ -67,8 +67,9 @@ def channels(as_json: options.AsJson = False) -> None:
     )
 
 
-@app.command()
+@app.command(context_settings=inputs.TAKES_A_SECRET)
 def add(
+    context: typer.Context,
     name: Annotated[str | None, typer.Option(help="By default, its service's.")] = None,
     on: Occasions = None,
     email: Annotated[bool, typer.Option("--email", help="Your own email address, in place of a URL.")] = False,
@@ -76,6 +77,7 @@ def add(
     as_json: options.AsJson = False,
 ) -> None:
     """Add a channel. Its Apprise URL is a secret: it is read from a hidden prompt, standard input or --file."""
+    inputs.refuse_secret_argument(context.args)
     address = OWN_EMAIL if email else inputs.read_secret("Apprise URL", file)
     added = Client().post(_CHANNELS, inputs.given(address=address, name=name, occasions=on or None))
     report(added, as_json, f"Added {added['name']}. Try it with `stoker notifications test {added['id']}`.")

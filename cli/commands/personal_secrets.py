@@ -3,6 +3,7 @@ import typer
 from cli import options
 from cli.client import Client
 from cli.commands import secrets
+from cli.inputs import TAKES_A_SECRET
 
 app = typer.Typer(name="my-secret", help="Your personal secrets, which reach only your own tasks.")
 
@@ -13,7 +14,7 @@ def list_secrets(as_json: options.AsJson = False) -> None:
     secrets.show(Client(), "/me", as_json)
 
 
-@app.command("set", context_settings={"allow_extra_args": True})
+@app.command("set", context_settings=TAKES_A_SECRET)
 def set_secret(
     context: typer.Context, name: secrets.Name, file: options.File = None, as_json: options.AsJson = False
 ) -> None:

@@ -5,16 +5,14 @@ import typer
 
 from cli import options, presence
 from cli.client import Client
+from cli.inputs import TAKES_A_SECRET, ask_hidden, read_secret, refuse_secret_argument
 from cli.terminal import facts, out, out_json, say
 from domain.errors import Invalid, NotFound, StokerError
 
 app = typer.Typer(help="You")
 
-# The parser's own refusal of an extra argument would repeat a password.
-_TAKES_A_SECRET = {"allow_extra_args": True}
 
-
-@app.command(context_settings=_TAKES_A_SECRET)
+@app.command(context_settings=TAKES_A_SECRET)
 def connect(
     context: typer.Context,
     url: Annotated[str, typer.Argument(help="Its address, such as https://stoker.example.com.")],
@@ -29,7 +27,7 @@ def connect(
     """
     from cli import connecting
 
-    _refuse_arguments(context)
+    refuse_secret_argument(context.args)
     me = connecting.connect(presence.find_home(home), url, email, days, allow_http)
     out(f"Signed in as {me['name']}. Commands go there until `stoker disconnect`.")
 
@@ -64,15 +62,13 @@ def whoami(as_json: options.AsJson = False) -> None:
     return facts({"Stoker": url, "Name": me["name"], "Email": me["email"], "Role": role})
 
 
-@app.command(context_settings=_TAKES_A_SECRET)
+@app.command(context_settings=TAKES_A_SECRET)
 def password(context: typer.Context) -> None:
     """Set or change your password.
 
     It is asked for. From standard input, give the present one, if there is one, and then the new one, a line each.
     """
-    from cli.inputs import ask_hidden, read_secret
-
-    _refuse_arguments(context)
+    refuse_secret_argument(context.args)
     client = Client()
     wanted = ["current_password", "password"] if client.get("/me")["has_password"] else ["password"]
     if sys.stdin.isatty():
@@ -82,8 +78,3 @@ def password(context: typer.Context) -> None:
         raise Invalid(f"Give {'the present password and then ' if wanted[1:] else ''}the new password, a line each.")
     client.call("PUT", "/me/password", dict(zip(wanted, answers, strict=True)))
     out("The password is set, and your browsers are signed out.")
-
-
-def _refuse_arguments(context: typer.Context) -> None:
-    if context.args:
-        raise Invalid("A password or token is never an argument, which the shell's history keeps. It is asked for.")

@@ -5,10 +5,9 @@ import typer
 
 from cli import options, wording
 from cli.client import Client, segment
-from cli.inputs import read_secret
+from cli.inputs import TAKES_A_SECRET, read_secret, refuse_secret_argument
 from cli.names import path_of
 from cli.terminal import Styled, out, out_json, report, say, table
-from domain.errors import Invalid
 
 app = typer.Typer(name="secret", help="A project's secrets, which reach its sandboxes as variables.")
 
@@ -22,8 +21,7 @@ def list_secrets(project: options.ProjectName, as_json: options.AsJson = False) 
     show(client, path_of(client, "project", project), as_json)
 
 
-# The parser's own refusal of an extra argument would repeat the value.
-@app.command("set", context_settings={"allow_extra_args": True})
+@app.command("set", context_settings=TAKES_A_SECRET)
 def set_secret(
     context: typer.Context,
     project: options.ProjectName,
@@ -53,8 +51,7 @@ def show(client: Client, holder: str, as_json: bool) -> None:
 
 
 def refuse_argument(context: typer.Context, name: str) -> None:
-    if context.args or "=" in name:
-        raise Invalid("A secret is never an argument, which the shell's history keeps. Pipe it in, or give --file.")
+    refuse_secret_argument(context.args or "=" in name)
 
 
 def store(client: Client, holder: str, name: str, file: Path | None, as_json: bool) -> None:

@@ -168,6 +168,10 @@ def test_every_command_is_found_without_importing_them_all(monkeypatch):
     assert {name: catalogue.entry_named(name) for name in entries} == entries
 
 
+def test_a_channels_address_in_an_argument_is_refused_and_not_repeated(make_service):
+    assert "made-up" not in refusal(make_service(), 2, "notifications", "add", "slack://made-up")
+
+
 def test_version(make_service):
     assert ok(make_service(), "--version").stdout.startswith("stoker 0.")
 
