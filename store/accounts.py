@@ -133,7 +133,7 @@ def obstacle(tx: Tx, task: Task, agent: Agent, account: Account | None) -> Obsta
         return Obstacle(f"{agent.name} has no key for {agent.provider}. Run `stoker login` to store one.")
     if account.refusal:
         advice = "Renew it with `stoker login`, switch the task's account, or mend it at the provider and resume."
-        cause = f"The provider refused the account {account.name}: {account.refusal} {advice}"
+        cause = f"The provider refused the account {account.name}: {account.refusal.rstrip('.')}. {advice}"
         return Obstacle(cause, pauser=Pauser.ACCOUNT)
     if account.limited_until and tx.now < account.limited_until:
         cause = f"The account {account.name} is at its usage limit until {account.limited_until:%Y-%m-%d %H:%M:%S} UTC."

@@ -6,7 +6,7 @@ from domain.memory import MemoryKind
 from domain.projects import ASIDES, TaskKind
 from domain.rewinds import is_at_rest
 from domain.snooze import is_working
-from domain.status import Column, State, Status
+from domain.status import Column, Pauser, State, Status
 from store import (
     access,
     announcements,
@@ -77,6 +77,8 @@ def _to_work(tx: Tx, task: Task, before: Status, after: Status) -> None:
         dependencies.tell_dependants(tx, task)
     if after.state is State.AWAITING_APPROVAL and before.state is not after.state:
         chat.report(tx, task, f"{task.key} is waiting for approval: {task.title}")
+    if Pauser.ACCOUNT in after.pausers - before.pausers:
+        chat.report(tx, task, f"{task.key} is paused. {after.cause}")
     if Column.IN_REVIEW in (before.column, after.column) and before.column is not after.column:
         _to_review(tx, task, before)
     if task.deleted_at:

@@ -147,6 +147,8 @@ def test_another_account_for_the_agent_lifts_the_pause(shared_service, model):
     model.script(HttpError(401))
     key = service.task(project, agent)["key"]
     service.wait_for(key, state="paused")
+    (said,) = (message["text"] for message in service.items(f"/projects/{project['id']}/chat"))
+    assert said.startswith(f"{key} is paused. The provider refused") and ". Renew it with `stoker login`" in said
 
     service.call("PATCH", f"/agents/{agent['id']}", json={"account_id": spare})
 
