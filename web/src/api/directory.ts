@@ -37,3 +37,15 @@ export const useAgents = () =>
   useQuery({ queryKey: ["agents"], queryFn: () => everyItem((query) => client.GET("/agents", { params: { query } })) });
 
 export const useAgent = (id: string | null | undefined) => useAgents().data?.find((agent) => agent.id === id);
+
+/** The agents that a project's tasks can be given to. A task's `present` agent is listed even if it no longer can. */
+export const useAssignees = (projectId: string | undefined, present?: string | null) =>
+  useAgents().data?.filter(
+    ({ id, assignable_in }) => id === present || (projectId && assignable_in.includes(projectId)),
+  ) ?? [];
+
+export const agentOption = ({ id, name, provider }: Agent) => ({ value: id, label: `${name} (${provider})` });
+
+export const useMe = () => api.useQuery("get", "/me");
+
+export const useAdministrator = () => useMe().data?.administrator ?? false;

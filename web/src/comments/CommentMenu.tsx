@@ -2,6 +2,7 @@ import { ActionIcon, Button, Group, Menu, Stack } from "@mantine/core";
 import { modals } from "@mantine/modals";
 import { Ellipsis, Pencil, Trash2 } from "lucide-react";
 import { api, type Schemas } from "@/api/client";
+import { useMe } from "@/api/directory";
 import { confirm } from "@/ui/confirm";
 import { submitOnCtrlEnter } from "@/ui/keys";
 import { Refusal } from "@/ui/Loaded";
@@ -17,7 +18,7 @@ const named = ({ task, seq }: Props["comment"]) => ({ params: { path: { key: tas
 
 /** For its author only. */
 export function CommentMenu({ comment }: Props) {
-  const me = api.useQuery("get", "/me").data;
+  const me = useMe().data;
   const removal = api.useMutation("delete", "/tasks/{key}/comments/{seq}");
   if (!me || comment.data?.user_id !== me.id) return null;
   return (

@@ -1,8 +1,8 @@
 import { Combobox, Group, Text, Textarea, type TextareaProps, useCombobox } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { type KeyboardEvent, useId, useLayoutEffect, useRef, useState } from "react";
-import { api, client } from "@/api/client";
-import { everyItem } from "@/api/directory";
+import { client } from "@/api/client";
+import { everyItem, useMe } from "@/api/directory";
 import { Face } from "@/ui/Face";
 import classes from "./comments.module.css";
 
@@ -32,7 +32,7 @@ export function MentionInput({ taskKey, value, onChange, ...textarea }: Props) {
     enabled: typed !== undefined,
   });
   const fits = (name: string) => typed !== undefined && ` ${name}`.toLowerCase().includes(` ${typed}`.toLowerCase());
-  const me = api.useQuery("get", "/me").data?.name;
+  const me = useMe().data?.name;
   const offered = people.filter(({ name }) => name !== me && fits(name)).slice(0, MOST_OFFERED);
   const chosen = offered[active] ?? offered[0];
   const store = useCombobox({ opened: offered.length > 0 });

@@ -2,10 +2,11 @@ import { NativeSelect, Radio, Stack } from "@mantine/core";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, ofTask, type Schemas } from "@/api/client";
+import { agentOption, useAssignees } from "@/api/directory";
 import type { OfTask } from "@/task/slots/types";
 import { Loaded } from "@/ui/Loaded";
 import { Markdown } from "@/ui/Markdown";
-import { agentOption, DialogForm, TurnField, useAssignees, useLinkToTask } from "./parts";
+import { DialogForm, TurnField, useLinkToTask } from "./parts";
 import { useTurns } from "./queries";
 
 export function Fork({ task }: OfTask) {

@@ -1,11 +1,12 @@
 import { Checkbox, TextInput } from "@mantine/core";
 import { useNavigate } from "react-router";
 import { api, ofTask } from "@/api/client";
+import { useAssignees } from "@/api/directory";
 import type { OfTask } from "@/task/slots/types";
 import { may } from "@/tasks/allowed";
 import { useAttachments } from "@/ui/Attachments";
 import { useDraft } from "@/ui/useDraft";
-import { AgentsField, DialogForm, Instructions, useAssignees, useLinkToTask } from "./parts";
+import { AgentsField, DialogForm, Instructions, useLinkToTask } from "./parts";
 
 export function Resubmit({ task }: OfTask) {
   const [navigate, linkTo, agents] = [useNavigate(), useLinkToTask(), useAssignees(task.project_id)];

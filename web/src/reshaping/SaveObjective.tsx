@@ -1,12 +1,13 @@
 import { TextInput } from "@mantine/core";
 import { useNavigate } from "react-router";
 import { api, ofTask } from "@/api/client";
+import { useAssignees } from "@/api/directory";
 import { usePlace } from "@/task/place";
 import type { OfTask } from "@/task/slots/types";
 import { useLinkTo } from "@/ui/address";
 import { showOffer } from "@/ui/toasts";
 import { useDraft } from "@/ui/useDraft";
-import { AgentsField, DialogForm, Instructions, useAssignees } from "./parts";
+import { AgentsField, DialogForm, Instructions } from "./parts";
 
 export function SaveObjective({ task }: OfTask) {
   const [navigate, linkTo, agents] = [useNavigate(), useLinkTo(), useAssignees(task.project_id)];

@@ -3,7 +3,7 @@
 import { Button, Checkbox, Group, NativeSelect, SimpleGrid, Stack, Text, Textarea } from "@mantine/core";
 import type { ReactNode } from "react";
 import { type To, useLocation, useMatch } from "react-router";
-import { type Agent, useAgents } from "@/api/directory";
+import type { Agent } from "@/api/directory";
 import { AttachButton, AttachedFiles, type Attachments } from "@/ui/Attachments";
 import { useLinkHere } from "@/ui/address";
 import { submitOnCtrlEnter } from "@/ui/keys";
@@ -57,11 +57,6 @@ export function DialogForm({ submit, onSubmit, sending, refusal, hint, attachmen
     </form>
   );
 }
-
-export const useAssignees = (projectId: string | undefined) =>
-  useAgents().data?.filter((agent) => projectId && agent.assignable_in.includes(projectId)) ?? [];
-
-export const agentOption = ({ id, name, provider }: Agent) => ({ value: id, label: `${name} (${provider})` });
 
 interface AgentsProps {
   agents: Agent[];

@@ -2,10 +2,10 @@ import { Anchor, Button, Group, Stack, Text, ThemeIcon, Title } from "@mantine/c
 import { Check, Columns3, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { api } from "@/api/client";
-import { type Agent, useAgents, useProjects } from "@/api/directory";
+import { type Agent, useAgents, useMe, useProjects } from "@/api/directory";
 import { ImportButton } from "@/packages/dialogs";
 import { NewProjectForm } from "@/settings/projects/NewProject";
+import { useMayCreate } from "@/tasks/allowed";
 import { openNewTask } from "@/tasks/NewTask";
 import { useProjectId } from "@/ui/address";
 import { Empty } from "@/ui/Empty";
@@ -18,7 +18,7 @@ import { TaskStep } from "./firstRun/TaskStep";
 
 /** The board of someone who sees no task. */
 export function FirstRun() {
-  const [me, agents] = [api.useQuery("get", "/me"), useAgents()];
+  const [me, agents] = [useMe(), useAgents()];
   return (
     <Screen title="Board" tools={<ImportButton />}>
       <Loaded query={me}>
@@ -94,10 +94,11 @@ function Step({ number, title, made, children }: StepProps) {
 
 function ForMember() {
   const projects = useProjects().data?.filter(({ archived }) => !archived) ?? [];
+  const mayCreate = useMayCreate();
   if (projects.length === 0) {
     return <Empty icon={Columns3} title="You are in no project yet" hint="Ask an administrator to add you to one." />;
   }
-  if (!projects.some(({ allowed }) => allowed.includes("tasks:create"))) {
+  if (!mayCreate) {
     return <Empty icon={Columns3} title="No tasks yet" hint="Tasks appear here when someone shares them with you." />;
   }
   return (

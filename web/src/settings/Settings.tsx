@@ -2,7 +2,7 @@ import { NativeSelect, Text } from "@mantine/core";
 import { Lock } from "lucide-react";
 import { useLayoutEffect, useRef } from "react";
 import { Navigate, NavLink, Route, Routes, useLocation, useNavigate, useParams } from "react-router";
-import { api } from "@/api/client";
+import { useMe } from "@/api/directory";
 import { NotFound } from "@/shell/Failures";
 import shell from "@/shell/Shell.module.css";
 import { useLinkTo } from "@/ui/address";
@@ -15,7 +15,7 @@ import { SECTIONS, type Section } from "./sections";
 const GROUPS: Section["group"][] = ["Workspace", "Personal", "Administration"];
 
 export function Settings() {
-  const me = api.useQuery("get", "/me");
+  const me = useMe();
   const [navigate, linkTo, here] = [useNavigate(), useLinkTo(), useParams()["*"]?.split("/")[0]];
   const [content, { pathname }] = [useRef<HTMLDivElement>(null), useLocation()];
   // biome-ignore lint/correctness/useExhaustiveDependencies: each page begins at its top

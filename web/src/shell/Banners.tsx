@@ -1,7 +1,7 @@
 import { Button, Group, Loader, Text } from "@mantine/core";
 import { CirclePause } from "lucide-react";
 import { api } from "@/api/client";
-import { useAdministrator } from "@/settings/parts/administrator";
+import { useAdministrator } from "@/api/directory";
 import { Ago } from "@/ui/Ago";
 import classes from "./Shell.module.css";
 

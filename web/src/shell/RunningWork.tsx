@@ -1,8 +1,8 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { Link } from "react-router";
 import { api } from "@/api/client";
+import { useAdministrator } from "@/api/directory";
 import { useCards } from "@/api/tasks";
-import { useAdministrator } from "@/settings/parts/administrator";
 import { ApprovalCard } from "@/tasks/ApprovalCard";
 import { may } from "@/tasks/allowed";
 import { StateIcon } from "@/tasks/StateIcon";

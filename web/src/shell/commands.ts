@@ -12,12 +12,11 @@ import {
 } from "lucide-react";
 import { useNavigate } from "react-router";
 import { api } from "@/api/client";
-import { useProjects } from "@/api/directory";
+import { useAdministrator, useProjects } from "@/api/directory";
 import { useOpenAsk } from "@/ask/open";
 import { VIEWS } from "@/board/views";
 import { openImport } from "@/packages/dialogs";
 import { SCREENS } from "@/screens";
-import { useAdministrator } from "@/settings/parts/administrator";
 import { useMayCreate } from "@/tasks/allowed";
 import { openNewTask } from "@/tasks/NewTask";
 import { useLinkHere, useLinkTo } from "@/ui/address";

@@ -15,7 +15,7 @@ import { modals } from "@mantine/modals";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api, type Schemas } from "@/api/client";
-import { useAgents } from "@/api/directory";
+import { useAssignees } from "@/api/directory";
 import { useCards } from "@/api/tasks";
 import { AttachButton, AttachedFiles, useAttachments } from "@/ui/Attachments";
 import { useLinkHere, useProjectId } from "@/ui/address";
@@ -43,7 +43,7 @@ function NewTask() {
   const [navigate, linkHere, chosen] = [useNavigate(), useLinkHere(), useProjectId()];
   const projects = useProjectsWith("tasks:create");
   const project = projects.find(({ id }) => id === (draft.project_id ?? chosen)) ?? projects[0];
-  const assignees = useAgents().data?.filter((agent) => project && agent.assignable_in.includes(project.id)) ?? [];
+  const assignees = useAssignees(project?.id);
   const mayStart = !project || may(project, "tasks:execute");
   const shared = (draft.sharing ?? project?.settings.default_sharing) === "shared";
   const edit = (fields: typeof BLANK) => setDraft({ ...draft, ...fields });

@@ -2,6 +2,7 @@
 
 import type { Schemas } from "@/api/client";
 import { useProjects } from "@/api/directory";
+import type { Task } from "@/api/tasks";
 
 export type Permission = Schemas["Permission"];
 
@@ -15,3 +16,9 @@ export const useProjectsWith = (permission: Permission) =>
   useProjects().data?.filter((project) => !project.archived && may(project, permission)) ?? [];
 
 export const useMayCreate = () => useProjectsWith("tasks:create").length > 0;
+
+/** What a run that waits for approval will be allowed to do. */
+export function grantedIn(permissions: Task["permissions"]): string {
+  const names = Object.entries(permissions ?? {}).flatMap(([name, allowed]) => (allowed ? name : []));
+  return `Permissions: ${names.join(", ") || "none"}.`;
+}

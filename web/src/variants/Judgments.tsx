@@ -1,8 +1,8 @@
 import { Alert, Button, Group, Loader, NativeSelect, Paper, Stack, Text, Textarea } from "@mantine/core";
 import { useState } from "react";
 import { api } from "@/api/client";
-import { useAgent, useAgents, useProjects } from "@/api/directory";
-import { agentOption, DialogForm } from "@/reshaping/parts";
+import { agentOption, useAgent, useAgents, useProjects } from "@/api/directory";
+import { DialogForm } from "@/reshaping/parts";
 import { usePlace } from "@/task/place";
 import type { OfTask } from "@/task/slots/types";
 import { ChangeSize } from "@/tasks/Figures";

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 import { api, client, ofTask } from "@/api/client";
 import { refresh } from "@/api/queries";
+import { grantedIn } from "@/tasks/allowed";
 import { confirmStop } from "@/tasks/controls";
 import { useLinkHere } from "@/ui/address";
 import { TaskLink } from "@/ui/TaskLink";
@@ -51,7 +52,7 @@ export function InboxRow({ item }: { item: Item }) {
         <Box flex="1 1 20rem" miw={0}>
           {item.decision_id ? <EntryText text={item.title} decision /> : <Heading item={item} />}
           <Box c="dimmed" mt={2}>
-            <Prose>{approval && permissions ? `${item.reason} ${granted(permissions)}` : item.reason}</Prose>
+            <Prose>{approval && permissions ? `${item.reason} ${grantedIn(permissions)}` : item.reason}</Prose>
           </Box>
           {item.decision_id && (
             <Group gap="xs" fz="xs" c="dimmed" mt={2}>
@@ -106,9 +107,4 @@ function Heading({ item: { task, title, project_id } }: { item: Item }) {
       </Group>
     </Group>
   );
-}
-
-function granted(permissions: object): string {
-  const names = Object.entries(permissions).flatMap(([name, allowed]) => (allowed ? [name] : []));
-  return `Permissions: ${names.join(", ") || "none"}.`;
 }

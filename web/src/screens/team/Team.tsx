@@ -3,8 +3,8 @@ import { useMediaQuery } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { Bot } from "lucide-react";
 import { Link, Navigate, NavLink, useParams } from "react-router";
-import { api, client } from "@/api/client";
-import { everyItem, useAgent } from "@/api/directory";
+import { client } from "@/api/client";
+import { everyItem, useAdministrator, useAgent } from "@/api/directory";
 import { useLinkTo, useParameter, useProjectId } from "@/ui/address";
 import { Empty } from "@/ui/Empty";
 import { Face } from "@/ui/Face";
@@ -78,7 +78,7 @@ function Row({ mate }: { mate: Teammate }) {
 }
 
 function NoAgents() {
-  const administrator = api.useQuery("get", "/me").data?.administrator;
+  const administrator = useAdministrator();
   const linkTo = useLinkTo();
   const hint = `Each agent's state and transcript appear here.${administrator ? "" : " An administrator adds agents."}`;
   return (

@@ -2,7 +2,7 @@ import { Switch, TextInput } from "@mantine/core";
 import { KeyRound } from "lucide-react";
 import { Route, Routes } from "react-router";
 import { client } from "@/api/client";
-import { useAdministrator } from "../parts/administrator";
+import { useAdministrator } from "@/api/directory";
 import { ProjectsChoice } from "../parts/Choice";
 import { Deletion } from "../parts/Deletion";
 import { Fields, Form, Row } from "../parts/Form";

@@ -1,11 +1,10 @@
 import { Checkbox, Table, Text } from "@mantine/core";
 import { ShieldCheck } from "lucide-react";
 import { type ApiError, api, type Schemas } from "@/api/client";
-import { type Agent, useAgents } from "@/api/directory";
+import { type Agent, useAdministrator, useAgents } from "@/api/directory";
 import { refresh } from "@/api/queries";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
-import { useAdministrator } from "../parts/administrator";
 import { Page } from "../parts/Page";
 import classes from "../parts/parts.module.css";
 import { PERMISSIONS, PROVIDERS } from "./words";

@@ -1,7 +1,6 @@
 import { Button, TextInput } from "@mantine/core";
 import { api, client } from "@/api/client";
-import { type Project, useAgents } from "@/api/directory";
-import { useAdministrator } from "../parts/administrator";
+import { type Project, useAdministrator, useAgents } from "@/api/directory";
 import { byName, Choice } from "../parts/Choice";
 import { Deletion } from "../parts/Deletion";
 import { Fields, Row } from "../parts/Form";

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { client, type Schemas } from "@/api/client";
 import type { Project } from "@/api/directory";
-import { useAdministrator } from "../parts/administrator";
+import { useAdministrator } from "@/api/directory";
 import { Form } from "../parts/Form";
 import { type FormState, useForm } from "../parts/useForm";
 

@@ -1,7 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { client } from "@/api/client";
-import { everyItem, type Project } from "@/api/directory";
-import { useAdministrator } from "../parts/administrator";
+import { everyItem, type Project, useAdministrator } from "@/api/directory";
 import { Panel } from "../parts/Page";
 import { Secrets } from "../parts/Secrets";
 

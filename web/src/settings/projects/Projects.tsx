@@ -1,9 +1,8 @@
 import { Badge, Button, Text } from "@mantine/core";
 import { Folder } from "lucide-react";
 import { Link, Navigate, Route, Routes, useParams } from "react-router";
-import { useAgents, useProjects } from "@/api/directory";
+import { useAdministrator, useAgents, useProjects } from "@/api/directory";
 import { useLinkTo } from "@/ui/address";
-import { useAdministrator } from "../parts/administrator";
 import { Found } from "../parts/Found";
 import { AddLink, Page } from "../parts/Page";
 import classes from "../parts/parts.module.css";

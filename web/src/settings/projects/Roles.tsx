@@ -4,11 +4,10 @@ import { useQuery } from "@tanstack/react-query";
 import { Pencil, Plus, ShieldCheck, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, client, type Schemas } from "@/api/client";
-import { everyItem } from "@/api/directory";
+import { everyItem, useAdministrator } from "@/api/directory";
 import { confirm } from "@/ui/confirm";
 import { spoken } from "@/ui/format";
 import { Refusal } from "@/ui/Loaded";
-import { useAdministrator } from "../parts/administrator";
 import { Panel } from "../parts/Page";
 import { Table } from "../parts/Table";
 

@@ -3,7 +3,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { type ApiError, api } from "@/api/client";
-import { useAgents, useProjects } from "@/api/directory";
+import { useAssignees, useProjects } from "@/api/directory";
 import { PRIORITIES } from "@/tasks/columns";
 import { fullTime, spoken, timeZone } from "@/ui/format";
 import { byName, Choice } from "../parts/Choice";
@@ -18,7 +18,7 @@ const EFFORTS = ["low", "medium", "high", "xhigh", "max"].map((value) => ({ valu
 /** `children` are the first rows. */
 export function RecurringFields({ form, children }: { form: Binder; children?: ReactNode }) {
   const project = useProjects().data?.find(({ id }) => id === form.get("project_id"));
-  const agents = useAgents().data?.filter(({ assignable_in }) => project && assignable_in.includes(project.id));
+  const agents = useAssignees(project?.id);
   const branches = form.get<Record<string, string>>("base_branches");
   const setBranch = (name: string, branch: string) => {
     const { [name]: _, ...others } = branches;

@@ -3,7 +3,8 @@ import { useQuery } from "@tanstack/react-query";
 import { Pause, Play, Repeat } from "lucide-react";
 import { Route, Routes, useNavigate } from "react-router";
 import { api, client, type Schemas } from "@/api/client";
-import { everyItem, useProjects } from "@/api/directory";
+import { everyItem } from "@/api/directory";
+import { useProjectsWith } from "@/tasks/allowed";
 import { useProjectId, withTask } from "@/ui/address";
 import { nearTime, timeZone } from "@/ui/format";
 import { TaskLink } from "@/ui/TaskLink";
@@ -31,9 +32,6 @@ const useRecurring = () =>
     queryFn: () => everyItem((query) => client.GET("/recurring-tasks", { params: { query } })),
   });
 
-const useOpenProjects = () =>
-  useProjects().data?.filter(({ archived, allowed }) => !archived && allowed.includes("tasks:create")) ?? [];
-
 const timing = ({ in_words, time_zone }: Recurring) => in_words + (time_zone === timeZone ? "" : ` (${time_zone})`);
 
 export function RecurringTasks() {
@@ -57,7 +55,7 @@ function RecurringList() {
     <Page
       title="Recurring tasks"
       hint="Each makes and starts a task on a schedule."
-      action={useOpenProjects().length > 0 && <AddLink to={`${LIST}/new`}>New recurring task</AddLink>}
+      action={useProjectsWith("tasks:create").length > 0 && <AddLink to={`${LIST}/new`}>New recurring task</AddLink>}
     >
       <Table
         query={useRecurring()}
@@ -89,7 +87,7 @@ function RecurringList() {
 }
 
 function NewRecurring() {
-  const [goTo, projects, chosen] = [useGoTo(), useOpenProjects(), useProjectId()];
+  const [goTo, projects, chosen] = [useGoTo(), useProjectsWith("tasks:create"), useProjectId()];
   const blank: Schemas["NewRecurring"] = {
     project_id: (projects.find(({ id }) => id === chosen) ?? projects[0])?.id ?? "",
     title: "",

@@ -1,5 +1,6 @@
 import { Button, PasswordInput, TextInput } from "@mantine/core";
 import { api, client, type Schemas } from "@/api/client";
+import { useMe } from "@/api/directory";
 import { Loaded } from "@/ui/Loaded";
 import { showDone } from "@/ui/toasts";
 import { Fields, Form, Row } from "../parts/Form";
@@ -13,7 +14,7 @@ type Me = { me: Schemas["UserView"] };
 export function Profile() {
   return (
     <Page title="Profile">
-      <Loaded query={api.useQuery("get", "/me")}>
+      <Loaded query={useMe()}>
         {(me) => (
           <>
             <Identity me={me} />

@@ -1,7 +1,7 @@
 import { Badge, Button, Group, NativeSelect, Radio, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
-import { useAgents } from "@/api/directory";
+import { agentOption, useAssignees } from "@/api/directory";
 import { nearTime, spoken } from "@/ui/format";
 import { Loaded, Refusal } from "@/ui/Loaded";
 import { useEdit } from "../editing";
@@ -10,8 +10,7 @@ import type { OfTask } from "../slots/types";
 
 export function Switch({ task }: OfTask) {
   const [, setDialog] = usePlace("dialog");
-  const agents =
-    useAgents().data?.filter((each) => each.id === task.agent_id || each.assignable_in.includes(task.project_id)) ?? [];
+  const agents = useAssignees(task.project_id, task.agent_id);
   const [agentId, setAgentId] = useState(task.agent_id ?? "");
   const [accountId, setAccountId] = useState<string>();
   const params = { path: { key: task.key }, query: { agent_id: agentId || undefined, limit: 1000 } };
@@ -26,10 +25,7 @@ export function Switch({ task }: OfTask) {
       <NativeSelect
         label="Agent and provider"
         value={agentId}
-        data={[
-          ...(task.agent_id ? [] : [{ value: "", label: "Automatic" }]),
-          ...agents.map(({ id, name, provider }) => ({ value: id, label: `${name} (${provider})` })),
-        ]}
+        data={[...(task.agent_id ? [] : [{ value: "", label: "Automatic" }]), ...agents.map(agentOption)]}
         onChange={({ target }) => {
           setAgentId(target.value);
           setAccountId(undefined);

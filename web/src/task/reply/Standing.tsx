@@ -2,6 +2,7 @@ import { Button, Group, Loader, Text } from "@mantine/core";
 import { CircleHelp, Info, ShieldQuestion, Undo2 } from "lucide-react";
 import { client, ofTask } from "@/api/client";
 import { useAgent } from "@/api/directory";
+import { grantedIn } from "@/tasks/allowed";
 import { ControlButtons } from "@/tasks/controls";
 import { Ago } from "@/ui/Ago";
 import { counted } from "@/ui/format";
@@ -51,13 +52,10 @@ export function Standing({ task }: OfTask) {
 
 function Approval({ task, name }: OfTask & { name: string }) {
   const { request } = useRequest();
-  const granted = Object.entries(task.permissions ?? {}).flatMap(([permission, allowed]) =>
-    allowed ? permission : [],
-  );
   const body = { later_runs: true, permissions: task.permissions };
   return (
     <Notice icon={ShieldQuestion} color="orange" title={`${name} asks to run`}>
-      <Text c="dimmed">Permissions: {granted.join(", ") || "none"}.</Text>
+      <Text c="dimmed">{grantedIn(task.permissions)}</Text>
       {task.actions.approve ? (
         <Text c="dimmed">{task.actions.approve}</Text>
       ) : (

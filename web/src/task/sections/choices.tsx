@@ -1,6 +1,6 @@
 /** The rows of Details that change the task. */
 
-import { useAgents } from "@/api/directory";
+import { useAssignees } from "@/api/directory";
 import { may } from "@/tasks/allowed";
 import { COLUMN_NAMES, COLUMNS, PRIORITIES } from "@/tasks/columns";
 import { ColumnIcon } from "@/tasks/StateIcon";
@@ -45,12 +45,10 @@ export function PriorityRow({ task }: OfTask) {
 
 export function AssigneeRow({ task }: OfTask) {
   const { mutate } = useEdit(task);
-  const agents = useAgents().data?.filter(
-    ({ id, assignable_in }) => id === task.agent_id || assignable_in.includes(task.project_id),
-  );
+  const agents = useAssignees(task.project_id, task.agent_id);
   const options = [
     { value: null, label: "Automatic" },
-    ...(agents ?? []).map(({ id, name }) => ({ value: id, label: name, icon: <Face name={name} size={18} /> })),
+    ...agents.map(({ id, name }) => ({ value: id, label: name, icon: <Face name={name} size={18} /> })),
   ];
   return (
     <Detail label="Assignee">
