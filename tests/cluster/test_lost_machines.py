@@ -6,6 +6,8 @@ import psutil
 import pytest
 
 from tests.cli.commanding import ok
+from tests.inside.test_editor_eviction import attach, settle_on
+from tests.support.members import new_member, share
 from tests.support.model_server import ModelServer, Shell
 from tests.support.stage import folder, home_file, reached, release, run_claude, run_command, until, wrapper
 from tests.support.subjects import KINDS, REQUEST
@@ -119,7 +121,7 @@ def test_an_agent_is_frozen_before_its_task_is_taken_over(start_cluster, model, 
     api, one = cluster.api, cluster.add_worker("one")
     # One ticker leaves the agent's session, as a daemon does.
     model.script(Shell(f"echo half > half.txt; setsid sh -c '{TICKING}' & {TICKING}"), Shell(TICKING))
-    key = run_claude(api, model, api.project(settings={"takeover": True}))
+    key = run_claude(api, model, project := api.project(settings={"takeover": True}))
     eventually(lambda: api.items(f"/tasks/{key}/changes"), 60)
     two = cluster.add_worker("two")
 
@@ -134,4 +136,16 @@ def test_an_agent_is_frozen_before_its_task_is_taken_over(start_cluster, model, 
     assert len(api.containers(key)) == 1 if engine else not one.agent_processes(key)
     so_far = len(ticks(two, key))
     eventually(lambda: len(ticks(two, key)) > so_far + 3)
+    api.wait_for(key, state="running", worker="two")
+    if engine:
+        editors_go_with_their_access(api, project, key)
+
+
+def editors_go_with_their_access(api, project, key):
+    """The API has no sandbox, and of the two workers only one has this."""
+    teammate, (container,) = new_member(api, project, "developer"), api.containers(key)
+    share(api, key, "shared")
+    attach(teammate, key, container, set())
+    share(api, key, "view_only")
+    settle_on(container, set())
     api.wait_for(key, state="running", worker="two")

@@ -1,4 +1,15 @@
-import { ActionIcon, Button, ColorSwatch, Group, Progress, SimpleGrid, Stack, Text, Tooltip } from "@mantine/core";
+import {
+  ActionIcon,
+  Alert,
+  Button,
+  ColorSwatch,
+  Group,
+  Progress,
+  SimpleGrid,
+  Stack,
+  Text,
+  Tooltip,
+} from "@mantine/core";
 import { Box as BoxIcon, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
@@ -100,7 +111,9 @@ export function Storage() {
   );
 }
 
-function Shares({ measured: { use, total_bytes, disk_free_bytes, freeable_bytes } }: { measured: Measured }) {
+function Shares({ measured }: { measured: Measured }) {
+  const { use, total_bytes, disk_free_bytes, freeable_bytes, machines, unasked } = measured;
+  const several = machines.length > 1;
   const shares = KINDS.filter(([kind]) => use[kind] > 0).map(([kind, name, color]) => ({
     name,
     size: use[kind],
@@ -113,7 +126,7 @@ function Shares({ measured: { use, total_bytes, disk_free_bytes, freeable_bytes 
           {bytes(total_bytes)} used
         </Text>
         <Text c="dimmed">
-          Up to {bytes(freeable_bytes)} can be freed · {bytes(disk_free_bytes)} left on the disk
+          Up to {bytes(freeable_bytes)} can be freed · {bytes(disk_free_bytes)} left on the {several && "fullest "}disk
         </Text>
       </Group>
       <Progress.Root size="lg" aria-hidden>
@@ -132,6 +145,23 @@ function Shares({ measured: { use, total_bytes, disk_free_bytes, freeable_bytes 
           </Group>
         ))}
       </SimpleGrid>
+      {several && (
+        <Stack gap={2}>
+          {machines.map((machine) => (
+            <Group key={machine.worker ?? ""} justify="space-between" gap="xs">
+              <Text size="xs">On {machine.worker ?? "the API"}</Text>
+              <Text size="xs" c="dimmed">
+                {bytes(machine.total_bytes)} used · {bytes(machine.disk_free_bytes)} left
+              </Text>
+            </Group>
+          ))}
+        </Stack>
+      )}
+      {unasked.map(({ worker, why }) => (
+        <Alert key={worker} color="yellow" p="sm">
+          {why}
+        </Alert>
+      ))}
     </Stack>
   );
 }

@@ -21,7 +21,7 @@ export function Doctor() {
   return (
     <Page
       title="Doctor"
-      hint="Whether Stoker's machine has what tasks need."
+      hint="Whether Stoker's machines have what tasks need."
       action={
         <Button variant="default" loading={diagnosis.isFetching} onClick={() => diagnosis.refetch()}>
           Check again
@@ -30,7 +30,9 @@ export function Doctor() {
     >
       <Fields>
         <Loaded query={diagnosis}>
-          {({ checks }) => checks.map((check) => <Finding key={check.name} check={check} />)}
+          {({ checks }) =>
+            checks.map((check) => <Finding key={`${check.worker} ${check.name} ${check.detail}`} check={check} />)
+          }
         </Loaded>
       </Fields>
       {service && (
@@ -46,7 +48,8 @@ export function Doctor() {
   );
 }
 
-function Finding({ check: { name, verdict, detail, fix } }: { check: Schemas["Diagnosis"]["checks"][number] }) {
+function Finding({ check }: { check: Schemas["Diagnosis"]["checks"][number] }) {
+  const { name, verdict, detail, fix, worker } = check;
   const { Icon, label, color } = VERDICTS[verdict];
   return (
     <Group align="flex-start" wrap="nowrap" gap="xs">
@@ -56,7 +59,7 @@ function Finding({ check: { name, verdict, detail, fix } }: { check: Schemas["Di
       </Text>
       <Box miw={0}>
         <Text>
-          <WithCode text={detail} />
+          <WithCode text={worker ? `${worker}: ${detail}` : detail} />
         </Text>
         {fix && (
           <Text size="xs" c="dimmed" mt={2}>

@@ -12,10 +12,13 @@ export function Readiness() {
   );
   return data?.checks
     .filter(({ name, verdict }) => verdict === "failed" || name === "sandbox")
-    .map(({ name, verdict, detail, fix }) => (
-      <Alert key={name} color={verdict === "failed" ? "red" : "yellow"} p="sm">
+    .map(({ name, verdict, detail, fix, worker }) => (
+      <Alert key={`${worker} ${name}`} color={verdict === "failed" ? "red" : "yellow"} p="sm">
         <Text fw={600}>
-          {name === "docker" ? "There is no sandbox, so your tasks will wait. The demo needs none." : detail}
+          {worker && `${worker}: `}
+          {name === "docker"
+            ? `There is no sandbox, so your tasks will wait.${worker ? "" : " The demo needs none."}`
+            : detail}
         </Text>
         <Text>
           {name === "docker" && `${detail} To mend it: `}
