@@ -68,7 +68,9 @@ class Case:
         key = self._story.key
         places = {"diff": self._office.caller.ask("GET", f"/tasks/{key}/diff").text}
         if self._story.lands and self._story.card["changed_files"]:
-            places["repository"] = git(self._office.repository, "log", "--patch", "main", "--", f"{key}.txt")
+            # A second landing's patch has the first one's lines as its context.
+            patches = git(self._office.repository, "log", "--patch", "main", "--", f"{key}.txt")
+            places["repository"] = "\n".join(re.findall(r"^[+-].*", patches, re.MULTILINE))
         for (place, text), job in itertools.product(places.items(), self._jobs_owed()):
             if job in self._words("did") and (count := text.count(f"did {job}")) != 1:
                 yield f"The work of {job} is in the {place} {count} times."
