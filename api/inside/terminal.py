@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Annotated
 
+import structlog
 from pydantic import BaseModel, Field, ValidationError
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
@@ -11,7 +12,7 @@ from activities.inside.racing import race
 from activities.inside.shells import Shell, open_shell
 from api.calls import Call
 from api.inside.presence import keep_awake, machine_of
-from domain.errors import StokerError
+from domain.errors import StokerError, Unavailable
 from store import entering, tasks
 from store.database import Tx
 from store.doorbell import CHANGE, rung
@@ -23,6 +24,8 @@ _SHELL_ENDED = "The shell has ended."
 _SANDBOX_EMPTIED = "The shell was ended by a stop, or by the start or end of a turn."
 
 Extent = Annotated[int, Field(ge=1, le=1000)]
+
+log = structlog.get_logger()
 
 
 class Size(BaseModel):
@@ -46,9 +49,15 @@ class Terminal:
                 ending = str(refusal)
             finally:
                 if self._shell:
-                    await self._database.write(entering.notice_edits, self._task_id)
+                    await self._notice_edits()
             await self._tell("refused" if self._shell is None else "ended", ending)
             await self._socket.close()
+
+    async def _notice_edits(self) -> None:
+        try:
+            await self._database.write(entering.notice_edits, self._task_id)
+        except Unavailable as error:
+            log.warning("a terminal's changes wait for the next checkpoint", cause=str(error))
 
     def _enter(self, tx: Tx, key: str) -> int:
         task = tasks.get(tx, key)

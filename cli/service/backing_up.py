@@ -1,7 +1,9 @@
 """`stoker backup` and `stoker to-postgres`. They work on the home and the database, and not through the API."""
 
+import asyncio
 import os
 import shlex
+from contextlib import closing
 from pathlib import Path
 
 from activities.backups.taking import Backup
@@ -15,10 +17,14 @@ from cli.service.boot import read_settings
 from cli.terminal import interactive, out
 from cli.wording import counted
 from domain.errors import Invalid
+from domain.projects import SandboxKind
 from domain.workspace import some_of
 from store.backups.envelope import seal
 from store.backups.move import move_to_postgres
-from store.home import sync_folder
+from store.database import Database
+from store.home import Home, sync_folder
+from store.settings import Settings
+from store.tables import Worker
 
 _SHORTEST_PASSPHRASE = 12
 
@@ -46,7 +52,16 @@ def move(home: Path | None) -> None:
             settings, shown, lambda: background.end(settings.home), lambda: bool(presence.living(settings.home))
         )
     out("The database has moved to PostgreSQL. Stoker is not running, and its agents work on.")
-    out(f"Start it with STOKER_DATABASE_URL set, as it is now: stoker up --home {shlex.quote(str(settings.home))}")
+    start = ["stoker", "up", "--home", str(settings.home)]
+    if (sandbox := asyncio.run(_last_sandbox(settings))) is not SandboxKind.DOCKER:
+        start += ["--sandbox", sandbox]
+    out(f"Start it with STOKER_DATABASE_URL set, as it is now: {shlex.join(start)}")
+
+
+async def _last_sandbox(settings: Settings) -> SandboxKind:
+    with closing(Database(settings, home := Home(settings.home))) as database:
+        worker = await database.read(lambda tx: tx.get(Worker, home.worker))
+    return worker.sandbox if worker and worker.check_ins else settings.sandbox
 
 
 def ask_passphrase(*, new: bool) -> str:

@@ -28,6 +28,7 @@ def test_a_turn_goes_on_through_the_move(start_service, postgres, tmp_path):
     url = postgres.new_database()
     moved = service.cli("to-postgres", STOKER_DATABASE_URL=url)
     assert moved.returncode == 0, moved.stderr
+    assert moved.stdout.endswith(f"stoker up --home {service.home} --sandbox host\n")
     assert service.stop() == [0]
     go_on.touch()
     eventually(printed.exists)

@@ -4,6 +4,7 @@ import re
 from contextlib import closing
 from secrets import token_hex
 
+from tests.support.inside import terminal
 from tests.support.postgres import PostgresServer
 from tests.support.tls_gateway import TlsGateway
 from tests.support.waiting import eventually
@@ -25,7 +26,10 @@ def test_a_second_api_follows_a_task_through_a_crash_of_postgres(start_service, 
             with second.stream(f"/tasks/{key}/events?type=output") as events:
                 assert next(events).json()["text"] == "14"
 
-            postgres.crash()
+            with terminal(first, key) as shell:
+                assert shell.state()["state"] == "open"
+                postgres.crash()
+            eventually(lambda: "a terminal's changes wait" in first.log(), 60, first.log)
             refusal = second.http.get(f"/tasks/{key}")
             assert (refusal.status_code, "lost its connection" in refusal.json()["detail"]) == (503, True)
             go_on.touch()
