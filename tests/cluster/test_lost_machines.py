@@ -102,9 +102,10 @@ def test_a_forgotten_workers_tasks_go_on_from_their_last_checkpoints(start_clust
     assert "one is empty" in ok(api, "worker", "drain", "one").stdout
     namesake.stop()
 
-    cluster.turn_on("one")
+    # Its name is taken, which must not keep it from standing down.
+    one.start("worker")
     key = subjects["anthropic"].key
-    api.wait_for_output(key, "one has stood down")
+    api.wait_for_output(key, f"one-{(one.home / 'worker').read_text()} has stood down", 60)
     (aside,) = (one.home / "sandboxes").glob(f"{key}.left-*")
     assert (aside / "workspace" / "till" / "half.txt").exists()
     eventually(lambda: not list((one.home / "sandboxes").glob(f"{deleted}*")))
