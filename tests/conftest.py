@@ -154,7 +154,7 @@ def new_service(request, temporal):
     blobs = request.getfixturevalue("s3") if request.config.getoption("s3") else None
 
     def make(root, **options):
-        database = {"database_url": server.new_database()} if server else {}
+        database = {"database_url": server.new_database()} if server and "database_url" not in options else {}
         bucket = blobs.new_bucket() if blobs else {}
         return Service(root, **{"quick": "executable" not in options} | database | bucket | options)
 

@@ -21,7 +21,7 @@ from tests.support.waiting import eventually
 
 def test_a_home_outgrows_its_machine(start_service, postgres, s3, machines, tmp_path):
     shared = {"database_url": postgres.new_database(), "secret_key": token_hex(32), "admin_token": token_hex(20)}
-    worker = start_service(**shared)
+    worker = start_service(**shared, blob_url="")
     shop = Workshop(worker, tmp_path)
     git(shop.repository, "config", "user.name", "Maintainer")
     git(shop.repository, "config", "user.email", "maintainer@example.com")

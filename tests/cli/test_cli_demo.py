@@ -5,7 +5,7 @@ from tests.support.waiting import eventually
 
 
 def test_the_demo_works_on_a_home_where_an_earlier_one_was_cut_short(make_service):
-    service = make_service()
+    service = make_service(database_url="", blob_url="")
     with in_terminal(service, "demo", "--home", service.home) as terminal:
         terminal.wait_for("kill -9")
         terminal.process.send_signal(signal.SIGINT)

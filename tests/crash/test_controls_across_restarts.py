@@ -7,6 +7,7 @@ from tests.support.stage import (
     LAUNCHED,
     home_file,
     is_empty,
+    is_frozen,
     journals,
     launches,
     release,
@@ -18,14 +19,6 @@ from tests.support.waiting import eventually
 
 # One child in a session of its own, one that has lost its parent too, and one that has dropped its variables.
 SCATTER = "setsid sleep 601 & (setsid sleep 602 &); setsid env -i sleep 603 & echo $! > $HOME/bare"
-
-
-def is_frozen(service, key):
-    if service.sandbox == "docker":
-        return [container.status for container in service.containers(key)] == ["paused"]
-    # A shell that forked just before the pause waits in the kernel for its stopped child.
-    states = {process.status() for process in service.agent_processes(key)}
-    return psutil.STATUS_STOPPED in states and states <= {psutil.STATUS_STOPPED, psutil.STATUS_DISK_SLEEP}
 
 
 def test_a_pause_outlasts_a_crash_and_a_stop_ends_what_is_frozen(each_service):

@@ -45,7 +45,7 @@ def assert_nothing_lost(service, key):
 
 
 def test_a_full_home_refuses_with_the_cause_and_loses_nothing(mount_small_disk, make_service, tmp_path):
-    service = make_service()
+    service = make_service(database_url="")
     mount_small_disk(service.home)
     service.start()
     key = start_waiting_agent(service, tmp_path / "go")

@@ -30,8 +30,8 @@ def test_installing_starts_the_service_with_the_shells_settings(make_service, tm
     service = make_service()
     (tmp_path / "systemctl").write_text(SYSTEMCTL)
     (tmp_path / "systemctl").chmod(0o755)
-    shell = {"PATH": f"{tmp_path}:/usr/bin:/bin", "STOKER_TOKEN": "made-up", "ANTHROPIC_API_KEY": "made-up"}
-    shell["STOKER_BACKUP_PASSPHRASE"] = "made-up, and kept off this machine"
+    shell = {"PATH": f"{tmp_path}:/usr/bin:/bin", "STOKER_TOKEN": "kept-out", "ANTHROPIC_API_KEY": "kept-out"}
+    shell["STOKER_BACKUP_PASSPHRASE"] = "kept-out, and kept off this machine"
     user = Path(service.environment["HOME"])
 
     installed = service.cli("service", "install", "--sandbox", "host", **shell)
@@ -40,7 +40,7 @@ def test_installing_starts_the_service_with_the_shells_settings(make_service, tm
     service.wait_ready()
     assert service.call("GET", "/service")["sandbox"] == "host"
     [unit] = (user / ".config/systemd/user").iterdir()
-    assert (unit.stat().st_mode & 0o077, "made-up" in unit.read_text()) == (0, False)
+    assert (unit.stat().st_mode & 0o077, "kept-out" in unit.read_text()) == (0, False)
     assert str(unit) in service.cli("service", "status").stdout
 
     assert service.cli("service", "uninstall", **shell).returncode == 0

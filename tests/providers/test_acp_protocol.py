@@ -2,16 +2,16 @@
 
 import json
 import shlex
-import sqlite3
 import sys
-from contextlib import closing
 from textwrap import dedent
 
 import pytest
+from sqlmodel import SQLModel
 
 from tests.providers.test_acp import texts
 from tests.providers.test_codex import follow_up
 from tests.support.stage import home_file, reached, release
+from tests.team.personal import in_store
 
 PRELUDE = """
 import json, os, sys, time
@@ -82,9 +82,10 @@ def test_crashes_in_the_handshake_and_in_a_message_lose_and_repeat_nothing(servi
     assert [each["method"] for each in heard(service, key)] == ["initialize", "session/new", "session/prompt"]
     (message,) = texts(service, key, "message")
     assert message.startswith("It is ") and message.endswith(", truly.") and "half" not in message
-    (database,) = service.home.glob("*.db")
-    with closing(sqlite3.connect(database)) as connection:
-        assert "firsthalf" not in "".join(connection.iterdump())
+    tables = SQLModel.metadata.sorted_tables
+    rows = in_store(service, lambda tx: [tx.connection().execute(table.select()).all() for table in tables])
+    assert "truly" in (stored := str([tuple(row) for table in rows for row in table]))
+    assert "firsthalf" not in stored
 
 
 def test_a_stop_keeps_half_a_message(shared_service):

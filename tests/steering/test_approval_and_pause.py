@@ -1,9 +1,9 @@
 """Approval before each run, permissions, and pause all."""
 
-import psutil
 import pytest
 
 from tests.steering.steering import Puppet, in_seconds, refusal
+from tests.support.stage import is_frozen
 from tests.support.waiting import eventually
 
 
@@ -136,7 +136,7 @@ def test_pause_all_survives_a_restart_and_the_limit_holds_after_it(start_service
 
     for key in (running, *queued, late):
         assert "stoker resume --all" in service.wait_for(key, state="paused")["reason"]
-    assert {process.status() for process in service.agent_processes(running)} == {psutil.STATUS_STOPPED}
+    eventually(lambda: is_frozen(service, running))
     assert "does not lift this pause" in refusal(service.http.post(f"/tasks/{late}/resume"), 409)
     assert (puppet.prompts(), service.get(waiting)["state"], service.call("GET", "/pause")["paused"]) == (
         ["first"],

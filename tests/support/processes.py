@@ -17,12 +17,38 @@ def alive(pid):
         return False
 
 
+class Found(psutil.Process):
+    """A process may end between being listed and being looked at. It then has no name, command line or parent."""
+
+    def name(self):
+        return _unless_ended(super().name, "")
+
+    def cmdline(self):
+        return _unless_ended(super().cmdline, [])
+
+    def ppid(self):
+        return _unless_ended(super().ppid, None)
+
+    def status(self):
+        return _unless_ended(super().status, psutil.STATUS_DEAD)
+
+    def kill(self):
+        _unless_ended(super().kill, None)
+
+
+def _unless_ended(call, instead):
+    try:
+        return call()
+    except psutil.NoSuchProcess:
+        return instead
+
+
 def find_processes(since, matches):
     """The live processes, started no earlier than `since`, whose environment `matches`."""
     found = []
     for pid in psutil.pids():
         with suppress(psutil.Error):
-            process = psutil.Process(pid)
+            process = Found(pid)
             if process.create_time() >= since - START_TIME_SLACK and matches(process.environ()) and alive(pid):
                 found.append(process)
     return found
@@ -32,8 +58,7 @@ def end_processes(since, matches):
     def none_left():
         left = find_processes(since, matches)
         for process in left:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+            process.kill()
         return not left
 
     eventually(none_left)
@@ -41,7 +66,4 @@ def end_processes(since, matches):
 
 def command_line(process):
     """Empty for one that has ended since it was listed."""
-    try:
-        return process.cmdline()
-    except psutil.NoSuchProcess:
-        return []
+    return _unless_ended(process.cmdline, [])

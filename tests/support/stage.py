@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
+import psutil
+
 from tests.support.mcp_calls import Caller
 from tests.support.processes import command_line
 from tests.support.waiting import eventually
@@ -66,6 +68,14 @@ def is_empty(service, key):
     if service.sandbox == "docker":
         return all(container.status not in ("running", "paused") for container in service.containers(key))
     return not service.agent_processes(key)
+
+
+def is_frozen(service, key):
+    if service.sandbox == "docker":
+        return [container.status for container in service.containers(key)] == ["paused"]
+    # A shell that forked just before the pause waits in the kernel for its stopped child.
+    states = {process.status() for process in service.agent_processes(key)}
+    return psutil.STATUS_STOPPED in states and states <= {psutil.STATUS_STOPPED, psutil.STATUS_DISK_SLEEP}
 
 
 def wrapper(service, key):

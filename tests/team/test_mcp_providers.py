@@ -118,7 +118,7 @@ def test_calls_are_not_repeated_after_a_crash(service, make_subject, tracker):
 
 @pytest.fixture
 def engines_network(docker_engine):
-    """The service listens on the engine's bridge, so it and the test run where that is."""
+    """The service listens on the engine's bridge, so it and the test run where that is, out of other servers' reach."""
     with docker_engine.network_entered(), closing(ModelServer()) as model:
         model.serve_containers(docker_engine)
         yield model
@@ -127,7 +127,7 @@ def engines_network(docker_engine):
 def test_claude_code_in_a_container_reaches_the_tools_again_after_a_restart(
     engines_network, docker_engine, start_service
 ):
-    model, service = engines_network, start_service(engine=docker_engine)
+    model, service = engines_network, start_service(engine=docker_engine, database_url="", blob_url="")
     before, during, after = (
         use("claude-code", "stoker", "create_task", title=title, start=False) for title in ("Before", "During", "After")
     )

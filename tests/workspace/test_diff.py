@@ -52,16 +52,16 @@ def test_a_file_is_not_confused_with_the_folder_that_replaced_it(task):
 def test_a_reader_who_leaves_ends_git(task):
     write(task.clone, {"long": "line\n" * 500_000})
     task.checkpoint()
-    before = psutil.Process().children()
+    before = set(psutil.Process().children())
 
     async def peek():
         chunks = task.workspaces.diff(task.key, task.latest, task.bases)
         await anext(chunks)
-        assert psutil.Process().children() != before
+        assert set(psutil.Process().children()) - before
         await chunks.aclose()
 
     asyncio.run(peek())
-    assert psutil.Process().children() == before
+    assert set(psutil.Process().children()) <= before
 
 
 def test_a_patch_is_cut_at_the_right_files_whatever_their_names_look_like(task):

@@ -4,6 +4,7 @@ import psutil
 import pytest
 
 from domain.errors import SetupFailed
+from tests.support.processes import command_line
 from tests.support.repositories import commit, git
 from tests.support.waiting import eventually
 from tests.workspace.http_remote import TOKEN
@@ -11,7 +12,7 @@ from tests.workspace.rig import Task
 
 
 def fetchers(remote):
-    return [child for child in psutil.Process().children(recursive=True) if remote.address in child.cmdline()]
+    return [child for child in psutil.Process().children(recursive=True) if remote.address in command_line(child)]
 
 
 def test_the_token_is_written_nowhere(tmp_path, remote, home):
@@ -59,7 +60,7 @@ def test_cancelling_kills_git(tmp_path, remote):
         creating = asyncio.create_task(task.creating(TOKEN))
         await asyncio.to_thread(remote.holding.wait)
         running = fetchers(remote)
-        assert not any(TOKEN in " ".join(process.cmdline()) for process in running)
+        assert not any(TOKEN in " ".join(command_line(process)) for process in running)
         creating.cancel()
         with pytest.raises(asyncio.CancelledError):
             await creating
