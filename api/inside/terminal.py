@@ -59,6 +59,13 @@ class Terminal:
         except Unavailable as error:
             log.warning("a terminal's changes wait for the next checkpoint", cause=str(error))
 
+    async def refuse(self, refusal: StokerError) -> None:
+        """A browser is not shown why a handshake was refused, so the reason goes over the socket."""
+        await self._socket.accept()
+        with suppress(WebSocketDisconnect, RuntimeError):
+            await self._tell("refused", str(refusal))
+            await self._socket.close()
+
     def _enter(self, tx: Tx, key: str) -> int:
         task = tasks.get(tx, key)
         entering.enter(tx, task, self._call.person.name, "open_terminal")

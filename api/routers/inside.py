@@ -20,7 +20,7 @@ from api.schemas.tasks import TaskView
 from domain.access import Permission
 from domain.browsing import Found, locate
 from domain.editors import container_link, folder_link
-from domain.errors import Conflict
+from domain.errors import Conflict, StokerError
 from domain.projects import SandboxKind
 from domain.redaction import Redactor
 from store import editors, entering, tasks
@@ -89,8 +89,13 @@ async def open_terminal(
     key: str,
     size: Annotated[Size, Query()],
 ) -> None:
-    await at_its_future_sandbox(call, key)
-    await Terminal(socket, call, size).serve(key)
+    terminal = Terminal(socket, call, size)
+    try:
+        await at_its_future_sandbox(call, key)
+    except StokerError as refusal:
+        await terminal.refuse(refusal)
+    else:
+        await terminal.serve(key)
 
 
 async def _browse(call: Call, key: str, path: str, look: Callable[[Browser, str], T]) -> T:
