@@ -22,6 +22,7 @@ def test_a_link_signs_in_once_and_leads_to_no_other_site(shared_service, open_bo
     page.goto("about:blank")
     page.goto(link)
     expect(page.get_by_role("alert")).to_contain_text("has been used")
+    expect(page.get_by_role("alert").get_by_role("code")).to_have_text("stoker board")
     assert_accessible(page)
 
 

@@ -85,6 +85,7 @@ def test_a_line_is_commented_on_and_the_work_landed(shared_service, page, tmp_pa
     page.go_back()
     expect(page.get_by_role("dialog", name="Commit message")).to_be_hidden()
     page.get_by_role("tab", name="Changes").click()
+    assert reply(page).count() == 0, "The pane that was left can still be typed in"
     button(page, "Comment on line 1 of a.txt").click()
     page.keyboard.type("Say better")
     page.reload()

@@ -17,7 +17,8 @@ export function useGoTo() {
       if (value) place.set(name, value);
       else place.delete(name);
     }
-    navigate({ search: location.search, hash: `${place}` }, { replace });
+    // A busy page puts a navigation off. The old pane would stay, and take the typing that is meant for the new one.
+    navigate({ search: location.search, hash: `${place}` }, { replace, flushSync: "pane" in changes });
   };
 }
 
