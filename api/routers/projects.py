@@ -34,6 +34,7 @@ def project_view(call: Call, tx: Tx, project: Project) -> ProjectView:
 
 @router.post("", status_code=201, summary="Create a project")
 async def create_project(call: MayAdminister, body: NewProject) -> ProjectView:
+    await call.answer_if_repeated()
     fields = as_values(body.everything()) | {
         "repositories": await _verified(call, body.repositories),
         "settings": ProjectSettings(**body.settings.values()),

@@ -166,6 +166,7 @@ async def list_runs(call: MayView, key: str, window: Paging) -> Items[RunView]:
 async def verify_branches(call: Call, project_id: str, branches: Mapping[str, str]) -> None:
     if branches:
         await call.read(lambda tx: access.require_in(tx, call.person, Permission.VIEW, project_id))
+        await call.answer_if_repeated()
         project = await call.read(lambda tx: find(tx, Project, project_id, Invalid))
         for repository in projects.repositories_for(project, branches):
             await call.backend.workspaces.verify(repository)

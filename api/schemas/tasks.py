@@ -3,7 +3,7 @@ from operator import attrgetter
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field, JsonValue, StringConstraints
-from pydantic_core import PydanticSerializationError, to_json
+from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from api.schemas.access import AtLaunch
 from api.schemas.common import (
@@ -46,11 +46,15 @@ _read_usage = attrgetter(*_USAGE_FIELDS)
 
 def _check_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
     try:
-        size = len(to_json(metadata))
+        size = len(text := to_json(metadata))
     except PydanticSerializationError:
         raise ValueError("it holds text that is not valid Unicode, or is nested too deeply.") from None
     if size > _MAX_METADATA_BYTES:
         raise ValueError(f"it may be {_MAX_METADATA_BYTES // KIB} KiB at most.")
+    try:
+        from_json(text, allow_inf_nan=False)
+    except ValueError:
+        raise ValueError("it holds NaN or an infinite number, or is nested too deeply.") from None
     return metadata
 
 

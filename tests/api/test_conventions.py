@@ -29,6 +29,7 @@ JSON = {"Content-Type": "application/json"}
         ({"base_branches": {"shop": "--force"}}, "not a valid branch name"),
         ({"base_branches": {"shop": "main"}}, "the project's repositories are named"),
         ({"metadata": {"blob": "x" * 70_000}}, "64 KiB at most"),
+        ({"metadata": {"scores": [1, float("nan")]}}, "NaN"),
         ({"metadata": {"half": "\ud800"}}, "metadata"),
     ],
     ids=lambda value: str(value)[:30].encode(errors="replace").decode(),
@@ -122,6 +123,24 @@ def test_a_repeated_post_acts_once_and_gets_the_same_answer(shared_service):
     assert [(answer.status_code, answer.json()) for answer in answers] == [(201, answers[0].json())] * 8
     assert "already used for a different request" in other.json()["detail"]
     assert len(shared_service.items("/tasks", project_id=project["id"])) == 1
+
+
+def test_a_repeat_gets_its_answer_though_the_repository_has_gone_since(shared_service, tmp_path):
+    repository = make_repository(tmp_path / "shop")
+
+    def post(path, **body):
+        answer = shared_service.http.post(path, json=body, headers={"Idempotency-Key": f"{tmp_path}{path}"[-100:]})
+        return answer.status_code, answer.json().get("id")
+
+    def make_both():
+        project = post("/projects", name=f"gone {tmp_path.name}", repositories=[{"url": str(repository)}])
+        return project, post("/tasks", project_id=project[1], title="Once", base_branches={"shop": "main"})
+
+    first = make_both()
+    repository.rename(tmp_path / "moved")
+
+    assert [status for status, _ in first] == [201, 201]
+    assert make_both() == first
 
 
 def test_an_edit_of_an_old_version_is_refused(shared_service):
