@@ -4,13 +4,15 @@ import json
 import os
 import socket
 import tempfile
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from cli.address import Connection, Locator, checked_url
 from cli.client import Client, Json
 from cli.inputs import read_secret
-from domain.errors import Invalid
+from cli.terminal import say
+from domain.errors import Invalid, StokerError
 from domain.network import is_loopback
 
 
@@ -37,5 +39,21 @@ def connect(home: Path, url: str, email: str | None, days: int, allow_http: bool
         json.dump(connection._asdict(), draft)
         draft.flush()
         os.fsync(draft.fileno())
+    earlier = None
+    # Connecting again is the way to mend a damaged file.
+    with suppress(Invalid):
+        earlier = Connection.of(home)
     Path(draft.name).replace(Connection.file(home))
+    if earlier and earlier.token != connection.token:
+        revoke(home, earlier)
     return user
+
+
+def revoke(home: Path, connection: Connection) -> None:
+    """Only a token that `connect` made. One that was pasted may be in use elsewhere."""
+    if connection.token_id:
+        try:
+            client = Client(Locator(home, connection.url, connection.token), patient=False)
+            client.call("DELETE", f"/tokens/{connection.token_id}")
+        except StokerError as error:
+            say(f"The token for {connection.url} was not revoked. {error}")

@@ -6,8 +6,8 @@ import typer
 from cli import options, presence
 from cli.client import Client
 from cli.inputs import TAKES_A_SECRET, ask_hidden, read_secret, refuse_secret_argument
-from cli.terminal import facts, out, out_json, say
-from domain.errors import Invalid, NotFound, StokerError
+from cli.terminal import facts, out, out_json
+from domain.errors import Invalid, NotFound
 
 app = typer.Typer(help="You")
 
@@ -35,18 +35,14 @@ def connect(
 @app.command()
 def disconnect(home: options.Home = None) -> None:
     """Sign this command out of the other Stoker, and go back to the one on this machine."""
-    from cli.address import Connection, Locator
+    from cli import connecting
+    from cli.address import Connection
 
     home = presence.find_home(home)
     connection = Connection.of(home)
     if connection is None:
         raise NotFound("This command is not connected to another Stoker.")
-    if connection.token_id:
-        try:
-            client = Client(Locator(home, connection.url, connection.token), patient=False)
-            client.call("DELETE", f"/tokens/{connection.token_id}")
-        except StokerError as error:
-            say(f"Its token was not revoked. {error}")
+    connecting.revoke(home, connection)
     Connection.file(home).unlink()
     out(f"Signed out of {connection.url}.")
 

@@ -14,6 +14,7 @@ def test_an_invited_user_connects_from_another_home_and_disconnects(shared_servi
     browser.post("/invitations/accept", code=code, password=PASSWORD)
 
     wrong = service.cli("connect", service.url, "--email", email, input="wrong", **laptop)
+    ok(service, "connect", service.url, "--email", email, input=PASSWORD, **laptop)
     connected = ok(service, "connect", service.url, "--email", email, input=PASSWORD + "\r\n", **laptop)
 
     assert (wrong.returncode, "password is wrong" in wrong.stderr) == (5, True)
