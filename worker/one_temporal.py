@@ -19,6 +19,8 @@ from store.doorbell import rung
 from store.tables import TemporalClaim
 
 _CALL_TIMEOUT = timedelta(seconds=2)
+# Only a start refuses a namespace that does not exist, so it gives a busy Temporal longer to say so.
+_FIRST_CALL_TIMEOUT = timedelta(seconds=10)
 _LOOK_SECONDS = 10
 # An answer is waited for in polls and not by the clock, so that a time in which the database stood does not count.
 _POLL_SECONDS, _POLLS_AT_START, _POLLS = 0.2, 20, 150
@@ -36,7 +38,7 @@ class OneTemporal:
     async def begin(self) -> None:
         """A process with the claim's own address is left to `keep`, so that no start waits after a loss of data."""
         try:
-            own = await self._look()
+            own = await self._look(_FIRST_CALL_TIMEOUT)
         except RPCError as error:
             if error.status is RPCStatusCode.NOT_FOUND and self._address:
                 raise Unavailable(f"Cannot find {self._place}. Check STOKER_TEMPORAL_NAMESPACE.") from None
@@ -91,9 +93,9 @@ class OneTemporal:
                 return claim
         return None
 
-    async def _look(self) -> str:
+    async def _look(self, patience: timedelta | None = None) -> str:
         request = DescribeNamespaceRequest(namespace=self._client.namespace)
-        found = await self._client.workflow_service.describe_namespace(request, timeout=_CALL_TIMEOUT)
+        found = await self._client.workflow_service.describe_namespace(request, timeout=patience or _CALL_TIMEOUT)
         self._last_seen = found.namespace_info.id
         return found.namespace_info.id
 

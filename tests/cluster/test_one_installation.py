@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import closing, suppress
+from datetime import timedelta
 
 import pytest
 from temporalio.client import Client
@@ -68,6 +69,7 @@ async def move_to_the_other_namespace(machine):
 
     with machine.open_database() as database, pytest.MonkeyPatch.context() as patch:
         patch.setattr(one_temporal, "_POLL_SECONDS", 0)
+        patch.setattr(one_temporal, "_CALL_TIMEOUT", timedelta(seconds=60))
         mover, left_behind = await process("other"), await process("default")
         await mover.begin()
         await mover._compare()
