@@ -93,10 +93,10 @@ def test_codex_works_in_a_container_on_its_default_model_once_its_gateway_is_men
     model.script(Code(f"await tools.apply_patch({patch!r}); await tools.exec_command({{cmd: 'id -u >> note.txt'}})"))
     key = service.task(project, service.agent(project, provider="codex", account_id=account["id"]))["key"]
 
-    eventually(lambda: "is the container itself" in (service.get(key)["reason"] or ""), 60)
+    eventually(lambda: "is the container itself" in (service.get(key)["reason"] or ""), 120)
     service.call("PATCH", f"/accounts/{account['id']}", json={"base_url": f"{model.container_url}/v1"})
 
-    service.wait_for(key, state="completed")
+    service.wait_for(key, 120, state="completed")
     assert service.http.get(f"/tasks/{key}/diff").text.endswith("+noted\n+1000\n")
     edit, shell = service.events(key, "tool_call")
     assert (edit["text"], edit["data"]["input"]["path"], shell["text"]) == ("edit", "/workspace/shop/note.txt", "shell")

@@ -81,7 +81,12 @@ def test_a_refreshed_sign_in_is_stored_and_never_shown(shared_service, model, is
 
     service.wait_for(key := start(), state="completed")
     follow_up(service, key, "Again")
-    service.wait_for(start(), state="completed")
+    service.wait_for(second := start(), state="completed")
+    # At once, since an agent is kept warm only for a while.
+    file = folder(service, second) / "home/auth.json"
+    assert file.exists()
+    service.post(f"/tasks/{second}/sandbox/stop")
+    eventually(lambda: not file.exists())
 
     assert issuer.refreshes == 1
     assert {each.headers["authorization"] for each in model.requests} == {f"Bearer {issuer.tokens['access_token']}"}
@@ -90,11 +95,6 @@ def test_a_refreshed_sign_in_is_stored_and_never_shown(shared_service, model, is
     assert [path.suffix for path in (folder(service, key) / "transcript").rglob("*") if path.is_file()] == [".jsonl"]
     (account,) = (each for each in service.items("/accounts") if each["id"] == account_id)
     assert datetime.fromisoformat(account["expires_at"]).timestamp() == issuer.expiry
-
-    file = folder(service, key) / "home/auth.json"
-    assert file.exists()
-    service.post(f"/tasks/{key}/sandbox/stop")
-    eventually(lambda: not file.exists())
 
 
 def test_a_task_whose_sign_in_another_has_refreshed_goes_on_with_the_new_one(start_service, model, issuer):
