@@ -128,6 +128,8 @@ def test_an_agent_is_frozen_before_its_task_is_taken_over(start_cluster, model, 
 
     with cluster.frozen("one"):
         reached(two, key, "ticks")
+        # Or a stall as long as the short lease would move it back.
+        api.call("PATCH", f"/projects/{project['id']}", json={"settings": {"takeover": False}})
         eventually(lambda: len(ticks(two, key)) > 3)
         assert max(ticks(one, key)) < min(ticks(two, key))
         assert (folder(two, key) / "workspace" / "half.txt").exists()
