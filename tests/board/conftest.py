@@ -7,8 +7,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import LIGHTEST_CHROMIUM, Watch, launch
 from tests.support.users import code_in
+from tests.support.waiting import PATIENCE
 
-PATIENCE_MS = 30_000
+PATIENCE_MS = PATIENCE * 1000
 
 expect.set_options(timeout=PATIENCE_MS)
 

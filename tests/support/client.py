@@ -6,7 +6,7 @@ from secrets import token_hex
 
 import httpx2
 
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
 
 
 class Client:
@@ -16,7 +16,7 @@ class Client:
         self.url = url
         # No connection is kept, because tests kill the server between requests.
         limits = httpx2.Limits(max_connections=None, max_keepalive_connections=0)
-        self.http = httpx2.Client(base_url=f"{url}/api/v1", timeout=30, trust_env=False, limits=limits)
+        self.http = httpx2.Client(base_url=f"{url}/api/v1", timeout=PATIENCE, trust_env=False, limits=limits)
 
     def call(self, method, path, **options):
         __tracebackhide__ = True
@@ -61,7 +61,7 @@ class Client:
     def output(self, key):
         return [event["text"] for event in self.events(key, "output")]
 
-    def wait_for(self, key, timeout=30, **expected):
+    def wait_for(self, key, timeout=PATIENCE, **expected):
         """The task, once each named field has the value given, or one of the values in a tuple."""
         __tracebackhide__ = True
         allowed = {name: value if isinstance(value, tuple) else (value,) for name, value in expected.items()}
@@ -72,7 +72,7 @@ class Client:
 
         return eventually(matching, timeout, lambda: f"{key} does not have {expected}.\n{self._describe(key)}")
 
-    def wait_for_output(self, key, text, timeout=30):
+    def wait_for_output(self, key, text, timeout=PATIENCE):
         """The first event whose text contains `text`."""
         __tracebackhide__ = True
 

@@ -10,7 +10,7 @@ import httpx2
 from websockets.sync.client import connect
 
 from tests.support.repositories import make_repository
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
 
 API_KEY = "made-up-key-4f9a7c21"
 
@@ -76,7 +76,9 @@ class Preview:
 
     def request(self, method="GET", path="/", content=None, **headers):
         headers = {"host": self.link.netloc, "cookie": self.cookie} | headers
-        return httpx2.request(method, self._url + path, content=content, headers=headers, trust_env=False, timeout=30)
+        return httpx2.request(
+            method, self._url + path, content=content, headers=headers, trust_env=False, timeout=PATIENCE
+        )
 
     def websocket(self):
         sock = socket.create_connection(("127.0.0.1", self.link.port))

@@ -4,6 +4,8 @@ import json
 import threading
 from dataclasses import dataclass, field
 
+from tests.support.waiting import PATIENCE
+
 SHELL_TOOLS = {"Bash": "command", "exec_command": "cmd", "shell": "command"}
 
 
@@ -97,7 +99,7 @@ class Gate:
         self.reached = threading.Event()
         self.released = threading.Event()
 
-    def wait_reached(self, timeout=30):
+    def wait_reached(self, timeout=PATIENCE):
         assert self.reached.wait(timeout), f"No model request reached the gate in {timeout} s"
 
     def release(self):

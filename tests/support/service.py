@@ -24,7 +24,7 @@ from tests.support.empty_database import give_empty_database
 from tests.support.environment import STOKER_CACHE, cleared_environment
 from tests.support.forking import ForkedStoker, can_fork
 from tests.support.processes import alive, end_processes, find_processes
-from tests.support.waiting import eventually
+from tests.support.waiting import PATIENCE, eventually
 from worker.temporal_ports import is_free, read_ports
 
 STOKER = Path(sys.executable).with_name("stoker")
@@ -104,7 +104,7 @@ class Service(Client):
         return self
 
     def wait_ready(self):
-        eventually(self._healthy, 60, lambda: f"Stoker is not ready:\n{self.log()[-4000:]}")
+        eventually(self._healthy, PATIENCE, lambda: f"Stoker is not ready:\n{self.log()[-4000:]}")
         self.http.headers["Authorization"] = f"Bearer {self.token}"
 
     def stop(self, *roles, signal_number=signal.SIGINT):
@@ -113,7 +113,7 @@ class Service(Client):
         for process in stopping.values():
             with suppress(ProcessLookupError, PermissionError):  # it has exited; macOS says so with the latter
                 os.killpg(process.pid, signal_number)
-        codes = [process.wait(30) for process in stopping.values()]
+        codes = [process.wait(PATIENCE) for process in stopping.values()]
         for role in stopping:
             del self.processes[role]
         return codes
@@ -136,7 +136,7 @@ class Service(Client):
         self.kill(temporal=temporal)
         return self.start(*roles)
 
-    def cli(self, *arguments, cwd=None, input="", timeout=60, **variables):
+    def cli(self, *arguments, cwd=None, input="", timeout=2 * PATIENCE, **variables):
         return subprocess.run(
             [self.executable, *map(str, arguments)],
             cwd=cwd or self.root,

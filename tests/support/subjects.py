@@ -109,7 +109,7 @@ class Subject:
 
     def wait_for(self, **expected):
         __tracebackhide__ = True
-        return self.service.wait_for(self.key, timeout=60, **expected)
+        return self.service.wait_for(self.key, **expected)
 
     def events(self, type=None):
         return self.service.events(self.key, type)

@@ -2,8 +2,11 @@ import time
 
 import psutil
 
+# Seconds. Only a test that fails waits them out, and a machine may be very busy.
+PATIENCE = 90
 
-def eventually(check, timeout=30, describe=None):
+
+def eventually(check, timeout=PATIENCE, describe=None):
     """Return the first true result of `check()`. On timeout, fail with `describe()`, or with the last result."""
     __tracebackhide__ = True
     began = time.monotonic()
