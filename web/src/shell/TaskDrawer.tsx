@@ -1,10 +1,10 @@
 import { Drawer } from "@mantine/core";
-import { useModals } from "@mantine/modals";
 import { Suspense } from "react";
 import { useLocation } from "react-router";
 import { useParameter } from "@/ui/address";
 import { Waiting } from "@/ui/Loaded";
 import { later } from "@/ui/later";
+import { useUnderModal } from "@/ui/useUnderModal";
 
 export const TaskView = later(async () => (await import("@/task/TaskView")).TaskView);
 
@@ -13,7 +13,7 @@ export function TaskDrawer() {
   const [key, setKey] = useParameter("task");
   const close = () => setKey(null);
   const place = new URLSearchParams(useLocation().hash.slice(1));
-  const underDialog = useModals().modals.length > 0 || place.has("dialog") || place.has("section");
+  const underDialog = useUnderModal() || place.has("dialog") || place.has("section");
   return (
     <Drawer.Root
       opened={!!key}

@@ -1,7 +1,7 @@
 import { Box, Modal } from "@mantine/core";
-import { useModals } from "@mantine/modals";
-import { Suspense, useDeferredValue } from "react";
+import { Suspense } from "react";
 import { Waiting } from "@/ui/Loaded";
+import { useUnderModal } from "@/ui/useUnderModal";
 import { usePlace } from "./place";
 import { DIALOGS } from "./slots/dialogs";
 import { SECTIONS } from "./slots/sections";
@@ -13,8 +13,7 @@ export function Dialogs({ task }: OfTask) {
   const [sectionId, setSection] = usePlace("section");
   const dialog = applying(DIALOGS, task).find(({ id }) => id === dialogId);
   const section = SECTIONS.find(({ id }) => id === sectionId);
-  // Deferred, or the Escape that closes the dialog above would close this one too.
-  const onTop = useDeferredValue(useModals().modals.length === 0);
+  const onTop = !useUnderModal();
   return (
     <>
       <Modal
