@@ -65,6 +65,7 @@ def test_a_task_is_written_found_and_approved_from_the_keyboard(shared_service, 
     expect(card(page, blocked)).to_contain_text(f"Blocked by {blocked['depends_on'][0]}")
 
     title = page.get_by_role("textbox", name="Title", exact=True)
+    expect(page.get_by_role("button", name="New task")).to_be_visible()  # The key comes with the projects.
     page.keyboard.press("c")
     title.fill(f"Ship {project['id']}")
     page.reload()
@@ -88,6 +89,7 @@ def test_a_task_is_written_found_and_approved_from_the_keyboard(shared_service, 
 
     page.keyboard.press("/")
     page.keyboard.type("later")
+    expect(page).to_have_url(re.compile("q=later"))
     expect(page.get_by_role("article")).to_have_count(1)
     page.go_back()
     expect(page.get_by_role("article")).to_have_count(3)

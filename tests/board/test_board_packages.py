@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.support.browser import assert_accessible
 from tests.support.packages import changes, finished
 from tests.support.repositories import commit, make_repository
+from tests.support.waiting import eventually
 
 
 def test_a_task_is_exported_imported_and_its_sandbox_removed(shared_service, page, tmp_path):
@@ -52,4 +53,4 @@ def test_a_task_is_exported_imported_and_its_sandbox_removed(shared_service, pag
     dialog.get_by_role("button", name="Remove", exact=True).click()
     expect(dialog).to_be_hidden()
     expect(remove).to_be_hidden()
-    assert service.get(new)["sandbox_life"]["state"] == "removed"
+    eventually(lambda: service.get(new)["sandbox_life"]["state"] == "removed")

@@ -160,6 +160,7 @@ def test_decisions_are_added_found_settled_and_removed_on_a_phone(shared_service
     page.keyboard.type("Money is stored in cents.")
     assert_accessible(page)
     press(page, "Add")
+    expect(page.get_by_role("link", name="Decisions")).to_have_attribute("aria-current", "page")
     expect(entries).to_contain_text(["Accepted decision", "Proposed decision"])
     page.get_by_role("searchbox").fill("webhooks")
     expect(entries).to_have_count(1)

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from tests.support.browser import PHONE, assert_accessible
 from tests.support.repositories import make_repository
 from tests.support.users import new_user
+from tests.support.waiting import eventually
 
 SECRET = "made-up-first-line\nmade-up-second-line"
 
@@ -148,7 +149,7 @@ def test_agents_accounts_budgets_and_schedules(shared_service, page, project, mo
     expect(page.get_by_text("A shell can read and write any file")).to_be_visible()
     expect(field(f"Shell: {name}")).not_to_be_checked()
     field(f"Write: {name}").click()
-    expect(field(f"Write: {name}")).to_be_enabled()
+    eventually(lambda: shared_service.items("/agents", **here)[0]["permissions"]["write"])
     [agent] = shared_service.items("/agents", **here)
     assert (agent["role"], agent["require_approval"]) == ("Reviewer", True)
     assert agent["permissions"] == {"read": True, "write": True, "shell": False, "network": False}
