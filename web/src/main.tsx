@@ -28,7 +28,8 @@ createRoot(document.getElementById("root") as HTMLElement).render(
     >
       <QueryClientProvider client={queries}>
         <Notifications position="bottom-right" limit={4} />
-        <RouterProvider router={router} />
+        {/* A busy page puts a transition off. The old screen would stay, and take what is meant for the new one. */}
+        <RouterProvider router={router} useTransitions={false} />
       </QueryClientProvider>
     </MantineProvider>
   </StrictMode>,

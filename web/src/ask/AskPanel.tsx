@@ -2,7 +2,7 @@ import { CloseButton, Group, Switch, Text, Title, Tooltip } from "@mantine/core"
 import { useLocalStorage } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { Sparkles } from "lucide-react";
-import { useEffect } from "react";
+import { useEffect, useRef } from "react";
 import { client } from "@/api/client";
 import { Empty } from "@/ui/Empty";
 import classes from "./Ask.module.css";
@@ -31,7 +31,14 @@ export function AskPanel({ onClose }: { onClose: () => void }) {
   });
   const allowed = allow.isPending ? allow.variables : (dialogue?.allow_actions ?? usually);
 
-  function send(text: string) {
+  const switched = useRef<Promise<void>>(null);
+  function toggle() {
+    switched.current = allow.mutateAsync(!allowed).catch(() => {});
+  }
+
+  async function send(text: string) {
+    // Or the question could overtake the switch.
+    await switched.current;
     const body = { text, viewing, agent_id: chat.agent?.id };
     return chat.show(
       dialogue
@@ -67,7 +74,7 @@ export function AskPanel({ onClose }: { onClose: () => void }) {
       >
         <Group justify="space-between" px={4} py={8}>
           <Tooltip label="Ask may prepare cards. Nothing happens until you confirm one." refProp="rootRef">
-            <Switch size="xs" label="Allow Actions" checked={allowed} onChange={() => allow.mutate(!allowed)} />
+            <Switch size="xs" label="Allow Actions" checked={allowed} onChange={toggle} />
           </Tooltip>
           <Text size="xs" c="dimmed">
             Only you see this chat

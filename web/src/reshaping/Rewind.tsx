@@ -27,7 +27,7 @@ function RewindForm({ task, turns }: OfTask & { turns: Turn[] }) {
     meta: { quiet: true },
     onSuccess() {
       forget();
-      goTo({ dialog: null, turn: null }, true);
+      goTo({ dialog: null }, true);
     },
   });
   const stays = turn?.number === task.last_turn && !files && "The conversation is at that turn already.";

@@ -149,6 +149,7 @@ function CommentBox({ taskKey, onPosted }: { taskKey: string; onPosted: () => un
           taskKey={taskKey}
           aria-label="Comment"
           placeholder="Comment for people, and @mention them. The agent never reads it."
+          readOnly={post.isPending}
           value={text}
           onChange={setText}
         />

@@ -28,7 +28,10 @@ export function EditableText({ task, label, value, toEdit, oneLine, placeholder,
   function close() {
     forget();
     edit.reset();
-    requestAnimationFrame(() => frame.current?.querySelector<HTMLElement>("[data-edit]")?.focus());
+    requestAnimationFrame(() => {
+      // The reader may have gone on to another field while this one was saved.
+      if (document.activeElement === document.body) frame.current?.querySelector<HTMLElement>("[data-edit]")?.focus();
+    });
   }
 
   return (
@@ -50,6 +53,7 @@ export function EditableText({ task, label, value, toEdit, oneLine, placeholder,
               minRows={oneLine ? 1 : 4}
               maxRows={oneLine ? 3 : 24}
               placeholder={placeholder}
+              readOnly={edit.isPending}
               value={draft.text}
               onChange={({ target }) =>
                 setDraft({ ...draft, text: oneLine ? target.value.replaceAll("\n", " ") : target.value })

@@ -5,6 +5,10 @@ import { useLocation, useNavigate } from "react-router";
 
 type Changes = Record<string, string | null>;
 
+// Left in the address, a hand-off would act again at each step, and turn a half-written comment into a follow-up.
+const POINTERS = { reply: null, follow_up: null };
+const OF_DIALOGS = { turn: null, judgment: null };
+
 /** True in a task's page that is under the drawer. The place is then the drawer's. */
 export const Covered = createContext(false);
 
@@ -13,11 +17,11 @@ export function useGoTo() {
   const navigate = useNavigate();
   return (changes: Changes, replace = false) => {
     const place = new URLSearchParams(location.hash.slice(1));
-    for (const [name, value] of Object.entries(changes)) {
+    for (const [name, value] of Object.entries({ ...POINTERS, ...("dialog" in changes && OF_DIALOGS), ...changes })) {
       if (value) place.set(name, value);
       else place.delete(name);
     }
-    // A busy page puts a navigation off. The old pane would stay, and take the typing that is meant for the new one.
+    // The old pane must be gone before the next key press.
     navigate({ search: location.search, hash: `${place}` }, { replace, flushSync: "pane" in changes });
   };
 }

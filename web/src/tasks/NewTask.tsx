@@ -18,7 +18,7 @@ import { api, type Schemas } from "@/api/client";
 import { useAssignees } from "@/api/directory";
 import { useCards } from "@/api/tasks";
 import { AttachButton, AttachedFiles, useAttachments } from "@/ui/Attachments";
-import { useLinkHere, useProjectId } from "@/ui/address";
+import { useProjectId, withTask } from "@/ui/address";
 import { MOD, submitOnCtrlEnter } from "@/ui/keys";
 import { Refusal } from "@/ui/Loaded";
 import { showOffer } from "@/ui/toasts";
@@ -40,7 +40,7 @@ function NewTask() {
     getInitialValueInEffect: false,
   });
   const attachments = useAttachments("new-task");
-  const [navigate, linkHere, chosen] = [useNavigate(), useLinkHere(), useProjectId()];
+  const [navigate, chosen] = [useNavigate(), useProjectId()];
   const projects = useProjectsWith("tasks:create");
   const project = projects.find(({ id }) => id === (draft.project_id ?? chosen)) ?? projects[0];
   const assignees = useAssignees(project?.id);
@@ -54,7 +54,7 @@ function NewTask() {
       forget();
       attachments.clear();
       modals.close("new-task");
-      showOffer(`Created ${key}`, "Open", () => navigate(linkHere({ task: key })));
+      showOffer(`Created ${key}`, "Open", () => navigate(withTask(key)));
     },
   });
 

@@ -17,6 +17,6 @@ export function isShortcut(
 ) {
   const typing =
     event.target instanceof Element &&
-    event.target.closest("input:not([type=checkbox]), textarea, [role=menu], .mantine-Modal-root");
+    event.target.closest("input:not([type=checkbox]), textarea, select, [role=menu], .mantine-Modal-root");
   return !typing && !event.ctrlKey && !event.metaKey && !event.altKey && !event.defaultPrevented;
 }

@@ -19,9 +19,8 @@ export const useJudgments = (group_id: string) =>
   });
 
 /** Edits the group as it is on screen: a variant that has joined meanwhile is not dropped. */
-export const useGroupEdit = (group: Group, quiet = false) =>
+export const useGroupEdit = (group: Group) =>
   useMutation({
-    meta: { quiet },
     mutationFn: (body: Schemas["GroupEdit"]) =>
       answer(
         client.PATCH("/groups/{group_id}", {

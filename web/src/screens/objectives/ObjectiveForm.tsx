@@ -51,7 +51,7 @@ export function EditObjective({ id, onDone }: { id: string; onDone: () => void }
           client.PATCH("/objectives/{objective_id}", { params: { ...ofObjective(id).params, header }, body });
         return (
           project && (
-            <Form key={objective.version} project={project} objective={objective} send={send} onDone={onDone}>
+            <Form project={project} objective={objective} send={send} onDone={onDone}>
               <Launched objective={objective} />
             </Form>
           )
@@ -70,8 +70,9 @@ interface Props {
 }
 
 function Form({ project, objective, send, onDone, children }: Props) {
-  const [name, agents] = [`objective:${objective?.id}:${objective?.version}`, useAssignees(project.id)];
+  const [name, agents] = [`objective:${objective?.id ?? "new"}`, useAssignees(project.id)];
   const [draft, setDraft, forget] = useDraft(name, {
+    version: objective?.version,
     title: objective?.title ?? "",
     description: objective?.description ?? "",
     criteria: objective?.acceptance_criteria.join("\n") ?? "",
@@ -84,6 +85,10 @@ function Form({ project, objective, send, onDone, children }: Props) {
   const edit = (fields: Partial<typeof draft>) => setDraft({ ...draft, ...fields });
   const agent_ids = draft.agent_ids.filter((id) => agents.some((agent) => agent.id === id));
   const branches = project.repositories.map(({ name }) => [name, draft.branches[name]?.trim() ?? ""] as const);
+  function discard() {
+    forget();
+    attachments.clear();
+  }
   const save = useMutation({
     meta: { quiet: true },
     mutationFn: () =>
@@ -98,8 +103,7 @@ function Form({ project, objective, send, onDone, children }: Props) {
         attachment_ids: attachments.ids,
       }),
     onSuccess() {
-      forget();
-      attachments.clear();
+      discard();
       onDone();
     },
   });
@@ -114,6 +118,14 @@ function Form({ project, objective, send, onDone, children }: Props) {
       attachments={attachments}
       onSubmit={save.mutate}
     >
+      {draft.version !== objective?.version && !save.isPending && (
+        <Text size="xs" c="var(--mantine-color-orange-text)">
+          Someone changed this while you were editing. Saving replaces their version.{" "}
+          <Anchor component="button" type="button" inherit underline="always" onClick={discard}>
+            Discard yours
+          </Anchor>
+        </Text>
+      )}
       {!objective && children}
       <TextInput
         label="Title"

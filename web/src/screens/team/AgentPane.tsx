@@ -78,7 +78,7 @@ export function AgentPane({ mate }: { mate: Teammate }) {
         </Box>
       )}
       {agent && (
-        <Instruction agent={agent} task={current ? task : undefined} busy={!!current} attachments={attachments} />
+        <Instruction agent={agent} task={current ? task : undefined} current={current} attachments={attachments} />
       )}
     </section>
   );

@@ -6,13 +6,15 @@ import type { Agent } from "@/api/directory";
 import type { Task } from "@/api/tasks";
 import type { Attachments } from "@/ui/Attachments";
 import { useLinkTo, useParameter } from "@/ui/address";
+import { useDraft } from "@/ui/useDraft";
 import { Composer, type Way } from "../Composer";
 import { useShownProjects } from "../projects";
 
 interface Props {
   agent: Agent;
-  busy: boolean;
-  /** The one in progress, once it has been read. */
+  /** The key of the task in progress. */
+  current?: string;
+  /** That task, once it has been read. */
   task?: Task;
   attachments: Attachments;
 }
@@ -20,7 +22,12 @@ interface Props {
 // With no turn open there is nothing to cut short, and Queue does the same.
 const redirectable = (task: Task) => !task.actions.redirect && task.headway !== null;
 
-export function Instruction({ agent, busy, task, attachments }: Props) {
+export function Instruction({ agent, current, task, attachments }: Props) {
+  const [busy, draft] = [!!current, `agent:${agent.id}`];
+  // The agent may move on while the text is written, and the text must not follow it unasked.
+  const [[written], [meantFor, aimAt]] = [useDraft(draft, ""), useState(current)];
+  if (!written && meantFor !== current) aimAt(current);
+  const astray = meantFor !== current;
   const [chosen, choose] = useState<string | null>(null);
   const [, show] = useParameter("on");
   const projects = useShownProjects().projects.filter(
@@ -60,14 +67,22 @@ export function Instruction({ agent, busy, task, attachments }: Props) {
         <NoWay agent={agent} task={task} />
       ) : (
         <Composer
-          draft={`agent:${agent.id}`}
+          draft={draft}
           label="Instruction"
           placeholder={
             task ? `An instruction for ${task.key}` : `A task for ${agent.name}. Its first line is the title`
           }
-          ways={ways}
+          ways={astray ? [] : ways}
           attachments={attachments}
         >
+          {astray && (
+            <Text size="xs" role="status" c="var(--mantine-color-orange-text)">
+              You began this {meantFor ? `for ${meantFor}` : "as a new task"}.{" "}
+              <Anchor component="button" type="button" inherit underline="always" onClick={() => aimAt(current)}>
+                Use it {current ? `for ${current}` : "as a new task"}
+              </Anchor>
+            </Text>
+          )}
           {takesMore && projects.length > 1 && (
             <Select
               size="xs"

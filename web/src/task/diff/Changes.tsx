@@ -158,6 +158,7 @@ export function Changes({ task }: OfTask) {
                 flex={1}
                 autosize
                 maxRows={5}
+                readOnly={sending.isPending}
                 value={overall}
                 onChange={(event) => setOverall(event.target.value)}
               />
