@@ -1,8 +1,6 @@
 """What follows every turn, however it ended: clear the sandbox, checkpoint it, and delete the journals."""
 
 import asyncio
-import errno
-import os
 from pathlib import Path
 
 import structlog
@@ -13,15 +11,12 @@ from activities.beginnings import REPORT_BYTES_READ, report_text
 from activities.live_turn import LiveTurn
 from activities.sandbox import journal, untrusted
 from activities.workspace.workspaces import Checkpoint
-from domain.errors import BucketUnavailable
+from domain.errors import BucketUnavailable, is_shortage
 from domain.events import EventType
 from domain.outcomes import Outcome
 from store import briefs
 from store.tables import Result
 from store.turns import stays_warm
-
-# Git says it in words only.
-_NO_SPACE = os.strerror(errno.ENOSPC)
 
 log = structlog.get_logger()
 
@@ -53,8 +48,8 @@ async def _checkpoint(turn: LiveTurn) -> None:
     except BucketUnavailable:
         raise
     except Exception as error:
-        if _NO_SPACE in str(error) and not turn.status.halt:
-            raise OSError(errno.ENOSPC, _NO_SPACE) from error
+        if is_shortage(beneath := error.__cause__ or error) and not turn.status.halt:
+            raise beneath from None
         log.exception("checkpoint failed")
         cause = f"No checkpoint was saved, so the diff is out of date. The files are in {turn.sandbox.folder}. {error}"
         turn.emit(EventType.WARNING, cause)

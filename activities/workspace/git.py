@@ -1,5 +1,6 @@
 """Runs the git program."""
 
+import errno
 import os
 import re
 import subprocess
@@ -19,6 +20,8 @@ NO_OBJECT = "0" * 40
 AUTHOR, AUTHOR_EMAIL = "Stoker", "stoker@localhost"
 
 _PROGRESS = re.compile(r"remote: (Enumerating|Counting|Compressing|Total)|(Receiving|Resolving|Writing) |hint:")
+# Git says it in words only. A server's full disk is not this machine's to wait for.
+_NO_ROOM = re.compile(r"(?!remote:).*(: No space left on device|: Disk quota exceeded|\. Out of diskspace)")
 _SETTINGS = {
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",
@@ -66,7 +69,7 @@ class Git:
         with supervised(child):
             output, errors = self._watch(child, arguments[0]) if self.stall_seconds else child.communicate(stdin)
         if child.returncode:
-            raise GitFailed(arguments[0], _reason(errors), child.returncode, output)
+            raise _failure(arguments[0], errors, child.returncode, output)
         return output
 
     def text(self, *arguments: str, stdin: bytes = b"") -> str:
@@ -102,7 +105,7 @@ class Git:
                 raise
             _, errors = child.communicate()
         if child.returncode:
-            raise GitFailed(arguments[0], _reason(errors), child.returncode)
+            raise _failure(arguments[0], errors, child.returncode)
 
     async def stream(self, *arguments: str) -> AsyncGenerator[bytes, None]:
         child = await in_thread(lambda: self._start(arguments))
@@ -116,7 +119,7 @@ class Git:
                 yield chunk
             _, errors = await in_thread(child.communicate)
             if child.returncode:
-                raise GitFailed(arguments[0], _reason(errors), child.returncode)
+                raise _failure(arguments[0], errors, child.returncode)
         finally:
             with child:
                 kill(child)
@@ -181,6 +184,10 @@ def lay_out(git_dir: Path, refs: Mapping[str, str], shallow: str = "") -> None:
         (git_dir / "shallow").write_text(shallow)
 
 
-def _reason(errors: bytes) -> str:
+def _failure(command: str, errors: bytes, status: int, output: bytes = b"") -> GitFailed | OSError:
+    """A full disk is the same error as Python's own, so that no caller blames the repository."""
     lines = [line.strip() for line in errors[-4000:].decode(errors="replace").splitlines()]
-    return " ".join(line for line in lines if line and not _PROGRESS.match(line))[-800:]
+    if any(map(_NO_ROOM.fullmatch, lines)):
+        return OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    reason = " ".join(line for line in lines if line and not _PROGRESS.match(line))[-800:]
+    return GitFailed(command, reason, status, output)

@@ -154,7 +154,7 @@ class TaskStore:
 
     def _pack(self) -> None:
         """Store the many versions of a growing transcript as deltas. This only saves space, so it may fail."""
-        with suppress(GitFailed):
+        with suppress(GitFailed, OSError):
             self.git.run("repack", "-n", "--window-memory=64m", "--threads=1", "--no-write-bitmap-index")
             sync(self.packs)
             self.git.run("prune-packed")

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support.repositories import commit, repository_with_identity
 from tests.support.stage import LAUNCHED, folder, launches, run_command
 from tests.support.waiting import eventually
 
@@ -74,3 +75,25 @@ def test_a_checkpoint_with_no_room_waits_and_says_why(mount_small_disk, make_ser
     assert "No space left" in service.wait_for(key, state="waiting")["reason"]
     ballast.unlink()
     assert_nothing_lost(service, key)
+
+
+def test_a_fetch_with_no_room_holds_up_a_landing_and_a_start_until_there_is(mount_small_disk, make_service, tmp_path):
+    service, repository = make_service(), repository_with_identity(tmp_path / "shop", {"a.txt": "old\n"})
+    mount_small_disk(service.home / "git")
+    project = service.start().project(repository)
+    finished = run_command(service, "echo new > a.txt", project)
+    service.wait_for(finished, state="completed")
+    commit(repository, {"large": os.urandom(2_000_000).hex()})
+    ballast = fill(service.home / "git" / "ballast")
+    # Room for everything but the fetch.
+    os.truncate(ballast, ballast.stat().st_size - 500_000)
+
+    service.post(f"/tasks/{finished}/land")
+    new = run_command(service, "true", project)
+
+    assert "free space" in eventually(lambda: service.get(finished)["landing"]["reason"])
+    assert "No space left" in service.wait_for(new, state="waiting")["reason"]
+    ballast.unlink()
+    service.wait_for(new, state="completed")
+    eventually(lambda: service.get(finished)["landing"]["state"] == "landed")
+    assert (repository / "a.txt").read_text() == "new\n"
