@@ -1,16 +1,20 @@
 """How soon an agent starts, hears a follow-up, and stops."""
 
+import json
+import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from activities.agents import binaries
+from activities.agents import binaries, claude_launch
 from bench import floors
-from bench.figures import Figure
+from bench.figures import Figure, require
 from bench.rig import PRINT_CLOCK, Rig, Team, poll
-from tests.support.environment import prefetch_tool
+from tests.support.environment import cleared_environment, prefetch_tool
 from tests.support.model_server import ModelServer, Request, Text
 from tests.support.processes import alive
+
+_KEY = "sk-ant-made-up"
 
 
 def new_task(rig: Rig) -> Iterator[Figure]:
@@ -39,15 +43,16 @@ def follow_up_command(rig: Rig) -> Iterator[Figure]:
 
 def follow_up_claude(rig: Rig) -> Iterator[Figure]:
     """From sending a follow-up to the request that the real Claude Code CLI, still alive from the turn before, makes
-    of a scripted model on loopback."""
-    prefetch_tool(binaries.CLAUDE)
-    yield _follow_up_to_request(rig, "claude-code", "Follow-up to warm Claude Code's request", at_most=40)
+    of a scripted model on loopback. The floor is the same CLI with no Stoker, from a line written to its input."""
+    floor = _claude_alone(rig)
+    yield _follow_up_to_request(rig, "claude-code", "Follow-up to warm Claude Code's request", floor, at_most=40)
 
 
 def follow_up_api(rig: Rig) -> Iterator[Figure]:
     """From sending a follow-up to a finished task to the request that an `anthropic` agent, whose loop runs in the
     worker, makes of a scripted model on loopback."""
-    yield _follow_up_to_request(rig, "anthropic", "Follow-up to an API agent's request", at_most=24)
+    floor = floors.of_workflows(rig).signal
+    yield _follow_up_to_request(rig, "anthropic", "Follow-up to an API agent's request", floor, at_most=24)
 
 
 def stop(rig: Rig) -> Iterator[Figure]:
@@ -87,26 +92,52 @@ def _signs_of_life(
     yield Figure.latency(f"{name} to its line at a subscriber", at_subscriber)
 
 
-def _follow_up_to_request(rig: Rig, provider: str, name: str, at_most: float) -> Figure:
-    floor = floors.of_workflows(rig).signal
-    asked_at: list[float] = []
+class _TimedModel:
+    """Notes when each request reaches it."""
 
-    def answer(_: Request) -> Text:
-        asked_at.append(time.time())
+    def __init__(self, rig: Rig) -> None:
+        self._asked_at: list[float] = []
+        server = rig.enter_context(closing(ModelServer()))
+        server.default, self.url = self._answer, server.url
+
+    def seconds_to_request(self, take_turn: Callable[[], object]) -> float:
+        self._asked_at.clear()
+        began = time.time()
+        take_turn()
+        return self._asked_at[0] - began
+
+    def _answer(self, _: Request) -> Text:
+        self._asked_at.append(time.time())
         return Text("Done.")
 
-    model = rig.enter_context(closing(ModelServer()))
-    model.default = answer
-    service = rig.service().start()
-    service.post("/accounts", name="bench", kind="anthropic_api_key", secret="sk-ant-made-up", base_url=model.url)
+
+def _follow_up_to_request(rig: Rig, provider: str, name: str, floor: Figure, at_most: float) -> Figure:
+    model, service = _TimedModel(rig), rig.service().start()
+    service.post("/accounts", name="bench", kind="anthropic_api_key", secret=_KEY, base_url=model.url)
     team = Team(rig, service, None, provider=provider)
     key = team.finish_task()
 
-    def measure() -> float:
-        asked_at.clear()
-        began = time.time()
+    def take_turn() -> None:
         team.follow_up(key)
         team.events.next("report")
-        return asked_at[0] - began
 
-    return Figure.latency(name, rig.sample(measure), floor=floor, at_most=at_most)
+    return Figure.latency(name, rig.sample(lambda: model.seconds_to_request(take_turn)), floor=floor, at_most=at_most)
+
+
+def _claude_alone(rig: Rig) -> Figure:
+    model, folder = _TimedModel(rig), rig.folder()
+    given = {"ANTHROPIC_API_KEY": _KEY, "ANTHROPIC_BASE_URL": model.url}
+    command = [prefetch_tool(binaries.CLAUDE), *claude_launch.STREAMING, "--tools=Read,Glob,Grep,Write,Edit,Bash"]
+    environment = cleared_environment(folder) | claude_launch.SWITCHES | given
+    with subprocess.Popen(command, cwd=folder, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as cli:
+
+        def take_turn() -> None:
+            assert cli.stdin and cli.stdout
+            cli.stdin.write(b'{"type": "user", "message": {"role": "user", "content": "Again"}}\n')
+            cli.stdin.flush()
+            require(any(json.loads(line)["type"] == "result" for line in cli.stdout), "Claude Code gave no result.")
+
+        try:
+            return Figure.latency("Floor: Claude Code alone", rig.sample(lambda: model.seconds_to_request(take_turn)))
+        finally:
+            cli.kill()

@@ -16,7 +16,8 @@ _KEY_VARIABLES = {
     AccountKind.ANTHROPIC_API_KEY: "ANTHROPIC_API_KEY",
     AccountKind.CLAUDE_SUBSCRIPTION: "CLAUDE_CODE_OAUTH_TOKEN",
 }
-_SWITCHES = {
+STREAMING = ("--print", "--input-format=stream-json", "--output-format=stream-json", "--verbose")
+SWITCHES = {
     # Without it, a kill can lose a tool call from the transcript although the command has run.
     "CLAUDE_CODE_EAGER_FLUSH": "1",
     # Only with this does the CLI say how long a `retry-after` of over a minute is.
@@ -50,8 +51,8 @@ async def launch(turn: LiveTurn, session: str | None, spent_usd: float) -> Launc
     given = mcp_servers.environment(turn)
     argv = [
         await turn.sandbox.locate(CLAUDE, turn.announce),
-        *("--print", "--input-format=stream-json", "--output-format=stream-json"),
-        *("--verbose", "--include-partial-messages", "--forward-subagent-text", "--allow-account-switch"),
+        *STREAMING,
+        *("--include-partial-messages", "--forward-subagent-text", "--allow-account-switch"),
         *_permission_arguments(turn),
         f"--mcp-config={given[mcp_servers.CONFIG]}",
         *("--system-prompt-snapshot=off", f"--append-system-prompt={turn.system_prompt}"),
@@ -63,7 +64,7 @@ async def launch(turn: LiveTurn, session: str | None, spent_usd: float) -> Launc
     environment = {
         **_DEFAULTS,
         **others,
-        **_SWITCHES,
+        **SWITCHES,
         "CLAUDE_CONFIG_DIR": str(turn.sandbox.inside.transcript / "claude"),
         "ANTHROPIC_BASE_URL": account.base_url or "https://api.anthropic.com",
         _KEY_VARIABLES[account.kind]: key,
