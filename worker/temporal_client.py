@@ -23,6 +23,7 @@ from worker.trace_relay import TraceRelay
 
 # So that a server which cannot start is not tried without pause.
 _RESTART_SECONDS = 0.25
+_HEALTH_SECONDS = 2
 
 log = structlog.get_logger()
 
@@ -77,10 +78,13 @@ def _tls(settings: Settings) -> TLSConfig | bool | None:
 
 
 async def is_up(client: Client) -> bool:
-    try:
-        return await client.service_client.check_health(timeout=timedelta(seconds=2))
-    except RPCError:
-        return False
+    """Temporal retires each connection after five minutes, and the next call on it fails at once. So it asks twice."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_HEALTH_SECONDS):
+            for _ in range(2):
+                with suppress(RPCError):
+                    return await client.service_client.check_health(timeout=timedelta(seconds=_HEALTH_SECONDS))
+    return False
 
 
 async def keep_running(embedded: EmbeddedTemporal) -> None:
