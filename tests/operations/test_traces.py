@@ -78,9 +78,11 @@ def test_each_request_has_one_trace_down_to_its_turn_with_no_text_in_it(make_ser
         gate.touch()
 
         start = ["POST /api/v1/tasks", "start task", "workflow task", "activity advance", "turn"]
-        assert turn_in(receiver, first) == start
+        # A sweep may send the start too, and whichever comes second goes as a signal.
+        either = (start, [start[0], "signal start", *start[2:]])
+        assert turn_in(receiver, first) in either
         # The first task's workflow woke it, and it is still in the trace of its own request.
-        assert turn_in(receiver, in_line) == start
+        assert turn_in(receiver, in_line) in either
         assert receiver.named("turn", in_line)[0].attributes["stoker.task"] == waiting["key"]
         service.wait_for(made["key"], state="completed")
 
