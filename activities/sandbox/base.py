@@ -104,8 +104,8 @@ class Sandbox(ABC):
         """Start a detached process, in a session of its own."""
 
     @abstractmethod
-    async def runs(self, arguments: Sequence[str]) -> bool:
-        """Whether a spawned process whose command line starts like this is alive."""
+    async def runs(self, arguments: Sequence[str], likely_id: int | None = None) -> bool:
+        """Whether a spawned process whose command line starts like this is alive. A wrong id costs only time."""
 
     @abstractmethod
     async def kill(self) -> None:

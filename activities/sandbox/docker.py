@@ -158,7 +158,7 @@ class DockerSandbox(Sandbox):
                 await self.kill()
             raise
 
-    async def runs(self, arguments: Sequence[str]) -> bool:
+    async def runs(self, arguments: Sequence[str], likely_id: int | None = None) -> bool:
         container = await self._inspect()
         for exec_id in (container and container["State"]["Running"] and container["ExecIDs"]) or ():
             process = await self._engine.call(lambda api: api.exec_inspect(exec_id), ignoring=GONE_OR_DONE)  # noqa: B023

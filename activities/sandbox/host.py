@@ -88,8 +88,11 @@ class HostSandbox(Sandbox):
         )
         threading.Thread(target=child.wait, name="reaper", daemon=True).start()
 
-    async def runs(self, arguments: Sequence[str]) -> bool:
-        return await asyncio.to_thread(self._runs, list(arguments))
+    async def runs(self, arguments: Sequence[str], likely_id: int | None = None) -> bool:
+        # A census reads every process of the machine.
+        if likely_id and _was_spawned_with(arguments, likely_id):
+            return True
+        return await asyncio.to_thread(self._runs, arguments)
 
     async def kill(self) -> None:
         await asyncio.to_thread(self._kill)
@@ -106,13 +109,8 @@ class HostSandbox(Sandbox):
         await self.kill()
         self._incarnation.unlink(missing_ok=True)
 
-    def _runs(self, arguments: list[str]) -> bool:
-        for pid in _census.members(self.name):
-            with suppress(psutil.Error, OSError):
-                # The wrapper's subshells share its command line, but only the wrapper leads its session.
-                if os.getsid(pid) == pid and psutil.Process(pid).cmdline()[: len(arguments)] == arguments:
-                    return True
-        return False
+    def _runs(self, arguments: Sequence[str]) -> bool:
+        return any(_was_spawned_with(arguments, pid) for pid in _census.members(self.name))
 
     def _kill(self) -> None:
         deadline = time.monotonic() + _KILL_SECONDS
@@ -130,6 +128,14 @@ class HostSandbox(Sandbox):
             signalled |= new
             if number is signal.SIGCONT:
                 return
+
+
+def _was_spawned_with(arguments: Sequence[str], pid: int) -> bool:
+    try:
+        # The wrapper's subshells share its command line, but only the wrapper leads its session.
+        return os.getsid(pid) == pid and psutil.Process(pid).cmdline()[: len(arguments)] == list(arguments)
+    except (psutil.Error, OSError, OverflowError):
+        return False
 
 
 def _send(number: signal.Signals, pids: set[int]) -> None:

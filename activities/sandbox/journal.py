@@ -46,7 +46,7 @@ class Journal:
 
     async def is_alive(self) -> bool:
         """A process whose folder is gone can never be heard from again, so it does not count."""
-        return self.sandbox.outbox.exists() and await self.sandbox.runs(self._wrapper)
+        return self.sandbox.outbox.exists() and await self.sandbox.runs(self._wrapper, self._number("claim"))
 
     async def was_launched(self) -> bool:
         """An agent can delete its claim, but cannot hide its wrapper."""

@@ -1,7 +1,14 @@
 """The agent, its wrapper, its container or its folder is lost."""
 
+import asyncio
+import os
 import shutil
 
+import pytest
+
+from activities.sandbox.host import HostSandbox
+from activities.sandbox.journal import Journal
+from store.settings import Settings
 from tests.support.model_server import Shell, Text
 from tests.support.repositories import make_repository
 from tests.support.stage import (
@@ -51,6 +58,15 @@ def test_a_project_may_hold_a_lost_agent_at_once(fake_cli_service):
     fake_cli_service.wait_for(key, state="interrupted", hold="lost")
 
     assert launches(fake_cli_service, key) == 1
+
+
+@pytest.mark.parametrize("claimed_by", [1, 2**31, os.getpid()], ids=["init", "nobody", "another"])
+def test_a_false_claim_does_not_keep_a_lost_agent_alive(tmp_path, claimed_by):
+    sandbox = HostSandbox("stoker-false-claim", tmp_path, Settings(home=tmp_path))
+    sandbox.make_folders()
+    (sandbox.outbox / "agent.claim").write_text(f"{claimed_by}\n")
+
+    assert not asyncio.run(Journal(sandbox, "agent").is_alive())
 
 
 def test_a_container_stopped_in_mid_turn_is_the_one_that_goes_on(docker_service, model):
