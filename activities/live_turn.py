@@ -199,12 +199,21 @@ class LiveTurn:
         self.emit(EventType.LOG, text)
         await self.commit()
 
+    @property
+    def has_news(self) -> bool:
+        """Whether a commit would store more than a place in the journal, which can as well be read again."""
+        return self._is_time_due or self.progress != Progress(bookmark=self.progress.bookmark)
+
+    @property
+    def _is_time_due(self) -> bool:
+        # Storing every fraction of a second would make each commit measure the budgets.
+        return self.active_seconds - self._stored_seconds >= 1
+
     async def commit(self) -> None:
         progress, self.progress = self.progress, Progress()
         if progress.outcome:
             self.tick()
-        # Storing every fraction of a second would make each commit measure the budgets.
-        if progress.outcome or self.active_seconds - self._stored_seconds >= 1:
+        if progress.outcome or self._is_time_due:
             progress.active_seconds = self._stored_seconds = self.active_seconds
         self.event_count += len(progress.events)
         self.status = await self.database.write(

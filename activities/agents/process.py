@@ -183,6 +183,7 @@ class ProcessDriver:
                 verdicts = [verdict for line in batch.lines if (verdict := await dialect.read(line))]
                 if verdicts or batch.end is not None:
                     dialect.flush()
+                has_answered = bool(dialect.outgoing)
                 self._send(journal)
                 if not mark.sent and self._has_prompt(journal):
                     mark.sent = turn.progress.delivered = True
@@ -196,7 +197,9 @@ class ProcessDriver:
                     return verdicts[0]
                 if batch.end is not None:
                     return self._verdict_on(batch.end)
-                await turn.commit()
+                # A reply that streams in is many lines, of which only the last says anything.
+                if turn.has_news or has_answered or not batch.lines:
+                    await turn.commit()
         raise AssertionError("the last batch has an end")
 
     def _verdict_on(self, end: End) -> Verdict:

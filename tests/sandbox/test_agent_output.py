@@ -2,8 +2,10 @@
 
 import pytest
 
+from store import tasks, turns
 from tests.support.stage import is_empty, journals, run_command, run_fake_claude
 from tests.support.waiting import eventually
+from tests.team.personal import in_store
 
 
 def test_any_bytes_become_text(shared_service):
@@ -36,6 +38,23 @@ def test_a_cli_that_prints_20_mb_and_replies_with_5_mb_completes(fake_cli_servic
 
     for kind in ("tool_result", "message", "report"):
         assert fake_cli_service.events(key, kind)[0]["text"].endswith(" more characters]")
+
+
+def test_the_pieces_of_a_streaming_reply_cost_no_commits(fake_cli_service):
+    script = """
+        import time
+        for _ in range(100):
+            say(type="stream_event", event={"type": "content_block_delta"})
+            time.sleep(0.003)
+        finish()
+    """
+    key = run_fake_claude(fake_cli_service, script)
+
+    fake_cli_service.wait_for(key, state="completed")
+
+    turn = in_store(fake_cli_service, lambda tx: turns.latest(tx, tasks.get(tx, key)))
+    # Its time is stored once a second.
+    assert turn.revision < 10 + turn.active_seconds
 
 
 def test_malformed_and_wrongly_typed_lines_do_not_cost_the_result(fake_cli_service):
