@@ -26,6 +26,9 @@ __all__ = ["Database", "Tx"]
 P = ParamSpec("P")
 T = TypeVar("T")
 
+# A workflow that hears of a run at once takes the writer and the cores from the worker that is handing over the prompt.
+_HEAD_START_SECONDS = 0.015
+
 
 class Database:
     def __init__(self, settings: Settings, home: Home) -> None:
@@ -85,10 +88,16 @@ class Database:
                 raise trouble from None
             raise
         if tx.topics or tx.notices:
-            self._loop.call_soon_threadsafe(self._announce, tx.topics, [*map(tracing.stamped, tx.notices)])
+            notices = [*map(tracing.stamped, tx.notices)]
+            self._loop.call_soon_threadsafe(self._announce, tx.topics, notices, tx.head_starts)
         return result
 
-    def _announce(self, topics: set[str], notices: list[Notice | Wakeup]) -> None:
+    def _announce(self, topics: set[str], notices: list[Notice | Wakeup], head_starts: set[int]) -> None:
         self.doorbell.ring(topics)
         for notice in dict.fromkeys(notices):
-            (self.delayed_notices if isinstance(notice, Wakeup) and notice.delay else self.notices).put_nowait(notice)
+            if isinstance(notice, Wakeup):
+                (self.delayed_notices if notice.delay else self.notices).put_nowait(notice)
+            elif notice.task_id in head_starts:
+                self._loop.call_later(_HEAD_START_SECONDS, self.notices.put_nowait, notice)
+            else:
+                self.notices.put_nowait(notice)

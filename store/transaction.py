@@ -39,6 +39,8 @@ class Tx(Session):
         # Both go out only once the transaction has committed.
         self.topics: set[str] = set()
         self.notices: list[Notice | Wakeup] = []
+        # The tasks whose worker is rung to begin a run without waiting for its workflow.
+        self.head_starts: set[int] = set()
         # Each is a task, with its status before and after. `store.reactions` takes them up.
         self.moves: list[tuple[Task, Status, Status]] = []
         self._deferred: dict[Insert, list[dict[str, Any]]] = {}

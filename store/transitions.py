@@ -62,6 +62,7 @@ def _begin_run(tx: Tx, task: Task, before: Status) -> None:
     tx.add_known(run, run.id)
     task.run_id = run.id
     if task.parked and task.worker_id:
+        tx.head_starts.add(task.id)
         tx.topics.add(f"{new_runs_topic(task.worker_id)}/{task.id}/{tracing.lent_to(task.id) or ''}")
 
 
