@@ -33,6 +33,7 @@ ROWS: dict[str, Row] = {
         turns.new_task_docker,
         turns.follow_up_command,
         turns.follow_up_claude,
+        turns.follow_up_docker,
         turns.follow_up_api,
         turns.stop,
         output.line_latency,

@@ -5,11 +5,13 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from pathlib import Path
 
 from activities.agents import binaries, claude_launch
 from bench import floors
 from bench.figures import Figure, require
 from bench.rig import PRINT_CLOCK, Rig, Team, poll
+from tests.support.docker_engine import DockerEngine
 from tests.support.environment import cleared_environment, prefetch_tool
 from tests.support.model_server import ModelServer, Request, Text
 from tests.support.processes import alive
@@ -46,6 +48,13 @@ def follow_up_claude(rig: Rig) -> Iterator[Figure]:
     of a scripted model on loopback. The floor is the same CLI with no Stoker, from a line written to its input."""
     floor = _claude_alone(rig)
     yield _follow_up_to_request(rig, "claude-code", "Follow-up to warm Claude Code's request", floor, at_most=40)
+
+
+def follow_up_docker(rig: Rig) -> Iterator[Figure]:
+    """As `follow-up-claude`, in a container, on a repository of 5,000 files."""
+    floor, files = _claude_alone(rig), rig.scaled(5000)
+    name = f"Follow-up to warm Claude Code in Docker ({files:,} files)"
+    yield _follow_up_to_request(rig, "claude-code", name, floor, None, rig.engine(), rig.repository(files))
 
 
 def follow_up_api(rig: Rig) -> Iterator[Figure]:
@@ -95,10 +104,12 @@ def _signs_of_life(
 class _TimedModel:
     """Notes when each request reaches it."""
 
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Rig, engine: DockerEngine | None = None) -> None:
         self._asked_at: list[float] = []
         server = rig.enter_context(closing(ModelServer()))
-        server.default, self.url = self._answer, server.url
+        if engine:
+            server.serve_containers(engine)
+        server.default, self.url = self._answer, server.container_url or server.url
 
     def seconds_to_request(self, take_turn: Callable[[], object]) -> float:
         self._asked_at.clear()
@@ -111,10 +122,18 @@ class _TimedModel:
         return Text("Done.")
 
 
-def _follow_up_to_request(rig: Rig, provider: str, name: str, floor: Figure, at_most: float) -> Figure:
-    model, service = _TimedModel(rig), rig.service().start()
+def _follow_up_to_request(
+    rig: Rig,
+    provider: str,
+    name: str,
+    floor: Figure,
+    at_most: float | None,
+    engine: DockerEngine | None = None,
+    *repositories: Path,
+) -> Figure:
+    model, service = _TimedModel(rig, engine), rig.service(engine).start()
     service.post("/accounts", name="bench", kind="anthropic_api_key", secret=_KEY, base_url=model.url)
-    team = Team(rig, service, None, provider=provider)
+    team = Team(rig, service, None, *repositories, provider=provider)
     key = team.finish_task()
 
     def take_turn() -> None:
