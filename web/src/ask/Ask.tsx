@@ -1,15 +1,14 @@
 import { ActionIcon, UnstyledButton } from "@mantine/core";
 import { Sparkles } from "lucide-react";
-import { Suspense } from "react";
 import shell from "@/shell/Shell.module.css";
 import { later } from "@/ui/later";
 import { useAskIsOpen, useOpenAsk } from "./open";
 
-const AskPanel = later(async () => (await import("./AskPanel")).AskPanel);
+const AskPanel = later(async () => (await import("./AskPanel")).AskPanel, null);
 
 export function Ask() {
   const [open, setOpen] = useAskIsOpen();
-  return <Suspense>{open && <AskPanel onClose={() => setOpen(false)} />}</Suspense>;
+  return open && <AskPanel onClose={() => setOpen(false)} />;
 }
 
 export function AskItem() {

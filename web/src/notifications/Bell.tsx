@@ -1,11 +1,10 @@
 import { ActionIcon, Indicator, Popover } from "@mantine/core";
 import { useDocumentVisibility } from "@mantine/hooks";
 import { Bell as BellIcon } from "lucide-react";
-import { Suspense, useEffect, useState } from "react";
+import { useEffect, useState } from "react";
 import { useMatch } from "react-router";
 import { api, ofTask } from "@/api/client";
 import { useParameter } from "@/ui/address";
-import { Waiting } from "@/ui/Loaded";
 import { later } from "@/ui/later";
 
 const News = later(async () => (await import("./News")).News);
@@ -36,9 +35,7 @@ export function Bell() {
         </Popover.Target>
       </Indicator>
       <Popover.Dropdown p={0} w="min(24rem, 100vw - 1rem)">
-        <Suspense fallback={<Waiting />}>
-          <News onLeave={() => setOpened(false)} />
-        </Suspense>
+        <News onLeave={() => setOpened(false)} />
       </Popover.Dropdown>
     </Popover>
   );

@@ -1,21 +1,15 @@
 import { ActionIcon, Menu, Tooltip } from "@mantine/core";
 import { modals } from "@mantine/modals";
 import { Download, FolderInput } from "lucide-react";
-import { Suspense } from "react";
 import type { OfTask } from "@/task/slots/types";
 import { useMayCreate } from "@/tasks/allowed";
-import { Waiting } from "@/ui/Loaded";
 import { later } from "@/ui/later";
 
 const ExportDialog = later(async () => (await import("./ExportDialog")).ExportDialog);
 const ImportDialog = later(async () => (await import("./ImportDialog")).ImportDialog);
 
 export function openImport() {
-  const children = (
-    <Suspense fallback={<Waiting />}>
-      <ImportDialog />
-    </Suspense>
-  );
+  const children = <ImportDialog />;
   modals.open({ modalId: "import", title: "Import a task", closeOnClickOutside: false, children });
 }
 
@@ -31,11 +25,7 @@ export function ImportButton() {
 }
 
 export function ExportItem({ task }: OfTask) {
-  const children = (
-    <Suspense fallback={<Waiting />}>
-      <ExportDialog task={task} />
-    </Suspense>
-  );
+  const children = <ExportDialog task={task} />;
   const open = () =>
     modals.open({ modalId: "export", title: `Export ${task.key}`, closeOnClickOutside: false, children });
   return (

@@ -3,12 +3,11 @@ import { useMediaQuery } from "@mantine/hooks";
 import { ModalsProvider } from "@mantine/modals";
 import { spotlight } from "@mantine/spotlight";
 import { Search } from "lucide-react";
-import { Suspense, useState } from "react";
+import { useState } from "react";
 import { Outlet, useLocation } from "react-router";
 import { usePulse } from "@/api/usePulse";
 import { Ask, AskButton } from "@/ask/Ask";
 import { Bell } from "@/notifications/Bell";
-import { Waiting } from "@/ui/Loaded";
 import { PHONE } from "@/ui/phone";
 import { OutageBanner, PauseBanner } from "./Banners";
 import { Palette } from "./Palette";
@@ -26,9 +25,7 @@ export function Shell() {
         {phone ? <PhoneBar /> : <Sidebar />}
         <main className={classes.main}>
           <PauseBanner />
-          <Suspense fallback={<Waiting />}>
-            <Outlet />
-          </Suspense>
+          <Outlet />
         </main>
         <Ask />
       </div>

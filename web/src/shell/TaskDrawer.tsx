@@ -1,8 +1,6 @@
 import { Drawer } from "@mantine/core";
-import { Suspense } from "react";
 import { useLocation } from "react-router";
 import { useParameter } from "@/ui/address";
-import { Waiting } from "@/ui/Loaded";
 import { later } from "@/ui/later";
 import { useUnderModal } from "@/ui/useUnderModal";
 
@@ -26,7 +24,7 @@ export function TaskDrawer() {
       <Drawer.Overlay backgroundOpacity={0.3} />
       <Drawer.Content aria-label={`Task ${key}`} styles={{ content: { display: "flex", flexDirection: "column" } }}>
         <div tabIndex={-1} data-autofocus style={{ outline: "none" }} />
-        <Suspense fallback={<Waiting />}>{key && <TaskView key={key} taskKey={key} onClose={close} />}</Suspense>
+        {key && <TaskView key={key} taskKey={key} onClose={close} />}
       </Drawer.Content>
     </Drawer.Root>
   );

@@ -1,6 +1,4 @@
 import { Box, Modal } from "@mantine/core";
-import { Suspense } from "react";
-import { Waiting } from "@/ui/Loaded";
 import { useUnderModal } from "@/ui/useUnderModal";
 import { usePlace } from "./place";
 import { DIALOGS } from "./slots/dialogs";
@@ -26,7 +24,7 @@ export function Dialogs({ task }: OfTask) {
         zIndex={180}
       >
         <Box maw={820} mx="auto">
-          <Suspense fallback={<Waiting />}>{section && <section.Body task={task} />}</Suspense>
+          {section && <section.Body task={task} />}
         </Box>
       </Modal>
       <Modal
@@ -37,7 +35,7 @@ export function Dialogs({ task }: OfTask) {
         size="lg"
         zIndex={190}
       >
-        <Suspense fallback={<Waiting />}>{dialog && <dialog.Body task={task} />}</Suspense>
+        {dialog && <dialog.Body task={task} />}
       </Modal>
     </>
   );
