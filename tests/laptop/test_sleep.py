@@ -17,6 +17,7 @@ from jeepney.io.blocking import open_dbus_connection
 from jeepney.low_level import HeaderFields
 
 from domain.network import Offline, failure
+from tests.support.ports import spare_port
 from tests.support.repositories import make_repository
 from tests.support.waiting import eventually
 from tests.workspace.http_remote import TOKEN, HttpRemote
@@ -128,7 +129,7 @@ def test_a_set_up_that_finds_no_network_is_run_again(long_lived_provider_service
 def test_a_task_waits_for_a_repository_that_has_answered_before(long_lived_provider_service, tmp_path):
     service = long_lived_provider_service
     make_repository(tmp_path / "shop")
-    with closing(HttpRemote(tmp_path)) as remote:
+    with closing(HttpRemote(tmp_path, spare_port())) as remote:
         project = service.project({"url": f"{remote.url}/shop", "token": TOKEN})
         agent = service.agent(project, "ls")
         service.wait_for(service.task(project, agent)["key"], state="completed")

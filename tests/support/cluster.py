@@ -12,6 +12,7 @@ from temporalio.api.workflowservice.v1 import RegisterNamespaceRequest
 from temporalio.client import Client
 
 from store.engines.postgres import Postgres
+from tests.support.ports import give_ports
 from tests.support.processes import end_processes
 from tests.support.service import Service
 from tests.support.waiting import eventually
@@ -25,7 +26,9 @@ class Cluster:
         self._root, self._closing, self.workers = root, ExitStack(), {}
         self._variables = variables or {}
         self._began = time.time()
-        self.temporal = EmbeddedTemporal(self._machine("temporal").settings)
+        self.temporal_machine = self._machine("temporal")
+        give_ports(self.temporal_machine.home)
+        self.temporal = EmbeddedTemporal(self.temporal_machine.settings)
         self._closing.callback(self.temporal.stop)
         self.temporal.start()
         self._shared = s3.new_bucket() | {

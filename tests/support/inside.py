@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import httpx2
 from websockets.sync.client import connect
 
+from tests.support.ports import spare_port
 from tests.support.repositories import make_repository
 from tests.support.waiting import PATIENCE, eventually
 
@@ -17,8 +18,7 @@ API_KEY = "made-up-key-4f9a7c21"
 
 def project_with_app(service, folder):
     app = Path(__file__).with_name("sample_app.pl").read_text()
-    with socket.create_server(("127.0.0.1", 0)) as spare:
-        settings = {"app_command": "perl app.pl", "app_port": spare.getsockname()[1]}
+    settings = {"app_command": "perl app.pl", "app_port": spare_port()}
     project = service.project(make_repository(folder / "shop", {"app.pl": app}), settings=settings)
     service.call("PUT", f"/projects/{project['id']}/secrets/API_KEY", json={"value": API_KEY})
     return project

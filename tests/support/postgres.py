@@ -1,7 +1,6 @@
 """A PostgreSQL server of the tests' own."""
 
 import os
-import random
 import secrets
 import shutil
 import signal
@@ -11,8 +10,8 @@ from pathlib import Path
 
 import psycopg
 
+from tests.support.ports import spare_port
 from tests.support.waiting import eventually
-from worker.temporal_ports import is_free
 
 # Debian keeps the server's programs off PATH.
 INITDB = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
@@ -21,7 +20,7 @@ INITDB = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/i
 class PostgresServer:
     def __init__(self, host="127.0.0.1", *, durable=False):
         self.host = host
-        self.port = next(filter(is_free, random.SystemRandom().sample(range(10_000, 20_000), 100)))
+        self.port = spare_port()
         self.folder = Path(tempfile.mkdtemp(prefix="stoker-postgres-", dir="/var/tmp"))
         self.process = None
         self._settings = [] if durable else ["-c", "fsync=off"]

@@ -1,15 +1,15 @@
 """Servers on loopback that take what Stoker sends out."""
 
 import json
-import socket
 import threading
 from collections import namedtuple
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from aiosmtpd.controller import Controller
 
+from tests.support.ports import spare_port
 from tests.support.waiting import eventually
 
 
@@ -65,9 +65,7 @@ class Mailbox(list):
 
 @contextmanager
 def mail_server():
-    with closing(socket.create_server(("127.0.0.1", 0))) as probe:
-        port = probe.getsockname()[1]
-    mailbox = Mailbox()
+    mailbox, port = Mailbox(), spare_port()
     controller = Controller(mailbox, hostname="127.0.0.1", port=port, server_hostname="localhost", ready_timeout=30)
     controller.start()
     mailbox.host = f"127.0.0.1:{port}"

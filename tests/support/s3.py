@@ -1,7 +1,6 @@
 """An S3 server of the tests' own: SeaweedFS, from conda-forge."""
 
 import json
-import random
 import secrets
 import shutil
 import subprocess
@@ -11,8 +10,8 @@ from pathlib import Path
 import httpx2
 
 from tests.support.conda import fetch_program
+from tests.support.ports import spare_port
 from tests.support.waiting import eventually
-from worker.temporal_ports import is_free
 
 # 4.18 takes longer to accept writes, and leaves sockets in /tmp.
 VERSION = "4.09"
@@ -25,8 +24,7 @@ class S3Server:
 
     def __init__(self, host="127.0.0.1"):
         self.host, self.process, self._weed = host, None, fetch_program("seaweedfs", VERSION, "weed")
-        free = filter(is_free, random.SystemRandom().sample(range(10_000, 20_000), 100))
-        self._ports = dict(zip(_PORTS, free, strict=False))
+        self._ports = {name: spare_port() for name in _PORTS}
         self.port = self._ports["s3.port"]
         self.endpoint = f"http://{host}:{self.port}"
         self.folder = Path(tempfile.mkdtemp(prefix="stoker-s3-", dir="/var/tmp"))

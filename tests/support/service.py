@@ -1,7 +1,6 @@
 """The real `stoker` program, run as a user runs it, in a folder of its own."""
 
 import os
-import random
 import signal
 import subprocess
 import sys
@@ -23,22 +22,23 @@ from tests.support.docker_engine import remove_containers
 from tests.support.empty_database import give_empty_database
 from tests.support.environment import STOKER_CACHE, cleared_environment
 from tests.support.forking import ForkedStoker, can_fork
+from tests.support.ports import give_ports, spare_port
 from tests.support.processes import alive, end_processes, find_processes
 from tests.support.waiting import PATIENCE, eventually
-from worker.temporal_ports import is_free, read_ports
+from worker.temporal_ports import read_ports
 
 STOKER = Path(sys.executable).with_name("stoker")
-PORTS = range(10_000, 20_000)
 
 
 class Service(Client):
     """A role is `up`, `api` or `worker`. Other keyword arguments are settings: `warm_seconds=1`.
 
-    With `quick`, each process is a fork that has its imports done, and `up` finds a new home's database migrated.
+    With `quick`, each process is a fork that has its imports done, and a new home has its ports chosen and, for
+    `up`, its database migrated.
     """
 
     def __init__(self, root, *, engine=None, sandbox=None, executable=STOKER, quick=False, **settings):
-        self.port = next(port for port in random.SystemRandom().sample(PORTS, 100) if is_free(port))
+        self.port = spare_port()
         super().__init__(f"http://127.0.0.1:{self.port}")
         self.root = root.resolve()
         self.home = self.root / "home"
@@ -93,11 +93,14 @@ class Service(Client):
 
     def start(self, *roles, wait=True):
         """Start `up`, or the roles named. A second worker needs a name of its own: `worker:b`."""
-        for role in roles or ("up",):
+        roles = roles or ("up",)
+        if self.quick and not self.home.exists():
+            give_ports(self.home)
+            if "up" in roles and "STOKER_DATABASE_URL" not in self.environment:
+                give_empty_database(self.home)
+        for role in roles:
             assert role not in self.processes, f"{role} is already running"
             options = ["--home", self.home, "--port", str(self.port), "--sandbox", self.sandbox]
-            if self.quick and role == "up" and not self.home.exists() and "STOKER_DATABASE_URL" not in self.environment:
-                give_empty_database(self.home)
             self.processes[role] = self._spawn(role.partition(":")[0], *options)
         if wait and self.processes.keys() & {"up", "api"}:
             self.wait_ready()

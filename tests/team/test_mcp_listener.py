@@ -6,17 +6,13 @@ from contextlib import ExitStack
 import pytest
 
 from activities.sandbox.listener import AgentListener
+from tests.support.ports import spare_port
 
 
 @pytest.fixture
 def sockets():
     with ExitStack() as opened:
         yield opened
-
-
-def spare_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def opened(home, sockets):
