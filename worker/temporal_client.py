@@ -3,7 +3,6 @@
 import asyncio
 import threading
 from contextlib import suppress
-from datetime import timedelta
 
 import structlog
 from temporalio.api.enums.v1 import IndexedValueType
@@ -83,7 +82,7 @@ async def is_up(client: Client) -> bool:
         async with asyncio.timeout(_HEALTH_SECONDS):
             for _ in range(2):
                 with suppress(RPCError):
-                    return await client.service_client.check_health(timeout=timedelta(seconds=_HEALTH_SECONDS))
+                    return await client.service_client.check_health()
     return False
 
 

@@ -39,32 +39,29 @@ class Terminal:
         self._database = call.backend.database
         self._shell: Shell | None = None
 
-    async def serve(self, key: str) -> None:
+    async def serve(self, key: str, refusal: StokerError | None = None) -> None:
+        """A browser is not shown why a handshake was refused, so a refusal too goes over the socket."""
         await self._socket.accept()
         with suppress(WebSocketDisconnect, RuntimeError):
-            try:
-                self._task_id = await self._call.write(lambda tx: self._enter(tx, key))
-                ending = await race(self._watch_access(), self._take_input(), self._run_shell())
-            except StokerError as refusal:
-                ending = str(refusal)
-            finally:
-                if self._shell:
-                    await self._notice_edits()
+            ending = str(refusal) if refusal else await self._until_it_ends(key)
             await self._tell("refused" if self._shell is None else "ended", ending)
             await self._socket.close()
+
+    async def _until_it_ends(self, key: str) -> str:
+        try:
+            self._task_id = await self._call.write(lambda tx: self._enter(tx, key))
+            return await race(self._watch_access(), self._take_input(), self._run_shell())
+        except StokerError as refusal:
+            return str(refusal)
+        finally:
+            if self._shell:
+                await self._notice_edits()
 
     async def _notice_edits(self) -> None:
         try:
             await self._database.write(entering.notice_edits, self._task_id)
         except Unavailable as error:
             log.warning("a terminal's changes wait for the next checkpoint", cause=str(error))
-
-    async def refuse(self, refusal: StokerError) -> None:
-        """A browser is not shown why a handshake was refused, so the reason goes over the socket."""
-        await self._socket.accept()
-        with suppress(WebSocketDisconnect, RuntimeError):
-            await self._tell("refused", str(refusal))
-            await self._socket.close()
 
     def _enter(self, tx: Tx, key: str) -> int:
         task = tasks.get(tx, key)

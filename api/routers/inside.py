@@ -93,7 +93,7 @@ async def open_terminal(
     try:
         await at_its_future_sandbox(call, key)
     except StokerError as refusal:
-        await terminal.refuse(refusal)
+        await terminal.serve(key, refusal)
     else:
         await terminal.serve(key)
 
