@@ -96,7 +96,7 @@ def check_run(task: Task, run_id: str | None) -> None:
 
 def add_note(tx: Tx, person: Person, task: Task, text: str) -> int:
     """A note gets no reply and starts nothing: it goes into the next turn. Returns its event's number."""
-    tx.add(Note(task_id=task.id, text=text))
+    tx.add(Note(task_id=task.id, author_id=person.id, text=text))
     events.record(tx, task, Event(EventType.NOTE, text, {"by": person.name}))
     return task.events
 

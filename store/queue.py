@@ -45,6 +45,11 @@ def due(tx: Tx, task: Task) -> Sequence[FollowUp]:
     return [follow_up for follow_up in first[:1] if follow_up.immediate or not blocked]
 
 
+def unsent_notes(tx: Tx, task: Task) -> Sequence[Note]:
+    """Those that no turn has taken."""
+    return tx.all(_NOTES, task=task.id)
+
+
 def any_ordinary(tx: Tx, task: Task, *, or_scheduled: bool = False) -> bool:
     """Whether a follow-up waits that a hold would keep back."""
     return bool(tx.all(_ANY_UNSENT if or_scheduled else _ANY_QUEUED, task=task.id))
@@ -89,10 +94,10 @@ def reset_loop_counts(task: Task) -> None:
     task.self_wakes = task.check_retries = task.returns = 0
 
 
-def take(tx: Tx, task: Task, follow_ups: Sequence[FollowUp], turn: int) -> str:
+def take(tx: Tx, task: Task, follow_ups: Sequence[FollowUp], notes: Sequence[Note], turn: int) -> str:
     """Mark what goes into a turn, and return its prompt."""
     briefing = _briefing(tx, task, again=was_briefed(tx, task)) if task.needs_briefing else ""
-    notes, files = tx.all(_NOTES, task=task.id), tx.all(_FILES, task=task.id)
+    files = tx.all(_FILES, task=task.id)
     # Whatever else the turn is asked takes the place of "carry on".
     continuation = prompts.CONTINUE if task.needs_continuing and not (briefing or follow_ups) else ""
     task.needs_briefing = task.needs_continuing = False

@@ -68,7 +68,7 @@ def head(tx: Tx, task: Task) -> Turn | None:
 def begin(tx: Tx, task: Task, agent: Agent, account: Account | None, taken: Sequence[FollowUp], status: Status) -> None:
     previous, followed = latest(tx, task), head(tx, task)
     briefing, continuing = task.needs_briefing, task.needs_continuing
-    prompt = queue.take(tx, task, taken, task.turns)
+    prompt = queue.take(tx, task, taken, lapses.notes(tx, task), task.turns)
     run = tx.get_one(Run, task.run_id)
     run.agent_id = agent.id
     takes_up = continuing and not taken and previous and previous.agent_id == agent.id

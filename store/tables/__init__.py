@@ -5,7 +5,7 @@ from store.tables.asking import ActionCard, Dialogue, Question
 from store.tables.installation import Installation, TemporalClaim
 from store.tables.notifications import Channel, Delivery, Muted, Notification, Webhook
 from store.tables.people import Attempt, AuditEntry, Link, Receipt, Token, User
-from store.tables.personal import Mark
+from store.tables.personal import Mark, ObjectivePin
 from store.tables.projects import Account, Agent, Membership, PauseAll, Project, Secret
 from store.tables.pulls import PullWatch
 from store.tables.records import Command, EventRow, Landing, Message, Result, Run, Turn
@@ -50,6 +50,7 @@ __all__ = [
     "Note",
     "Notification",
     "Objective",
+    "ObjectivePin",
     "PauseAll",
     "Project",
     "PullWatch",

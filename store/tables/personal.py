@@ -23,6 +23,15 @@ class Mark(SQLModel, table=True):
     returned: str | None = None
 
 
+class ObjectivePin(SQLModel, table=True):
+    """One user has pinned one objective."""
+
+    objective_id: str = Field(primary_key=True, foreign_key="objective.id", ondelete="CASCADE")
+    user_id: str = Field(primary_key=True, foreign_key="user.id")
+    # Nothing clears it: a snooze is over once this has passed.
+    snoozed_until: datetime | None = None
+
+
 # A query gets a partial index only by repeating its condition. `IS TRUE` keeps a broader index from serving a part.
 HELD = """status NOT LIKE '%"hold"_null%'"""
 HALTED = """("column" IN ('todo', 'in_progress') AND (state IN ('failed', 'interrupted')

@@ -206,6 +206,8 @@ class FollowUp(SQLModel, table=True):
 class Note(SQLModel, table=True):
     id: int = Field(default=None, primary_key=True)
     task_id: int = task_id(index=True)
+    # None for one from a lead, or from Stoker.
+    author_id: str | None = Field(default=None, foreign_key="user.id")
     text: str
     turn: int | None = None
     # It tells the agent of a rewind, and a later rewind takes it back unless it has been sent.
