@@ -51,6 +51,7 @@ _HOLDS = {
     Hold.SENT_BACK: "it was sent back too often",
     Hold.SELF_WAKES: "it kept waking itself",
     Hold.RESTORED: "it was restored from a backup",
+    Hold.OWNER_LEFT: "its owner lost access",
 }
 
 

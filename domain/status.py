@@ -47,6 +47,7 @@ class Hold(StrEnum):
     SENT_BACK = "sent_back"
     SELF_WAKES = "self_wakes"
     RESTORED = "restored"
+    OWNER_LEFT = "owner_left"
 
 
 class Halt(StrEnum):

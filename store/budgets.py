@@ -11,7 +11,6 @@ from domain.budgets import Amounts, Balance, Per, Spent, allowance, check_limit,
 from domain.errors import Forbidden, Invalid
 from domain.events import Event, EventType
 from domain.keys import task_key
-from domain.providers import TRAITS
 from domain.status import Hold
 from store import access, controls, events, family, slots, spending
 from store.database import Tx
@@ -94,8 +93,7 @@ def enforce(tx: Tx, task: Task, turn: Turn) -> Amounts:
     """End the turn if a budget is used up: for good, or until the budget renews. Returns what is left."""
     found = balances(tx, task, turn.agent_id)
     if (spent := exhausted(found)) and not task.status.halt:
-        # An agent with no conversation could not take its turn up again.
-        if spent.renews_at and TRAITS[tx.get_one(Agent, turn.agent_id).provider].converses:
+        if spent.renews_at and controls.can_suspend(tx, turn):
             controls.suspend(tx, task, spent.exhaustion or "")
         else:
             controls.hold(tx, task, Hold.BUDGET, spent.exhaustion or "")

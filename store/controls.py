@@ -10,11 +10,12 @@ from domain.commands import CommandKind
 from domain.errors import Conflict
 from domain.events import Event, EventType
 from domain.permissions import Permissions
+from domain.providers import TRAITS
 from domain.status import Column, Effect, Hold, Pauser, State, Status
 from domain.steps import OperatorSignal
 from store import accounts, chat, commands, events, queue, slots
 from store.database import Tx
-from store.tables import Agent, FollowUp, PauseAll, Task
+from store.tables import Agent, FollowUp, PauseAll, Task, Turn
 from store.transitions import set_status
 
 STOKER = "Stoker"
@@ -98,6 +99,11 @@ def send_queue(tx: Tx, task: Task, actor: str) -> None:
     _record(tx, task, "send_queue", actor)
     set_status(tx, task, lifecycle.send_queue(task.status, empty=not queue.any_ordinary(tx, task)))
     commands.issue(tx, task, CommandKind.QUEUE_CHANGED)
+
+
+def can_suspend(tx: Tx, turn: Turn) -> bool:
+    """An agent with no conversation cannot take a turn up: its command would be run again from the start."""
+    return TRAITS[tx.get_one(Agent, turn.agent_id).provider].converses
 
 
 def suspend(tx: Tx, task: Task, cause: str) -> None:

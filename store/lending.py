@@ -6,12 +6,17 @@ from contextlib import contextmanager
 from sqlmodel import col, select
 
 from domain import lifecycle
-from store import access, accounts, controls, personal_secrets, slots
+from domain.status import Hold
+from store import access, accounts, controls, personal_secrets, slots, turns
 from store.database import Tx
 from store.tables import Task
 from store.transitions import set_status
 
-_CAUSE = "Its owner no longer has access to the project, so it goes on without their personal secrets and accounts."
+_GOES_ON = "Its owner no longer has access to the project, so it goes on without their personal secrets and accounts."
+_HELD = (
+    "Its owner no longer has access to the project, so its command was ended, and may have done part of its work. "
+    "Another run gets none of their personal secrets."
+)
 
 
 @contextmanager
@@ -23,10 +28,16 @@ def ending_with_access(tx: Tx, user_id: str) -> Iterator[None]:
     given = [task for task in alive if access.owner_belongs(tx, task)]
     yield
     for task in given:
-        if access.owner_belongs(tx, task):
-            continue
-        if task.status.turn_open:
-            controls.suspend(tx, task, _CAUSE)
-        else:
-            set_status(tx, task, lifecycle.cool(task.status))
-            slots.wake(tx, task)
+        if not access.owner_belongs(tx, task):
+            _end_processes(tx, task)
+
+
+def _end_processes(tx: Tx, task: Task) -> None:
+    turn = turns.latest(tx, task) if task.status.turn_open else None
+    if turn is None:
+        set_status(tx, task, lifecycle.cool(task.status))
+        slots.wake(tx, task)
+    elif controls.can_suspend(tx, turn):
+        controls.suspend(tx, task, _GOES_ON)
+    elif not task.status.halt:
+        controls.hold(tx, task, Hold.OWNER_LEFT, _HELD)

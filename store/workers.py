@@ -9,14 +9,13 @@ from sqlmodel import col, func, or_, select
 
 from domain.errors import Conflict, NotFound
 from domain.events import Event, EventType
-from domain.providers import TRAITS
 from domain.status import Column, State
 from domain.workers import Timing, WorkerState
 from store import controls, events, moving, slots, turns
 from store.database import Tx
 from store.doorbell import ACTIVITY
 from store.placement import all_workers
-from store.tables import Agent, Project, Remnant, Task, Worker
+from store.tables import Project, Remnant, Task, Worker
 from store.transitions import set_status
 
 _PRESENT = (WorkerState.READY, WorkerState.DRAINING)
@@ -135,8 +134,7 @@ def drain(tx: Tx, worker: Worker, *, now: bool) -> None:
     worker.draining = True
     for task in _tasks_on(tx, worker):
         turn = turns.latest(tx, task) if now and task.status.turn_open else None
-        # A command would be run again from its start.
-        if turn and not turn.outcome and TRAITS[tx.get_one(Agent, turn.agent_id).provider].converses:
+        if turn and not turn.outcome and controls.can_suspend(tx, turn):
             controls.suspend(tx, task, f"Its worker, {worker.name}, is being drained.")
         slots.wake(tx, task)
 

@@ -11,7 +11,7 @@ from store.tables import Agent, Task
 from tests.support.members import give_role, share
 from tests.support.packages import export, members
 from tests.support.repositories import make_repository
-from tests.support.stage import release, until
+from tests.support.stage import is_empty, release, until
 from tests.support.users import new_user
 from tests.support.waiting import eventually
 from tests.team.personal import in_store
@@ -55,6 +55,25 @@ def test_a_queued_follow_up_is_held_once_its_author_has_lost_access(shared_servi
     assert warning["text"].startswith(f"{other.name} may no longer run this task")
 
 
+def test_a_note_is_left_out_once_its_author_has_lost_access(shared_service, people, project):
+    service, (owner, other) = shared_service, people
+    key = owner.task(project, service.agent(project, "cat"), sharing="shared", start=False)["key"]
+    for author, text in ((other, "Theirs"), (owner, "Mine")):
+        author.post(f"/tasks/{key}/notes", text=text)
+
+    share(owner, key, "view_only")
+    owner.post(f"/tasks/{key}/start")
+    owner.wait_for(key, state="completed")
+    share(owner, key, "shared")
+    other.post(f"/tasks/{key}/notes", text="Back again")
+    owner.post(f"/tasks/{key}/follow-ups", text="Go on")
+    owner.wait_for(key, state="completed", turns=2)
+
+    assert [line for line in owner.output(key) if line in ("Theirs", "Mine", "Back again")] == ["Mine", "Back again"]
+    (warning,) = owner.events(key, "warning")
+    assert warning["text"].startswith(f"{other.name} may no longer run this task, so the agent is not given")
+
+
 def test_a_follow_up_that_waits_to_start_a_run_is_held_too(shared_service, people, project):
     service, (owner, other) = shared_service, people
     key = owner.task(project, service.agent(project, "true", require_approval=True), sharing="shared")["key"]
@@ -89,6 +108,9 @@ def test_an_owners_credentials_leave_a_running_task_with_their_access(shared_ser
     else:
         service.call("DELETE", f"/projects/{project['id']}/members/{owner.id}")
 
+    held = other.wait_for(key, state="interrupted")
+    assert (held["hold"], held["turns"], is_empty(service, key)) == ("owner_left", 1, True)
+    other.post(f"/tasks/{key}/start")
     other.wait_for_output(key, "key:0")
     other.post(f"/tasks/{waiting}/start")
     assert "their own accounts do not serve it" in other.wait_for(waiting, state="waiting")["reason"]
