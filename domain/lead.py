@@ -12,6 +12,7 @@ from domain.checks import CheckResult, failures
 from domain.limits import MAX_TITLE_CHARS, cut, storable
 from domain.projects import Priority
 from domain.prompts import one_line, paragraphs
+from domain.status import State
 
 MAX_PLANNED_TASKS = 50
 MAX_RETURNS = 4
@@ -117,3 +118,11 @@ def _interventions(lines: Sequence[str]) -> str:
 
 def _listed(heading: str, lines: Sequence[str]) -> str:
     return "\n- ".join((heading, *lines)) if lines else ""
+
+
+def review_standing(lead: str, key: str, state: State) -> str:
+    if state is State.AWAITING_APPROVAL:
+        return f"{lead} needs approval to review it: approve or reject {key}."
+    if state in (State.WAITING, State.PAUSING, State.PAUSED):
+        return f"{lead}'s review of it is held up, and {key} says why."
+    return f"{lead} is reviewing it, as {key}."

@@ -1,11 +1,21 @@
 """Tells people and webhooks of a task's move, in the transaction that moved it."""
 
+from domain.chat import ChatKind
 from domain.notifications import Occasion, cause_of
+from domain.projects import TaskKind
+from domain.sharing import private_to
 from domain.status import Status
 from domain.webhooks import WebhookEvent, events_of
-from store import leads, notifications, webhooks
+from store import chat, controls, leads, notifications, webhooks
 from store.database import Tx
-from store.tables import Project, Task
+from store.tables import Agent, Project, Task
+
+_PURPOSES = {
+    TaskKind.PLAN: "answer",
+    TaskKind.REVIEW: "review a task",
+    TaskKind.JUDGE: "judge variants",
+    TaskKind.HANDOFF: "write a fork's handoff",
+}
 
 
 def of_move(tx: Tx, task: Task, before: Status, after: Status) -> None:
@@ -19,6 +29,15 @@ def of_move(tx: Tx, task: Task, before: Status, after: Status) -> None:
             of_review(tx, task)
         elif event is WebhookEvent.FAILED and not after.hold and not tx.get_one(Project, task.project_id).autopilot:
             notifications.notify(tx, task, Occasion.FAILURE, [task.owner_id])
+
+
+def of_consultation_to_approve(tx: Tx, asking: Task) -> None:
+    """It has no card, and the message outlasts it. So that names no other task, and is as open as it is now."""
+    notifications.notify(tx, asking, Occasion.APPROVAL, notifications.approvers(tx, asking))
+    agent = tx.get_one(Agent, asking.agent_id).name
+    said = f"{agent} needs approval to {_PURPOSES[asking.kind]}. Approve or reject {asking.key}."
+    audience = private_to(asking.owner_id, asking.sharing)
+    chat.post(tx, asking.project_id, ChatKind.SYSTEM, controls.STOKER, said, private_to=audience)
 
 
 def of_review(tx: Tx, task: Task) -> None:

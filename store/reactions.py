@@ -21,6 +21,7 @@ from store import (
     judgments,
     marks,
     memory,
+    reviews,
     turns,
 )
 from store.database import Tx
@@ -40,14 +41,23 @@ def react(tx: Tx) -> None:
             _to_work(tx, task, before, after)
         elif task.kind in ASIDES:
             answering.take_up(tx, task)
-        elif task.kind is TaskKind.HANDOFF:
-            handoffs.wake_for(tx, task)
-        elif task.kind is TaskKind.JUDGE:
-            judgments.wake_for(tx, task)
-        elif not after.in_progress and not after.turn_open:
-            subject = str(-task.id) if task.kind is TaskKind.PLAN else task.project_id
-            tx.notices.append(Wakeup(Errand(task.kind.value), subject))
+        else:
+            _to_consultation(tx, task, before, after)
     _to_rest(tx, moved)
+
+
+def _to_consultation(tx: Tx, task: Task, before: Status, after: Status) -> None:
+    if after.state is State.AWAITING_APPROVAL and before.state is not after.state:
+        announcements.of_consultation_to_approve(tx, task)
+    if task.kind is TaskKind.HANDOFF:
+        handoffs.wake_for(tx, task)
+    elif task.kind is TaskKind.JUDGE:
+        judgments.wake_for(tx, task)
+    elif not after.in_progress and not after.turn_open:
+        subject = str(-task.id) if task.kind is TaskKind.PLAN else task.project_id
+        tx.notices.append(Wakeup(Errand(task.kind.value), subject))
+    elif task.kind is TaskKind.REVIEW:
+        reviews.show_standing(tx, task)
 
 
 def _to_deletion(tx: Tx, task: Task) -> None:

@@ -7,7 +7,7 @@ from sqlmodel import col, select
 from domain import lifecycle, prompts
 from domain.chat import ChatKind
 from domain.events import Event, EventType, fit_to_show
-from domain.lead import MAX_RETURNS, Verdict, answer_in, review_prompt
+from domain.lead import MAX_RETURNS, Verdict, answer_in, review_prompt, review_standing
 from domain.memory import MemoryKind
 from domain.redaction import Redactor
 from domain.status import Column, State
@@ -66,7 +66,14 @@ def begin(tx: Tx, seen: Task, diff: str) -> None:
     consultation = Consultation(project_id=task.project_id, reviewed_id=task.id, reviewed_run=task.run_id)
     asking = consultations.ask(tx, consultation, lead, audience, f"Review {task.key}", question)
     asking.carried_secrets = task.carried_secrets
-    set_status(tx, task, replace(task.status, cause=f"{lead.name} is reviewing it, as {asking.key}."))
+
+
+def show_standing(tx: Tx, asking: Task) -> None:
+    """The review has no card, so the task that it is about says how it stands."""
+    consultation = tx.get(Consultation, -asking.id)
+    if task := consultation and _awaiting(tx, consultation):
+        cause = review_standing(tx.get_one(Agent, asking.agent_id).name, asking.key, asking.state)
+        set_status(tx, task, replace(task.status, cause=cause))
 
 
 def conclude(tx: Tx, project_id: str) -> bool:
@@ -74,14 +81,20 @@ def conclude(tx: Tx, project_id: str) -> bool:
     consultation = _under_way(tx, project_id)
     if consultation is None:
         return True
-    asking, task = consultations.asking(tx, consultation), tx.get(Task, consultation.reviewed_id)
-    # Moving a card marks its run as reviewed.
-    if task and not task.deleted_at and task.run_id == consultation.reviewed_run != task.reviewed_run:
+    asking = consultations.asking(tx, consultation)
+    if task := _awaiting(tx, consultation):
         if not consultations.is_over(asking):
             return False
         _apply(tx, task, tx.get_one(Agent, asking.agent_id).name, consultations.answer(tx, asking), asking)
     consultations.close(tx, consultation)
     return True
+
+
+def _awaiting(tx: Tx, consultation: Consultation) -> Task | None:
+    """The task, while the verdict still counts. Moving a card marks its run as reviewed."""
+    task = tx.get(Task, consultation.reviewed_id)
+    counts = task and not task.deleted_at and task.run_id == consultation.reviewed_run != task.reviewed_run
+    return task if counts else None
 
 
 def _under_way(tx: Tx, project_id: str) -> Consultation | None:

@@ -130,6 +130,9 @@ def test_work_that_a_lead_takes_waits_only_for_the_leads_approval_or_an_unclear_
     key = run_command(service, "echo done", crew.project)
 
     expect(service, crew.project, ("approval", "LD-1"))
+    assert service.get(key)["reason"].startswith("Lead needs approval to review it: approve or reject LD-1.")
+    assert crew.chat()[-1] == "Lead needs approval to review a task. Approve or reject LD-1."
+    assert service.items("/notifications")[0]["headline"] == "LD-1 waits for approval"
     act(service, crew.project, "approval")
     expect(service, crew.project, ("review", key))
     assert "no clear verdict" in act(service, crew.project, "review")

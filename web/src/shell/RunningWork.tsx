@@ -4,7 +4,6 @@ import { api } from "@/api/client";
 import { useAdministrator } from "@/api/directory";
 import { useCards } from "@/api/tasks";
 import { ApprovalCard } from "@/tasks/ApprovalCard";
-import { may } from "@/tasks/allowed";
 import { StateIcon } from "@/tasks/StateIcon";
 import { TaskMenu } from "@/tasks/TaskMenu";
 import { useLinkHere } from "@/ui/address";
@@ -15,9 +14,10 @@ import classes from "./Shell.module.css";
 export function RunningWork() {
   const linkHere = useLinkHere();
   const running = useCards({ column: "in_progress", view: "all" });
-  const asking = useCards({ column: "in_progress", state: "awaiting_approval", view: "all", limit: 3 }).cards;
-  const waiting = asking.filter((card) => may(card, "tasks:approve"));
-  const others = running.cards.filter((card) => !waiting.some(({ key }) => key === card.key));
+  // The inbox also has the runs of a lead or a judge, which have no card.
+  const approvals = api.useQuery("get", "/inbox", { params: { query: { kind: "approval", limit: 3 } } });
+  const waiting = approvals.data?.items.flatMap(({ task }) => task ?? []) ?? [];
+  const others = running.cards.filter(({ key }) => !waiting.includes(key));
   const paused = api.useQuery("get", "/pause").data?.paused;
   const administrator = useAdministrator();
   const pauseAll = api.useMutation("post", "/pause");
@@ -34,7 +34,7 @@ export function RunningWork() {
           </Button>
         )}
       </Group>
-      {waiting.map(({ key }) => (
+      {waiting.map((key) => (
         <ApprovalCard key={key} taskKey={key} />
       ))}
       <div>
@@ -55,7 +55,7 @@ export function RunningWork() {
           </Group>
         ))}
       </div>
-      {running.query.isSuccess && running.cards.length === 0 && (
+      {running.query.isSuccess && running.cards.length + waiting.length === 0 && (
         <Text size="xs" c="dimmed" pl={8}>
           Nothing is running.
         </Text>
