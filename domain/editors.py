@@ -4,6 +4,9 @@ import json
 from dataclasses import dataclass
 from urllib.parse import quote
 
+# Without it, the folder takes the place of whatever the person's last window had open.
+_NEW_WINDOW = "?windowId=_blank"
+
 
 @dataclass(frozen=True, slots=True)
 class Editors:
@@ -18,8 +21,8 @@ def container_link(container: str, directory: str, ssh_host: str | None) -> str:
     """For the Dev Containers extension, which takes the container's name as JSON in hexadecimal."""
     named = json.dumps({"containerName": f"/{container}"}, separators=(",", ":")).encode().hex()
     through = f"@ssh-remote+{ssh_host}" if ssh_host else ""
-    return f"vscode://vscode-remote/attached-container+{named}{through}{quote(directory)}"
+    return f"vscode://vscode-remote/attached-container+{named}{through}{quote(directory)}{_NEW_WINDOW}"
 
 
 def folder_link(directory: str, ssh_host: str | None) -> str:
-    return f"vscode://{f'vscode-remote/ssh-remote+{ssh_host}' if ssh_host else 'file'}{quote(directory)}"
+    return f"vscode://{f'vscode-remote/ssh-remote+{ssh_host}' if ssh_host else 'file'}{quote(directory)}{_NEW_WINDOW}"

@@ -145,7 +145,7 @@ def test_only_those_who_may_get_in_and_their_connections_close_when_that_ends(sh
     assert "left 42" in service.cli("shell", key, input="echo left $((6*7))\n").stdout
 
     link = service.cli("code", key, "--no-open").stdout.strip()
-    edited = Path(link.removeprefix("vscode://file"))
+    edited = Path(link.removeprefix("vscode://file").removesuffix("?windowId=_blank"))
     (edited / "from-editor").write_text("typed\n")
     assert "not landed" in service.http.delete(f"/tasks/{key}").text
     assert service.cli("sandbox", "save", key).returncode == 0

@@ -82,4 +82,4 @@ def test_the_editors_link_names_the_container_as_the_extension_reads_it():
 
     named, _, rest = link.removeprefix("vscode://vscode-remote/attached-container+").partition("@")
     assert json.loads(bytes.fromhex(named)) == {"containerName": "/stoker-1-ta-2"}
-    assert rest == "ssh-remote+box/workspace/my%20shop"
+    assert rest == "ssh-remote+box/workspace/my%20shop?windowId=_blank"
