@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from activities.workspace import gitmodules
 from activities.workspace.areas import EXECUTABLE, LINK, PLAIN, SUBMODULE, Area, Entries, read_entries
 from activities.workspace.git import EMPTY_TREE, NO_OBJECT, GitFailed, nul_joined
 from activities.workspace.scan import Found, Scan
@@ -27,7 +28,13 @@ class Capture:
             path.removeprefix(f"{area.path}/") for path in store.kept_out() if path.startswith(f"{area.path}/")
         }
         area = replace(area, leaves_out=area.leaves_out | {path for path in copied_in if path not in self._base})
-        self._scan = Scan(self._source, area, self._base, self._git, scratch)
+        self._removed = self._removed_submodules()
+        kept = (
+            {path: entry for path, entry in self._base.items() if path not in self._removed}
+            if self._removed
+            else self._base
+        )
+        self._scan = Scan(self._source, area, kept, self._git, scratch)
         self._stage = scratch / "stage"
         self._entries: Entries = {}
 
@@ -58,7 +65,24 @@ class Capture:
         by_reason = defaultdict(list)
         for path, reason in sorted((self._scan.unreadable | self._scan.left_out).items()):
             by_reason[reason].append(path_text(os.fsencode(f"{self.area.path}/{path}".rstrip("/"))))
+        if added := self._added_submodules():
+            by_reason["a new submodule, whose files are kept as ordinary ones"] = [
+                f"{self.area.path}/{path}" for path in added
+            ]
         return [f"Not in the checkpoint ({reason}): {some_of(paths)}." for reason, paths in by_reason.items()]
+
+    def _removed_submodules(self) -> set[str]:
+        pinned = {path for path, entry in self._base.items() if entry.startswith(SUBMODULE)}
+        listed = gitmodules.listed_in(self._source, self._git, self._scratch) if pinned else None
+        if listed is None or pinned <= listed:
+            return set()
+        return (pinned - listed) & gitmodules.urls_at(self._git, self.area.base_tree).keys()
+
+    def _added_submodules(self) -> list[str]:
+        if not self.area.base or self._entries.get(gitmodules.FILE) == self._base.get(gitmodules.FILE):
+            return []
+        listed = gitmodules.listed_in(self._source, self._git, self._scratch) or set()
+        return sorted(listed - gitmodules.urls_at(self._git, self.area.base_tree).keys() - self._base.keys())
 
     def _stage_changed(self, touched: Found) -> set[str]:
         """Copy to the stage each touched file that differs from the base."""
@@ -98,7 +122,7 @@ class Capture:
                 parts = path.split("/")
                 if any("/".join(parts[:depth]) in unreadable for depth in range(len(parts) + 1)):
                     carried[path] = entry
-        return carried
+        return {path: entry for path, entry in carried.items() if path not in self._removed}
 
     def _load_index(self, staged: set[str]) -> None:
         """A staged file keeps its base entry for now, from which git learns whether it always had CRLF."""

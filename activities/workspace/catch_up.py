@@ -72,10 +72,14 @@ def update_folder(store: TaskStore, folder: Path, before: str, after: CaughtUp, 
             entries = read_entries(store.git, new)
             filling.clone(store, mirrors[base.repository], base, built, new, entries)
             git = area.private_git(work / f"{area.path}.git", store.objects).in_work_tree(clone)
+            placer = Placer(folder, area.path, work)
+            pins, old_pins = submodules.pins(entries), submodules.pins(read_entries(store.git, old))
+            # Git leaves the files of a submodule that is gone, and they would turn up as the task's work.
+            for path in old_pins.keys() - pins.keys():
+                placer.discard(path)
             git.run("read-tree", old)
             replace(git, stall_seconds=600).run("read-tree", "--reset", "-u", old, new)
-            moved = submodules.pins(entries).items() - submodules.pins(read_entries(store.git, old)).items()
-            Placer(folder, area.path, work).take(built, [path for path, _ in moved])
+            placer.take(built, [path for path, _ in pins.items() - old_pins.items()])
             clones.set_aside(clone / ".git", work)
             (built / ".git").rename(clone / ".git")
             clones.hand_over(clone, folder / WORKSPACE)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from activities.workspace import clones, lfs, submodules
+from activities.workspace import clones, gitmodules, lfs, submodules
 from activities.workspace.areas import Entries, read_entries
 from activities.workspace.mirrors import Mirror
 from activities.workspace.store import TaskStore
@@ -27,7 +27,7 @@ def _fill(store: TaskStore, mirror: Mirror, base: Base, built: Path, entries: En
     warnings = lfs.fill(store, mirror, base.origin, built) if lfs.is_used(built, entries) else []
     pinned = submodules.pins(entries)
     # From the repository's own commit, since an agent may have written the newer ones.
-    urls = submodules.urls_by_path(store, base.origin) if pinned else {}
+    urls = gitmodules.urls_at(store.git, base.origin) if pinned else {}
     for path, commit in pinned.items():
         if urls.get(path) == "":
             continue

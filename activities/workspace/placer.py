@@ -39,6 +39,12 @@ class Placer:
                 with self._open(folders) as parent:
                     os.rmdir(name, dir_fd=parent)
 
+    def discard(self, path: str) -> None:
+        """Delete whatever is there, a folder too."""
+        *folders, name = path.split("/")
+        with suppress(FileNotFoundError, NotADirectoryError), self._open(folders) as parent:
+            self._set_aside(parent, name)
+
     def has_folder(self, path: str) -> bool:
         with suppress(FileNotFoundError, NotADirectoryError), self._open(path.split("/")):
             return True

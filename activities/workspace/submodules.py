@@ -9,27 +9,13 @@ from urllib.parse import urlsplit
 
 from activities.workspace.areas import SUBMODULE, Area, Entries
 from activities.workspace.capture import Capture
-from activities.workspace.git import EMPTY_TREE, GitFailed
+from activities.workspace.git import EMPTY_TREE
 from activities.workspace.mirrors import Mirror, Snapshot
 from activities.workspace.store import TaskStore
 from domain.errors import SetupFailed
 from domain.workspace import Base, Repository, is_local, some_of
 
 NAME = "submodule"
-
-
-def urls_by_path(store: TaskStore, commit: str | None) -> dict[str, str]:
-    """Empty if .gitmodules is missing or damaged. One that is marked `update = none` has no URL."""
-    try:
-        records = store.git.records("config", "-z", "--no-includes", f"--blob={commit}:.gitmodules", "--list")
-    except GitFailed:
-        return {}
-    settings = dict(record.partition("\n")[::2] for record in records)
-    sections = {key.removesuffix(".path"): path for key, path in settings.items() if key.endswith(".path")}
-    return {
-        path.rstrip("/"): "" if settings.get(f"{name}.update") == "none" else settings.get(f"{name}.url", "")
-        for name, path in sections.items()
-    }
 
 
 def source_of(parent: Mirror, path: str, url: str) -> Mirror:

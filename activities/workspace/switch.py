@@ -25,8 +25,8 @@ from domain.workspace import Base
 
 _ABSENT = "000000"
 
-Modes = dict[str, str]
-"""The new mode of each path that differs."""
+Modes = dict[str, tuple[str, str]]
+"""The old and the new mode of each path that differs."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def _intent(folder: Path, checkpoint: str) -> Path:
 
 def _differences(store: TaskStore, old: str, new: str) -> Modes:
     fields = store.git.records("diff-tree", "-r", "-z", "--raw", "--no-renames", old, new)
-    return {path: head.split()[1] for head, path in zip(fields[::2], fields[1::2], strict=True)}
+    return {path: (head[1:7], head[8:14]) for head, path in zip(fields[::2], fields[1::2], strict=True)}
 
 
 def _within(area: Area, modes: Modes, prefix: str = "") -> Modes:
@@ -101,9 +101,10 @@ class _Mover:
         return self._store.subtree(self._checkpoint, self._area.path)
 
     def move(self, modes: Modes) -> None:
-        for path in (path for path, mode in modes.items() if mode == _ABSENT):
-            self._target.remove(path)
-        if written := [path for path, mode in modes.items() if mode not in (_ABSENT, SUBMODULE)]:
+        for path, (old, new) in modes.items():
+            if new == _ABSENT:
+                (self._target.discard if old == SUBMODULE else self._target.remove)(path)
+        if written := [path for path, (_, new) in modes.items() if new not in (_ABSENT, SUBMODULE)]:
             self._target.take(self._check_out(nul_joined(written)).cwd, written)
 
     def reset_repository(self, base: Base, url: str, *, same_base: bool) -> None:

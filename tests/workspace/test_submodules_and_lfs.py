@@ -48,6 +48,28 @@ def test_nested_submodules_are_filled_in_and_only_edits_in_them_are_warned_of(tm
     assert (task.restore() / "workspace/uninitialised/deps/library/inner/README.md").read_text() == "# Example\n"
 
 
+def test_a_submodule_can_be_removed_or_replaced_by_files_and_a_new_one_is_warned_of(tmp_path):
+    source, library = repository_with_identity(tmp_path / "app"), make_repository(tmp_path / "library")
+    for path in ("removed", "vendored", "kept"):
+        add_submodule(source, library, path)
+    task = Task(tmp_path, source).create()
+
+    git(task.clone, "rm", "removed", "vendored")
+    write(task.clone, {"vendored/own.txt": "ours\n"})
+
+    changes = {".gitmodules": "modified", "removed": "deleted", "vendored": "deleted", "vendored/own.txt": "added"}
+    assert (task.changes(), task.warnings) == (changes, [])
+    task.land()
+    git(tmp_path, "-c", "protocol.file.allow=always", "clone", "--recurse-submodules", source, "landed")
+    assert git(tmp_path / "landed", "submodule", "status").split()[1::3] == ["kept"]
+
+    add_submodule(task.clone, library, "new")
+    assert task.changes() == changes | {"new/README.md": "added"}
+    assert (
+        [each for each in task.warnings if "a new submodule" in each and each.endswith("/new.")] == task.warnings != []
+    )
+
+
 def test_a_remote_repository_gets_its_neighbours_with_its_token_but_no_folder_of_the_host(tmp_path, source, remote):
     library, private = make_repository(tmp_path / "library"), make_repository(tmp_path / "private", {"key": "k"})
     git(tmp_path, "clone", "--bare", library, "served/library.git")
@@ -114,9 +136,11 @@ def test_large_files_are_fetched_and_uploaded_with_the_token(tmp_path, album, ho
 
 def test_catching_up_brings_newer_large_files_and_submodules(tmp_path, album):
     add_submodule(album, make_repository(tmp_path / "library"), "library")
+    add_submodule(album, tmp_path / "library", "dropped")
     task = Task(tmp_path, album).create()
     write(task.clone, {"art/new.png": NEWER * 2})
     commit(album / "library", {"README.md": "Never pushed\n"})
+    git(album, "rm", "dropped")
     commit(album, {"art/old one.png": NEWER})
     before, repositories = task.checkpoint().id, {"album": task.repositories[0]}
 
