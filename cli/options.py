@@ -31,6 +31,7 @@ accounts = completing("/accounts", "name")
 _projects, _agents = completing("/projects", "name"), completing("/agents", "name")
 
 Key = Annotated[str, Argument(help="The task's key, such as TA-12 or LD-3, or its number.", autocompletion=_keys)]
+KeyOrObjective = Annotated[str, Argument(help="A task's key or number, or an objective's id.", autocompletion=_keys)]
 KeyUnlessAll = Annotated[str | None, Argument(help="The task's key or number.", autocompletion=_keys)]
 ProjectName = Annotated[str, Argument(help="The project's name or id.", autocompletion=_projects)]
 AgentName = Annotated[str, Argument(help="The agent's name or id.", autocompletion=_agents)]

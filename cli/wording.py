@@ -100,3 +100,10 @@ def way_on(task: Json) -> str:
     if task["state"] == "awaiting_approval":
         return f"`stoker approve {task['key']}` or `stoker reject {task['key']}`."
     return ""
+
+
+def pin(mark: Json) -> str:
+    if not mark["snoozed_until"]:
+        return "pinned" if mark["pinned"] else "not pinned"
+    time = clock(mark["snoozed_until"])
+    return f"snoozed until done, or {time} at the latest" if mark["until_done"] else f"snoozed until {time}"

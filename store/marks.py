@@ -57,6 +57,11 @@ def snooze(tx: Tx, mark: Mark, until: datetime | None, *, until_done: bool) -> M
     return mark
 
 
+def unpinned_variants(tx: Tx, mark: Mark) -> list[int]:
+    """The other tasks that a snooze would pin."""
+    return [each.task_id for each in _with_variants(tx, mark)[1:] if not each.pinned]
+
+
 def join_snoozes(tx: Tx, variant: Task, newcomers: Sequence[Task]) -> None:
     """Whoever has snoozed a group has snoozed its new variants too."""
     for mark in tx.exec(select(Mark).where(Mark.task_id == variant.id, col(Mark.snooze_id).is_not(None))).all():

@@ -7,7 +7,8 @@ from sqlmodel import col, func, null, select
 
 from domain.access import Permission, Permitted, Person, Sharing, refuse, why_not
 from domain.errors import Invalid, NotFound
-from store import access, attachments, projects, slots
+from store import access, attachments, objective_pins, projects, slots
+from store.board import View
 from store.database import Tx
 from store.rows import Page, Window, check_version, find, page_by_offset, require_work, revise
 from store.tables import Agent, Attachment, Objective, Project, Task
@@ -85,9 +86,10 @@ def delete(tx: Tx, objective: Objective, version: int | None) -> None:
     tx.delete(objective)
 
 
-def page(tx: Tx, person: Person, project_id: str | None, window: Window) -> Page[Objective]:
+def page(tx: Tx, person: Person, project_id: str | None, view: View, window: Window) -> Page[Objective]:
     """The newest first."""
     query = select(Objective).where(access.seen_by_audience(tx, person, col(Objective.project_id), null()))
+    query = query.where(objective_pins.in_view(tx, person, view))
     query = query.where(Objective.project_id == project_id) if project_id else query
     query = query.order_by(col(Objective.created_at).desc(), col(Objective.id))
     return page_by_offset(lambda offset, limit: tx.exec(query.offset(offset).limit(limit)).all(), window)

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Response
 
 from activities.beginnings import stocked
 from api.calls import Call, IfMatch, MayCreate, Paging, SignedIn, tagged
+from api.routers.objective_pins import mark_view
 from api.routers.reshaping import cards_of, launch_request, launched
 from api.routers.tasks import verify_branches
 from api.schemas.common import Id, Items
@@ -14,7 +15,8 @@ from api.schemas.reshaping import Launch, Launched
 from api.schemas.tasks import AttachmentView, Card, as_columns
 from domain.access import Permission, in_order, why_not
 from domain.errors import BucketUnavailable
-from store import launches, objectives, tasks
+from store import launches, objective_pins, objectives, tasks
+from store.board import View
 from store.database import Tx
 from store.rows import Page
 from store.tables import Objective
@@ -31,6 +33,7 @@ def objective_view(call: Call, tx: Tx, objective: Objective) -> ObjectiveView:
         attachments=[*map(AttachmentView.of, objectives.files_of(tx, objective))],
         starting_files=len(objective.files.changes) if objective.files else 0,
         launches=objectives.count_tasks(tx, call.person, objective),
+        mark=mark_view(tx, objective_pins.of(tx, call.person, objective)),
         allowed=in_order(held),
         refusal=why_not(held, Permission.CHANGE),
     )
@@ -57,9 +60,14 @@ async def save_as_objective(call: MayCreate, key: str, body: ObjectiveFields | N
 
 
 @router.get("/objectives", summary="List objectives, the newest first")
-async def list_objectives(call: SignedIn, window: Paging, project_id: Id | None = None) -> Items[ObjectiveView]:
+async def list_objectives(
+    call: SignedIn, window: Paging, project_id: Id | None = None, view: View = View.AWAKE
+) -> Items[ObjectiveView]:
+    """`view` goes by your own pins and snoozes, as it does for tasks."""
+
     def read(tx: Tx) -> Page[ObjectiveView]:
-        return objectives.page(tx, call.person, project_id, window).map(lambda each: objective_view(call, tx, each))
+        found = objectives.page(tx, call.person, project_id, view, window)
+        return found.map(lambda each: objective_view(call, tx, each))
 
     return Items[ObjectiveView].of(await call.read(read))
 

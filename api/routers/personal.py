@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 
 from api.calls import Call, MayViewPage, Paging, SignedIn
 from api.schemas.common import Id, Items
-from api.schemas.personal import InboxItem, MarkDetail, MarkView, PresetView, Snooze, TimeZone
+from api.schemas.personal import InboxItem, MarkDetail, MarkView, PresetView, Snooze, Snoozed, TimeZone
 from domain.inbox import Kind, actions
 from domain.keys import task_key
 from domain.scheduling import zone_named
@@ -73,10 +73,13 @@ async def mark_unread(call: MayViewPage, key: str) -> MarkView:
 
 
 @router.post("/tasks/{key}/snooze", summary="Pin a task, and hide it from your lists until a time or until it is done")
-async def snooze_task(call: MayViewPage, key: str, body: Snooze) -> MarkView:
-    return await _change(
-        call, key, lambda tx, mark: marks.snooze(tx, mark, body.time(tx.now), until_done=body.until_done)
-    )
+async def snooze_task(call: MayViewPage, key: str, body: Snooze) -> Snoozed:
+    def snooze(tx: Tx) -> Snoozed:
+        mark = marks.of(tx, call.person, tasks.get(tx, key))
+        others = [*map(task_key, marks.unpinned_variants(tx, mark))]
+        return Snoozed.of(marks.snooze(tx, mark, body.time(tx.now), until_done=body.until_done), also_pinned=others)
+
+    return await call.write(snooze)
 
 
 @router.post("/tasks/{key}/unsnooze", summary="Bring a snoozed task back now")

@@ -4,6 +4,7 @@ from typing import Any
 from pydantic import ConfigDict, Field
 
 from api.schemas.common import AttachmentIds, Body, Name, Prose, Variables, View, optional
+from api.schemas.personal import MarkView
 from api.schemas.reshaping import AgentIds
 from api.schemas.tasks import AttachmentView, BaseBranches, Criteria, Effort, Links, Metadata, Title
 from domain.access import Permission
@@ -49,6 +50,7 @@ class ObjectiveView(View):
     attachments: list[AttachmentView]
     starting_files: int = Field(description="How many changed files its tasks begin with, if it came from an import.")
     launches: int = Field(description="How many of its tasks you may see.")
+    mark: MarkView
     allowed: list[Permission]
     refusal: str | None = Field(description="Why you may not change it.")
     version: int

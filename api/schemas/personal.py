@@ -46,6 +46,10 @@ class MarkView(View):
     until_done: bool
 
 
+class Snoozed(MarkView):
+    also_pinned: list[str] = Field(description="The other variants of its group that the snooze has pinned.")
+
+
 class MarkDetail(MarkView):
     until_done_refusal: str | None = Field(description="Why it cannot be snoozed until done, or null if it can.")
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cli import options, times, wording
-from cli.client import Client, Json
+from cli.client import Client, Json, segment
 from cli.names import id_of, task_key, task_path
 from cli.terminal import Styled, out, out_json, report, say, table
 from cli.times import own_zone_name
@@ -17,6 +17,7 @@ app = typer.Typer(help="Your inbox and pins")
 
 _PRESETS = {preset.replace("_", "-"): preset for preset in SnoozePreset}
 _DONE = "done"
+_OBJECTIVE = "obj_"
 
 
 @app.command()
@@ -64,14 +65,14 @@ def pins(
 
 
 @app.command()
-def pin(key: options.Key, as_json: options.AsJson = False) -> None:
-    """Pin a task for yourself."""
+def pin(key: options.KeyOrObjective, as_json: options.AsJson = False) -> None:
+    """Pin a task or an objective for yourself."""
     _mark(key, "pin", as_json)
 
 
 @app.command()
-def unpin(key: options.Key, as_json: options.AsJson = False) -> None:
-    """Unpin a task. That also ends its snooze."""
+def unpin(key: options.KeyOrObjective, as_json: options.AsJson = False) -> None:
+    """Unpin a task or an objective. That also ends its snooze."""
     _mark(key, "unpin", as_json)
 
 
@@ -89,7 +90,7 @@ def unread(key: options.Key, as_json: options.AsJson = False) -> None:
 
 @app.command()
 def snooze(
-    key: options.Key,
+    key: options.KeyOrObjective,
     until: Annotated[
         str,
         typer.Argument(
@@ -99,13 +100,13 @@ def snooze(
     ],
     as_json: options.AsJson = False,
 ) -> None:
-    """Hide a task from your lists until a time, or until it is done."""
+    """Hide a task or an objective from your lists until a time, or a task until it is done."""
     _mark(key, "snooze", as_json, _length(until))
 
 
 @app.command()
-def unsnooze(key: options.Key, as_json: options.AsJson = False) -> None:
-    """Bring a snoozed task back now."""
+def unsnooze(key: options.KeyOrObjective, as_json: options.AsJson = False) -> None:
+    """Bring a snoozed task or objective back now."""
     _mark(key, "unsnooze", as_json)
 
 
@@ -128,12 +129,12 @@ def _length(until: str) -> Json:
 
 
 def _mark(key: str, verb: str, as_json: bool, body: Json | None = None) -> None:
+    if key.startswith(_OBJECTIVE) and verb not in ("read", "unread"):
+        mark = Client().post(f"/objectives/{segment(key)}/{verb}", body)
+        return report(mark, as_json, f"{key} is {wording.pin(mark)}.")
     mark = Client().post(f"{task_path(key)}/{verb}", body)
-    report(mark, as_json, f"{task_key(key).upper()} is {_spoken(mark)}.")
+    return report(mark, as_json, f"{task_key(key).upper()} is {_spoken(mark)}.")
 
 
 def _spoken(mark: Json) -> str:
-    if not mark["snoozed_until"]:
-        return f"{'pinned' if mark['pinned'] else 'not pinned'}, {'unread' if mark['unread'] else 'read'}"
-    time = wording.clock(mark["snoozed_until"])
-    return f"snoozed until done, or {time} at the latest" if mark["until_done"] else f"snoozed until {time}"
+    return wording.pin(mark) + ("" if mark["snoozed_until"] else ", unread" if mark["unread"] else ", read")

@@ -65,9 +65,9 @@ def save(
 
 @app.command("list")
 def list_objectives(project: options.Project = None, as_json: options.AsJson = False) -> None:
-    """List objectives, the newest first."""
+    """List objectives, the newest first, with those that you have pinned or snoozed marked so."""
     empty = "No objectives. Save a task as one with `stoker objective save KEY`."
-    listing.across_projects(_PATH, project, as_json, lambda each: {"tasks": str(each["launches"])}, empty)
+    listing.across_projects(_PATH, project, as_json, _columns, empty, view="all")
 
 
 @app.command()
@@ -149,6 +149,11 @@ def delete(objective: Id) -> None:
     """Delete an objective. The tasks that it launched stay."""
     Client().call("DELETE", _path(objective))
     out(f"Deleted {objective}.")
+
+
+def _columns(objective: Json) -> dict[str, str | None]:
+    mark = objective["mark"]
+    return {"tasks": str(objective["launches"]), "mark": wording.pin(mark) if mark["pinned"] else None}
 
 
 def _path(objective: str) -> str:

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, assert_accessible
+from tests.support.browser import PHONE, assert_accessible, hold_toasts
 from tests.support.waiting import eventually
 
 
@@ -105,7 +105,9 @@ def test_a_task_is_written_found_and_approved_from_the_keyboard(shared_service, 
 
 def test_snoozes_and_bulk_changes_can_be_undone(shared_service, project, open_board):
     tasks = [shared_service.task(project) for _ in range(3)]
+    shared_service.post("/groups", tasks=[each["key"] for each in tasks[:2]])
     page = open_board(color_scheme="dark")
+    hold_toasts(page)
     page.goto(f"/board?project={project['id']}")
 
     card(page, tasks[0]).press("s")
@@ -116,10 +118,10 @@ def test_snoozes_and_bulk_changes_can_be_undone(shared_service, project, open_bo
     page.get_by_role("button", name="Next week").click()
     expect(card(page, tasks[0])).to_have_count(0)
     page.get_by_role("link", name="Snoozed").click()
-    expect(card(page, tasks[0])).to_be_visible()
+    expect(page.get_by_role("article")).to_have_count(2)
     page.get_by_role("button", name="Undo").click()
-    expect(card(page, tasks[0])).to_have_count(0)
-    assert shared_service.items("/tasks", project_id=project["id"], view="pinned") == []
+    expect(page.get_by_role("article")).to_have_count(0)
+    eventually(lambda: shared_service.items("/tasks", project_id=project["id"], view="pinned") == [])
 
     page.get_by_role("link", name="List").click()
     card(page, tasks[2]).press("x")
@@ -131,24 +133,41 @@ def test_snoozes_and_bulk_changes_can_be_undone(shared_service, project, open_bo
     expect(page.get_by_role("article")).to_have_text([re.compile(each["key"]) for each in (tasks[2], tasks[1])])
 
 
-def test_rows_are_swiped_on_a_phone(shared_service, project, open_board):
-    task = shared_service.task(project)
+def swipe(row, *xs):
+    screen, y = row.page.context.new_cdp_session(row.page), row.bounding_box()["y"] + 40
+    for index, x in enumerate(xs):
+        kind = "touchMove" if index else "touchStart"
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+        row.evaluate("new Promise(requestAnimationFrame)")
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def test_tasks_and_objectives_are_swiped_on_a_phone(shared_service, project, open_board):
+    tasks = [shared_service.task(project) for _ in range(2)]
+    shared_service.post(f"/projects/{project['id']}/objectives", title="Upgrade")
     page = open_board(**PHONE)
+    hold_toasts(page)
     page.goto(f"/board/list?project={project['id']}")
-    screen = page.context.new_cdp_session(page)
+    toast, pins = page.get_by_role("alert"), page.get_by_role("button", name="Pin menu of")
+    expect(page.get_by_role("article")).to_have_count(2)
 
-    def swipe(*xs):
-        y = card(page, task).bounding_box()["y"] + 40
-        for index, x in enumerate(xs):
-            kind = "touchMove" if index else "touchStart"
-            screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
-            page.evaluate("new Promise(requestAnimationFrame)")
-        screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-
-    swipe(100, 160, 260, 110)
-    swipe(100, 160, 260)
-    expect(page.get_by_text(f"Pinned {task['key']}", exact=True)).to_be_visible()
-    expect(page.get_by_role("button", name=f"Pin menu of {task['key']}")).to_be_visible()
-    swipe(260, 200, 100)
-    expect(page.get_by_role("dialog", name=f"Snooze {task['key']}")).to_be_visible()
+    swipe(card(page, tasks[0]), 100, 160, 260, 110)
+    swipe(card(page, tasks[0]), 100, 160, 260)
+    expect(toast).to_have_text([f"Pinned {tasks[0]['key']}Undo"])
+    swipe(card(page, tasks[1]), 100, 160, 260)
+    expect(toast).to_have_text([f"Pinned {tasks[1]['key']}, after 1 other changeUndo"])
+    expect(pins).to_have_count(2)
+    toast.get_by_role("button", name="Undo").click()
+    expect(pins).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+
+    page.goto(f"/objectives?project={project['id']}")
+    objective = page.get_by_role("article", name="Upgrade")
+    swipe(objective, 100, 160, 260)
+    expect(pins).to_have_count(1)
+    swipe(objective, 260, 200, 100)
+    page.get_by_role("dialog", name="Snooze Upgrade").get_by_role("button", name="1 day").click()
+    expect(objective).to_have_count(0)
+    expect(toast).to_have_text(["Snoozed UpgradeUndo"])
+    toast.get_by_role("button", name="Undo").click()
+    expect(pins).to_have_count(1)

@@ -22,3 +22,5 @@ def test_a_task_is_rewound_forked_resubmitted_judged_and_saved(shared_service, t
     ok(service, "objective", "edit", objective, "--title", "Again", "-a", judge["name"], "-a", shop.agent["name"])
     assert ok(service, "objective", "launch", objective, "--no-start").stdout.count("Made TA-") == 2
     assert judge["name"] in ok(service, "objective", "show", objective).stdout
+    assert f"{objective} is snoozed until" in ok(service, "snooze", objective, "next-week").stdout
+    assert "snoozed until" in ok(service, "objective", "list").stdout

@@ -1,5 +1,10 @@
+from store.tables import ObjectivePin
 from tests.reshaping.shaping import Workshop
+from tests.support.members import new_member
 from tests.support.repositories import git
+from tests.team.personal import in_store
+
+VIEWS = ("awake", "pinned", "snoozed", "all")
 
 
 def test_an_objective_is_saved_from_a_task_edited_and_launched_many_times(shared_service, tmp_path):
@@ -34,3 +39,29 @@ def test_an_objective_is_saved_from_a_task_edited_and_launched_many_times(shared
     assert shop.post(launched[0], "resubmit", start=False)["tasks"][0]["objective_id"] == objective["id"]
     service.call("DELETE", path)
     assert (service.http.get(path).status_code, service.get(launched[0])["state"]) == (404, "completed")
+
+
+def test_an_objective_is_pinned_and_snoozed_for_one_person(shared_service):
+    service, project = shared_service, shared_service.project()
+    user = new_member(service, project, "developer")
+    made = service.post(f"/projects/{project['id']}/objectives", title="Upgrade")["id"]
+    path = f"/objectives/{made}"
+
+    def views(person):
+        listed = {view: person.items("/objectives", project_id=project["id"], view=view) for view in VIEWS}
+        return [view for view in VIEWS if listed[view]]
+
+    assert user.post(f"{path}/snooze", preset="next_week", time_zone="UTC")["pinned"]
+    assert (views(user), views(service)) == (["snoozed", "all"], ["awake", "all"])
+    assert user.http.post(f"{path}/snooze", json={"until_done": True}).status_code == 409
+
+    def run_out(tx):
+        tx.get_one(ObjectivePin, (made, user.id)).snoozed_until = tx.now
+
+    in_store(service, run_out)
+    assert (views(user), user.call("GET", path)["mark"]["snoozed_until"]) == (["awake", "pinned", "all"], None)
+    user.post(f"{path}/unpin")
+    assert views(user) == ["awake", "all"]
+    user.post(f"{path}/pin")
+    service.call("DELETE", path)
+    assert views(user) == []

@@ -17,6 +17,9 @@ _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => r
 _SETTLED = """Promise.allSettled(document.getAnimations()
     .filter((each) => each.playState === "running" && each.effect.getComputedTiming().endTime < 2000)
     .map((each) => each.finished))"""
+# A toast closes by a timer of 8 s. Playwright's clock can stop only all timers, and the page needs the others.
+_HOLD_TOASTS = """const later = setTimeout;
+    window.setTimeout = (run, delay, ...more) => later(run, delay === 8000 ? 3_600_000 : delay, ...more)"""
 
 
 def launch(playwright, program=CHROMIUM):
@@ -39,6 +42,11 @@ class Watch:
         url = urlsplit(request.url)
         if url.scheme in ("http", "https") and url.netloc not in self._hosts:
             self.faults.append(f"A request to another host: {request.url}")
+
+
+def hold_toasts(page):
+    """From the next load, a toast stays until it is used, so that a slow machine reaches its button too."""
+    page.add_init_script(_HOLD_TOASTS)
 
 
 def assert_accessible(page):

@@ -54,3 +54,4 @@ export async function answer<Body>(call: Promise<{ data?: Body }>): Promise<Body
 
 /** The options for a route that names a task. */
 export const ofTask = (key: string) => ({ params: { path: { key } } });
+export const ofObjective = (objective_id: string) => ({ params: { path: { objective_id } } });

@@ -1,18 +1,16 @@
 /** What a card and a row have in common. */
 
-import { Badge, Checkbox, Text } from "@mantine/core";
-import { ChevronDown, ChevronsUp, ChevronUp, Clock } from "lucide-react";
+import { Checkbox, Text } from "@mantine/core";
+import { ChevronDown, ChevronsUp, ChevronUp } from "lucide-react";
 import { Link } from "react-router";
 import { useAgent } from "@/api/directory";
 import type { Card } from "@/api/tasks";
 import { isTile } from "@/tasks/allowed";
 import { PinMenu } from "@/tasks/PinMenu";
-import { openSnooze } from "@/tasks/Snooze";
 import { StateIcon } from "@/tasks/StateIcon";
 import { TaskMenu } from "@/tasks/TaskMenu";
 import { useLinkHere } from "@/ui/address";
 import { Face } from "@/ui/Face";
-import { nearTime } from "@/ui/format";
 import classes from "./Board.module.css";
 import { useSelection } from "./selection";
 
@@ -79,22 +77,6 @@ export function Assignee({ card, named }: { card: Card; named?: boolean }) {
           </Text>
         )}
       </span>
-    )
-  );
-}
-
-export function SnoozeBadge({ card }: { card: Card }) {
-  return (
-    card.mark?.snoozed_until && (
-      <Badge
-        component="button"
-        color="indigo"
-        leftSection={<Clock />}
-        style={{ cursor: "pointer" }}
-        onClick={() => openSnooze([card])}
-      >
-        {card.mark.until_done ? "Until done" : nearTime(card.mark.snoozed_until)}
-      </Badge>
     )
   );
 }

@@ -1,23 +1,20 @@
 import { SearchX } from "lucide-react";
-import { memo, useState } from "react";
-import { useSwipeable } from "react-swipeable";
+import { memo } from "react";
 import { type Card, type CardFilter, useCards } from "@/api/tasks";
 import { PullBadges } from "@/pulls/PullBadges";
 import { Badges } from "@/tasks/Badges";
 import { ChangeSize, Cost } from "@/tasks/Figures";
-import { pin, unpin, unsnooze } from "@/tasks/marks";
-import { openSnooze } from "@/tasks/Snooze";
+import { SnoozeBadge } from "@/tasks/Snooze";
+import { Swipeable } from "@/tasks/Swipeable";
 import { Ago } from "@/ui/Ago";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { More } from "@/ui/More";
 import classes from "./Board.module.css";
-import { Assignee, CardTitle, Identity, SnoozeBadge, Tools } from "./CardParts";
+import { Assignee, CardTitle, Identity, Tools } from "./CardParts";
 import { useCardProps, useCardWalk } from "./cardKeys";
 import { isNarrowed } from "./Filters";
 import type { VIEWS } from "./views";
-
-const SWIPE_PX = 80;
 
 export function Rows({ filter, view }: { filter: CardFilter; view: (typeof VIEWS)[number] }) {
   useCardWalk();
@@ -37,38 +34,16 @@ export function Rows({ filter, view }: { filter: CardFilter; view: (typeof VIEWS
   );
 }
 
-function swipeOf({ mark }: Card, distance: number) {
-  if (distance > 0) return mark?.pinned ? { label: "Unpin", apply: unpin } : { label: "Pin", apply: pin };
-  if (mark?.snoozed_until) return { label: "Unsnooze", apply: unsnooze };
-  return mark?.pinned ? { label: "Snooze", apply: openSnooze } : null;
-}
-
 const Row = memo(function Row({ card }: { card: Card }) {
-  const [distance, setDistance] = useState(0);
-  const swipe = distance ? swipeOf(card, distance) : null;
-  const swipeable = useSwipeable({
-    onSwiping: ({ deltaX, absX, absY }) => setDistance((now) => (now || absX > absY ? deltaX : 0)),
-    onSwiped: ({ deltaX, absX }) => distance && absX > SWIPE_PX && swipeOf(card, deltaX)?.apply([card]),
-    onTouchEndOrOnMouseUp: () => setDistance(0),
-  });
   return (
-    <div {...swipeable} className={classes.swipe} onTouchCancel={() => setDistance(0)}>
-      {swipe && (
-        <div
-          className={classes.behind}
-          data-side={distance > 0 ? "start" : "end"}
-          data-armed={Math.abs(distance) > SWIPE_PX || undefined}
-        >
-          {swipe.label}
-        </div>
-      )}
-      <div {...useCardProps(card)} className={classes.row} style={{ translate: swipe ? distance : 0 }}>
+    <Swipeable item={card}>
+      <div {...useCardProps(card)} className={classes.row}>
         <Identity card={card} />
         <CardTitle card={card} />
         <span className={classes.badges}>
           <Badges task={card} />
           <PullBadges pulls={card.pull_requests} />
-          <SnoozeBadge card={card} />
+          <SnoozeBadge item={card} />
         </span>
         <span className={classes.figures}>
           <ChangeSize task={card} />
@@ -78,6 +53,6 @@ const Row = memo(function Row({ card }: { card: Card }) {
         <Assignee card={card} />
         <Tools card={card} />
       </div>
-    </div>
+    </Swipeable>
   );
 });

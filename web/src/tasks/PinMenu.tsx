@@ -1,14 +1,14 @@
 import { ActionIcon, Menu, Text } from "@mantine/core";
 import { Clock, Pin } from "lucide-react";
 import { nearTime, spoken, timeZone } from "@/ui/format";
-import { type Marked, pin, setUnread, snooze, unpin, unsnooze } from "./marks";
+import { type Marked, nameOf, pin, setUnread, snooze, unpin, unsnooze } from "./marks";
 import { openSnooze, useSnoozePresets, useUntilDoneRefusal } from "./Snooze";
 
-/** Pins a task, and opens the snooze choices of one that is pinned. */
+/** Pins a task or an objective, and opens the snooze choices of one that is pinned. */
 export function PinMenu({ task, size = "md" }: { task: Marked; size?: "sm" | "md" }) {
   if (!task.mark?.pinned) {
     return (
-      <ActionIcon size={size} aria-label={`Pin ${task.key}`} onClick={() => pin([task])}>
+      <ActionIcon size={size} aria-label={`Pin ${nameOf([task])}`} onClick={() => pin([task])}>
         <Pin />
       </ActionIcon>
     );
@@ -16,7 +16,7 @@ export function PinMenu({ task, size = "md" }: { task: Marked; size?: "sm" | "md
   return (
     <Menu width={250}>
       <Menu.Target>
-        <ActionIcon size={size} color="indigo" aria-label={`Pin menu of ${task.key}`}>
+        <ActionIcon size={size} color="indigo" aria-label={`Pin menu of ${nameOf([task])}`}>
           {task.mark.snoozed_until ? <Clock /> : <Pin fill="currentColor" />}
         </ActionIcon>
       </Menu.Target>
@@ -29,7 +29,7 @@ export function PinMenu({ task, size = "md" }: { task: Marked; size?: "sm" | "md
 
 function PinItems({ task }: { task: Marked }) {
   const presets = useSnoozePresets();
-  const underWay = useUntilDoneRefusal(task.key) === null;
+  const underWay = useUntilDoneRefusal(task) === null;
   const unread = task.mark?.unread;
   return (
     <>
@@ -51,7 +51,9 @@ function PinItems({ task }: { task: Marked }) {
       <Menu.Item onClick={() => openSnooze([task])}>Custom…</Menu.Item>
       <Menu.Divider />
       {task.mark?.snoozed_until && <Menu.Item onClick={() => unsnooze([task])}>Unsnooze</Menu.Item>}
-      <Menu.Item onClick={() => setUnread(task.key, !unread)}>Mark as {unread ? "read" : "unread"}</Menu.Item>
+      {!task.objective && (
+        <Menu.Item onClick={() => setUnread(task.key, !unread)}>Mark as {unread ? "read" : "unread"}</Menu.Item>
+      )}
       <Menu.Item onClick={() => unpin([task])}>Unpin</Menu.Item>
     </>
   );

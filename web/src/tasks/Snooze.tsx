@@ -1,9 +1,10 @@
-import { Button, Group, Stack, Tabs, Text, TextInput } from "@mantine/core";
+import { Badge, Button, Group, Stack, Tabs, Text, TextInput } from "@mantine/core";
 import { modals } from "@mantine/modals";
+import { Clock } from "lucide-react";
 import { useState } from "react";
 import { api, ofTask, type Schemas } from "@/api/client";
-import { counted, localInput, nearTime, spoken, timeZone } from "@/ui/format";
-import { type Marked, snooze } from "./marks";
+import { localInput, nearTime, spoken, timeZone } from "@/ui/format";
+import { type Marked, nameOf, snooze } from "./marks";
 
 const HOUR_MS = 3_600_000;
 const DURATIONS = { "1 hour": 1, "4 hours": 4, "1 day": 24, "3 days": 72 };
@@ -13,12 +14,16 @@ export const useSnoozePresets = () =>
     ?.items ?? [];
 
 /** Null if the task can be snoozed until done, why not if it cannot, and undefined until that is known. */
-export const useUntilDoneRefusal = (key: string) =>
-  api.useQuery("get", "/tasks/{key}/mark", ofTask(key)).data?.until_done_refusal;
+export const useUntilDoneRefusal = ({ key, objective }: Marked) =>
+  api.useQuery("get", "/tasks/{key}/mark", ofTask(key), { enabled: !objective }).data?.until_done_refusal;
 
 export function openSnooze(tasks: Marked[]) {
-  const title = `Snooze ${tasks.length === 1 ? tasks[0]?.key : counted(tasks.length, "task")}`;
-  modals.open({ modalId: "snooze", title, size: "sm", children: <SnoozeChoices tasks={tasks} /> });
+  modals.open({
+    modalId: "snooze",
+    title: `Snooze ${nameOf(tasks)}`,
+    size: "sm",
+    children: <SnoozeChoices tasks={tasks} />,
+  });
 }
 
 function SnoozeChoices({ tasks }: { tasks: Marked[] }) {
@@ -35,7 +40,7 @@ function SnoozeChoices({ tasks }: { tasks: Marked[] }) {
       <Tabs.List mb="sm">
         <Tabs.Tab value="duration">Duration</Tabs.Tab>
         <Tabs.Tab value="time">Date & time</Tabs.Tab>
-        {only && <Tabs.Tab value="done">Until done</Tabs.Tab>}
+        {only && !only.objective && <Tabs.Tab value="done">Until done</Tabs.Tab>}
       </Tabs.List>
       <Tabs.Panel value="duration">
         <Stack gap={6}>
@@ -89,14 +94,14 @@ function SnoozeChoices({ tasks }: { tasks: Marked[] }) {
         </form>
       </Tabs.Panel>
       <Tabs.Panel value="done">
-        {only && <UntilDone taskKey={only.key} onChoose={() => choose({ until_done: true })} />}
+        {only && <UntilDone task={only} onChoose={() => choose({ until_done: true })} />}
       </Tabs.Panel>
     </Tabs>
   );
 }
 
-function UntilDone({ taskKey, onChoose }: { taskKey: string; onChoose: () => void }) {
-  const refusal = useUntilDoneRefusal(taskKey);
+function UntilDone({ task, onChoose }: { task: Marked; onChoose: () => void }) {
+  const refusal = useUntilDoneRefusal(task);
   return (
     <Stack gap="sm">
       <Text c="dimmed">
@@ -106,5 +111,21 @@ function UntilDone({ taskKey, onChoose }: { taskKey: string; onChoose: () => voi
         Snooze until done
       </Button>
     </Stack>
+  );
+}
+
+export function SnoozeBadge({ item }: { item: Marked }) {
+  return (
+    item.mark?.snoozed_until && (
+      <Badge
+        component="button"
+        color="indigo"
+        leftSection={<Clock />}
+        style={{ cursor: "pointer" }}
+        onClick={() => openSnooze([item])}
+      >
+        {item.mark.until_done ? "Until done" : nearTime(item.mark.snoozed_until)}
+      </Badge>
+    )
   );
 }

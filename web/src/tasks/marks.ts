@@ -1,61 +1,90 @@
-/** Pins and snoozes. Each change can be undone, and those made in quick succession share one toast. */
+/** Pins and snoozes. Each change can be undone. */
 
-import { answer, client, ofTask, type Schemas } from "@/api/client";
+import { answer, client, ofObjective, ofTask, type Schemas } from "@/api/client";
 import { refresh } from "@/api/queries";
 import { counted } from "@/ui/format";
-import { showError, showOffer } from "@/ui/toasts";
+import { hideOffer, showError, showOffer } from "@/ui/toasts";
 
 export type Mark = Schemas["MarkView"];
 export interface Marked {
+  /** A task's key, or an objective's id. */
   key: string;
   mark: Mark | null;
+  /** Its title, if it is an objective. */
+  objective?: string;
 }
 
-/** How each task stood before the changes that the open toast would undo. */
-const before = new Map<string, Mark | null>();
+/** The open toast, and how each item stood before the changes that it would undo. */
+let offer: { id: string; before: Map<string, Marked>; shared: boolean } | undefined;
 
-const post = (key: string, verb: "pin" | "unpin" | "unsnooze" | "read" | "unread") =>
-  answer(client.POST(`/tasks/{key}/${verb}`, ofTask(key)));
-const postSnooze = (key: string, body: Schemas["Snooze"]) =>
-  answer(client.POST("/tasks/{key}/snooze", { ...ofTask(key), body }));
+export const nameOf = (items: Marked[]) =>
+  items.length === 1 ? (items[0]?.objective ?? items[0]?.key) : counted(items.length, "task");
 
-export const pin = (tasks: Marked[]) => change(tasks, "Pinned", (key) => post(key, "pin"));
-export const unpin = (tasks: Marked[]) => change(tasks, "Unpinned", (key) => post(key, "unpin"));
-export const unsnooze = (tasks: Marked[]) => change(tasks, "Unsnoozed", (key) => post(key, "unsnooze"));
-export const snooze = (tasks: Marked[], until: Schemas["Snooze"]) =>
-  change(tasks, "Snoozed", (key) => postSnooze(key, until));
+/** Both of these give the items that they have changed, as those stood before. */
+async function post(item: Marked, verb: "pin" | "unpin" | "unsnooze"): Promise<Marked[]> {
+  if (item.objective) await client.POST(`/objectives/{objective_id}/${verb}`, ofObjective(item.key));
+  else await client.POST(`/tasks/{key}/${verb}`, ofTask(item.key));
+  return [item];
+}
+
+async function postSnooze(item: Marked, body: Schemas["Snooze"]): Promise<Marked[]> {
+  if (item.objective) {
+    await client.POST("/objectives/{objective_id}/snooze", { ...ofObjective(item.key), body });
+    return [item];
+  }
+  const { also_pinned } = await answer(client.POST("/tasks/{key}/snooze", { ...ofTask(item.key), body }));
+  return [item, ...also_pinned.map((key) => ({ key, mark: null }))];
+}
+
+export const pin = (items: Marked[]) => change(items, "Pinned", (item) => post(item, "pin"));
+export const unpin = (items: Marked[]) => change(items, "Unpinned", (item) => post(item, "unpin"));
+export const unsnooze = (items: Marked[]) => change(items, "Unsnoozed", (item) => post(item, "unsnooze"));
+export const snooze = (items: Marked[], until: Schemas["Snooze"]) =>
+  change(items, "Snoozed", (item) => postSnooze(item, until), false);
 export const setUnread = (key: string, unread: boolean) =>
-  post(key, unread ? "unread" : "read").then(() => refresh("change"), showError);
+  client.POST(`/tasks/{key}/${unread ? "unread" : "read"}`, ofTask(key)).then(() => refresh("change"), showError);
 
-/** Returns whether all of them changed. */
-async function change(tasks: Marked[], verb: string, apply: (key: string) => Promise<Mark>): Promise<boolean> {
-  const changed: string[] = [];
-  for (const { key, mark } of tasks) {
-    await apply(key).then(() => {
-      changed.push(key);
-      if (!before.has(key)) before.set(key, mark);
+/** Returns whether all of them changed. Changes that are `shared` and come in quick succession have one Undo. */
+async function change(items: Marked[], verb: string, apply: (item: Marked) => Promise<Marked[]>, shared = true) {
+  const [changed, touched]: [Marked[], Marked[]] = [[], []];
+  for (const item of items) {
+    await apply(item).then((all) => {
+      changed.push(item);
+      touched.push(...all);
     }, showError);
   }
   refresh("change");
-  if (changed.length > 0) {
-    const what = changed.length === 1 ? changed[0] : counted(changed.length, "task");
-    const earlier = before.size - changed.length;
-    const message = `${verb} ${what}${earlier ? `, after ${counted(earlier, "other change")}` : ""}`;
-    showOffer(message, "Undo", undo, "marks", () => before.clear());
-  }
-  return changed.length === tasks.length;
+  if (changed.length > 0) offerUndo(`${verb} ${nameOf(changed)}`, touched, shared);
+  return changed.length === items.length;
 }
 
-async function undo() {
-  const undone = [...before];
-  before.clear();
-  for (const [key, mark] of undone) await restore(key, mark).catch(showError);
+/** Each change gets a new toast, which then stays for its whole time. */
+function offerUndo(done: string, touched: Marked[], shared: boolean) {
+  const before = new Map(shared && offer?.shared ? offer.before : []);
+  const others = [...before.keys()].filter((key) => !touched.some((item) => item.key === key)).length;
+  for (const item of touched) if (!before.has(item.key)) before.set(item.key, item);
+  if (offer) hideOffer(offer.id);
+  const message = others ? `${done}, after ${counted(others, "other change")}` : done;
+  const id = showOffer(
+    message,
+    "Undo",
+    () => undo(before.values()),
+    () => {
+      offer = undefined;
+    },
+  );
+  offer = { id, before, shared };
+}
+
+async function undo(items: Iterable<Marked>) {
+  for (const item of items) await restore(item).catch(showError);
   refresh("change");
 }
 
-async function restore(key: string, mark: Mark | null) {
-  if (mark?.snoozed_until) return postSnooze(key, { until: mark.snoozed_until, until_done: mark.until_done });
-  if (!mark?.pinned) return post(key, "unpin");
-  await post(key, "pin");
-  return post(key, "unsnooze");
+async function restore(item: Marked) {
+  const { mark } = item;
+  if (mark?.snoozed_until) return postSnooze(item, { until: mark.snoozed_until, until_done: mark.until_done });
+  if (!mark?.pinned) return post(item, "unpin");
+  await post(item, "pin");
+  return post(item, "unsnooze");
 }

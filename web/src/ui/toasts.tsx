@@ -6,10 +6,9 @@ export function showError(error: Error) {
   notifications.show({ id: error.message, color: "red", message: <WithCode text={error.message} />, autoClose: 8000 });
 }
 
-/** A toast with one button. Showing an `id` again replaces that toast. */
-export function showOffer(message: string, label: string, onAccept: () => void, id = message, onClose?: () => void) {
-  const toast = {
-    id,
+/** A toast with one button. Returns its id. */
+export function showOffer(message: string, label: string, onAccept: () => void, onClose?: () => void) {
+  const id: string = notifications.show({
     autoClose: 8000,
     onClose,
     message: (
@@ -27,10 +26,11 @@ export function showOffer(message: string, label: string, onAccept: () => void, 
         </Button>
       </Group>
     ),
-  };
-  notifications.show(toast);
-  notifications.update(toast);
+  });
+  return id;
 }
+
+export const hideOffer = (id: string) => notifications.hide(id);
 
 export function showDone(message: string) {
   notifications.show({ message, autoClose: 2500 });

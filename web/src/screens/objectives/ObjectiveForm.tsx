@@ -2,7 +2,7 @@ import { Anchor, Group, NativeSelect, SimpleGrid, Stack, Text, Textarea, TextInp
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { Link } from "react-router";
-import { api, client, type Schemas } from "@/api/client";
+import { api, client, ofObjective, type Schemas } from "@/api/client";
 import { type Project, useAssignees, useProjects } from "@/api/directory";
 import { AgentsField, DialogForm, Instructions } from "@/reshaping/parts";
 import { StateIcon } from "@/tasks/StateIcon";
@@ -17,8 +17,6 @@ type Fields = Schemas["NewObjective"];
 
 const EFFORTS = ["low", "medium", "high", "xhigh", "max"] satisfies Fields["effort"][];
 const TASKS_SHOWN = 12;
-
-export const ofObjective = (objective_id: string) => ({ params: { path: { objective_id } } });
 
 export function NewObjective({ projects, onDone }: { projects: Project[]; onDone: () => void }) {
   const [chosen, choose] = useState<string>();

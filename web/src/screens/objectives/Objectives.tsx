@@ -1,9 +1,12 @@
 import { ActionIcon, Button, Group, Menu, Modal, Stack, Text, UnstyledButton } from "@mantine/core";
 import { Download, Ellipsis, Pencil, Play, Plus, Target, Trash2 } from "lucide-react";
 import { useNavigate } from "react-router";
-import { API, api, client, type Schemas } from "@/api/client";
+import { API, api, client, ofObjective, type Schemas } from "@/api/client";
 import { useAgents, useProjects } from "@/api/directory";
 import { may } from "@/tasks/allowed";
+import { PinMenu } from "@/tasks/PinMenu";
+import { SnoozeBadge } from "@/tasks/Snooze";
+import { Swipeable } from "@/tasks/Swipeable";
 import { Ago } from "@/ui/Ago";
 import { useLinkHere, useParameter, useProjectId } from "@/ui/address";
 import { confirm } from "@/ui/confirm";
@@ -12,27 +15,48 @@ import { counted } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { More } from "@/ui/More";
 import { Screen } from "@/ui/Screen";
-import classes from "../parts.module.css";
 import { ProjectName, useShownProjects } from "../projects";
 import { usePages } from "../usePages";
-import { EditObjective, NewObjective, ofObjective } from "./ObjectiveForm";
+import { Views } from "../Views";
+import { EditObjective, NewObjective } from "./ObjectiveForm";
 
 const NEW = "new";
+const VIEWS: [string, string][] = [
+  ["", "List"],
+  ["pinned", "Pinned"],
+  ["snoozed", "Snoozed"],
+];
+const EMPTY = {
+  awake: {
+    title: "No objectives",
+    hint: "An objective keeps instructions to launch again and again. Write one, or save a task as one from its menu.",
+  },
+  pinned: { title: "Nothing here", hint: "Pin an objective to keep it here." },
+  snoozed: {
+    title: "Nothing here",
+    hint: "A snoozed objective waits here, out of your other lists, until it returns.",
+  },
+};
 
 export function Objectives() {
   const [[shown, show], project_id] = [useParameter("objective"), useProjectId()];
-  const { items, query } = usePages(["objectives", project_id], (cursor, signal) =>
-    client.GET("/objectives", { params: { query: { project_id, cursor, limit: 30 } }, signal }),
+  const [chosen] = useParameter("view");
+  const view = chosen === "pinned" || chosen === "snoozed" ? chosen : undefined;
+  const { items, query } = usePages(["objectives", view, project_id], (cursor, signal) =>
+    client.GET("/objectives", { params: { query: { project_id, view, cursor, limit: 30 } }, signal }),
   );
   const writable = useShownProjects().projects.filter((project) => may(project, "tasks:create"));
   const close = () => show(null, true);
-  const tools = writable.length > 0 && (
-    <Button ml="auto" leftSection={<Plus />} onClick={() => show(NEW)}>
-      New objective
-    </Button>
+  const tools = (
+    <>
+      <Views label="Views" parameter="view" choices={VIEWS} />
+      {writable.length > 0 && (
+        <Button ml="auto" leftSection={<Plus />} onClick={() => show(NEW)}>
+          New objective
+        </Button>
+      )}
+    </>
   );
-  const hint =
-    "An objective keeps instructions to launch again and again. Write one, or save a task as one from its menu.";
   return (
     <Screen title="Objectives" tools={tools}>
       <Loaded query={query}>
@@ -40,7 +64,7 @@ export function Objectives() {
           items.length ? (
             items.map((objective) => <Row key={objective.id} objective={objective} onOpen={() => show(objective.id)} />)
           ) : (
-            <Empty icon={Target} title="No objectives yet" hint={hint} />
+            <Empty icon={Target} {...EMPTY[view ?? "awake"]} />
           )
         }
       </Loaded>
@@ -68,62 +92,67 @@ function Row({ objective, onOpen }: { objective: Schemas["ObjectiveView"]; onOpe
     confirm(`Delete “${objective.title}”?`, "The tasks that it launched stay. This cannot be undone.", "Delete", () =>
       remove.mutate(ofObjective(objective.id)),
     );
+  const marked = { key: objective.id, mark: objective.mark, objective: objective.title };
   return (
-    <Group component="article" aria-label={objective.title} className={classes.row} gap={4} wrap="nowrap">
-      <Stack gap={2} flex={1} miw={0} mr="sm">
-        <UnstyledButton onClick={onOpen}>
-          <Text fw={600} truncate>
-            {objective.title}
-          </Text>
-          <Text c="dimmed" lineClamp={1}>
-            {objective.description}
-          </Text>
-        </UnstyledButton>
-        <Group gap="2px 0.75rem" fz="xs" c="dimmed">
-          <ProjectName id={objective.project_id} />
-          <span>{names.join(", ") || "Any idle agent"}</span>
-          <span>{objective.launches ? `${counted(objective.launches, "task")} launched` : "Never launched"}</span>
-          <Ago time={objective.created_at} />
-        </Group>
-      </Stack>
-      {project && may(project, "tasks:create") && (
-        <Button
-          variant="default"
-          flex="none"
-          leftSection={<Play />}
-          loading={launch.isPending}
-          onClick={() =>
-            launch.mutate({ ...ofObjective(objective.id), body: { start: may(project, "tasks:execute") } })
-          }
-        >
-          Launch
-        </Button>
-      )}
-      <Menu width={180}>
-        <Menu.Target>
-          <ActionIcon aria-label="More actions" flex="none">
-            <Ellipsis />
-          </ActionIcon>
-        </Menu.Target>
-        <Menu.Dropdown>
-          <Menu.Item leftSection={<Pencil />} onClick={onOpen}>
-            {objective.refusal ? "Open" : "Edit…"}
-          </Menu.Item>
-          <Menu.Item
-            component="a"
-            leftSection={<Download />}
-            href={`${API}/objectives/${objective.id}/export`}
-            download
+    <Swipeable item={marked}>
+      <Group component="article" aria-label={objective.title} py={10} gap={4} wrap="nowrap">
+        <Stack gap={2} flex={1} miw={0} mr="sm">
+          <UnstyledButton onClick={onOpen}>
+            <Text fw={600} truncate>
+              {objective.title}
+            </Text>
+            <Text c="dimmed" lineClamp={1}>
+              {objective.description}
+            </Text>
+          </UnstyledButton>
+          <Group gap="2px 0.75rem" fz="xs" c="dimmed">
+            <ProjectName id={objective.project_id} />
+            <span>{names.join(", ") || "Any idle agent"}</span>
+            <span>{objective.launches ? `${counted(objective.launches, "task")} launched` : "Never launched"}</span>
+            <Ago time={objective.created_at} />
+            <SnoozeBadge item={marked} />
+          </Group>
+        </Stack>
+        {project && may(project, "tasks:create") && (
+          <Button
+            variant="default"
+            flex="none"
+            leftSection={<Play />}
+            loading={launch.isPending}
+            onClick={() =>
+              launch.mutate({ ...ofObjective(objective.id), body: { start: may(project, "tasks:execute") } })
+            }
           >
-            Export
-          </Menu.Item>
-          {objective.allowed.includes("tasks:delete") && (
-            <Menu.Item leftSection={<Trash2 />} onClick={confirmRemoval}>
-              Delete…
+            Launch
+          </Button>
+        )}
+        <PinMenu task={marked} />
+        <Menu width={180}>
+          <Menu.Target>
+            <ActionIcon aria-label="More actions" flex="none">
+              <Ellipsis />
+            </ActionIcon>
+          </Menu.Target>
+          <Menu.Dropdown>
+            <Menu.Item leftSection={<Pencil />} onClick={onOpen}>
+              {objective.refusal ? "Open" : "Edit…"}
             </Menu.Item>
-          )}
-        </Menu.Dropdown>
-      </Menu>
-    </Group>
+            <Menu.Item
+              component="a"
+              leftSection={<Download />}
+              href={`${API}/objectives/${objective.id}/export`}
+              download
+            >
+              Export
+            </Menu.Item>
+            {objective.allowed.includes("tasks:delete") && (
+              <Menu.Item leftSection={<Trash2 />} onClick={confirmRemoval}>
+                Delete…
+              </Menu.Item>
+            )}
+          </Menu.Dropdown>
+        </Menu>
+      </Group>
+    </Swipeable>
   );
 }
