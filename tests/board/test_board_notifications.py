@@ -70,5 +70,6 @@ def test_a_viewer_and_an_owner_mention_each_other(shared_service, page, open_boa
         page.get_by_role("button", name="Send a test").click()
         expect(page.get_by_role("row", name="webhook.ping")).to_contain_text("Delivered")
         service.call("DELETE", f"/webhooks/{service.items('/webhooks')[0]['id']}")
-        [ping] = receiver.at("/ci")
+        # It also hears of whatever earlier tests' tasks still do.
+        [ping] = (each for each in receiver.at("/ci") if not each.json()["type"].startswith("task."))
         assert Webhook(secret).verify(ping.body, ping.headers)["type"] == "webhook.ping"

@@ -63,7 +63,7 @@ def test_a_task_is_rewound_forked_resubmitted_compared_judged_and_saved(page, sh
     dialog.get_by_role("combobox", name="Judge").select_option(demo["id"])
     dialog.get_by_role("button", name="Judge").click()
     expect(dialog.get_by_role("listitem").first).to_contain_text(variant)
-    assert f"judgment={service.items(f'{group}/judgments')[0]['id']}" in page.url
+    expect(page).to_have_url(re.compile(f"judgment={service.items(f'{group}/judgments')[0]['id']}"))
     page.reload()
     dialog.get_by_role("button", name=f"Pick {variant}").click()
     expect(dialog.get_by_role("button", name=f"Winner: {variant}")).to_be_visible()

@@ -83,7 +83,7 @@ def test_a_member_talks_to_the_lead_and_sees_what_it_cost(shared_service, model,
     expect(page.get_by_role("region", name="Budgets")).to_contain_text("10K of 50K")
     expect(page.get_by_role("region", name="By model")).to_contain_text(re.compile("claude-opus-5-6.*10K"))
     expect(page.get_by_role("region", name="By agent")).to_contain_text(re.compile("Lead.*10K"))
-    assert "measure=tokens" in page.url
+    expect(page).to_have_url(re.compile("measure=tokens"))
     assert_accessible(page)
 
 
@@ -113,7 +113,7 @@ def test_a_member_steers_an_agent(shared_service, open_board, member):
     box = pane.get_by_role("textbox", name="Instruction")
 
     expect(row).to_contain_text("Idle")
-    assert agent["id"] in page.url
+    expect(page).to_have_url(re.compile(agent["id"]))
     drop_file(pane, "notes.txt")
     box.fill("Fix the till\nIt counts wrongly.")
     press(pane, "Give task")
@@ -164,7 +164,7 @@ def test_decisions_are_added_found_settled_and_removed_on_a_phone(shared_service
     expect(entries).to_contain_text(["Accepted decision", "Proposed decision"])
     page.get_by_role("searchbox").fill("webhooks")
     expect(entries).to_have_count(1)
-    assert "q=webhooks" in page.url
+    expect(page).to_have_url(re.compile("q=webhooks"))
     press(entries, "Reject")
     expect(page.get_by_text("Nothing fits")).to_be_visible()
     page.get_by_role("link", name="Rejected").click()

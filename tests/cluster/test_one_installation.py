@@ -30,8 +30,9 @@ def test_upkeep_reaches_every_worker_and_strangers_are_refused(start_cluster):
     assert "No worker has started" in api.call("GET", "/doctor")["checks"][-1]["detail"]
     for name in ("one", "two"):
         cluster.add_worker(name, max_turns=1)
-        keys[name] = run_command(api, "sleep 600")
-        api.wait_for(keys[name], state="running", worker=name)
+        keys[name] = run_command(api, "echo asleep; sleep 600")
+        api.wait_for_output(keys[name], "asleep")
+        assert api.get(keys[name])["worker"] == name
     for key in keys.values():
         api.post(f"/tasks/{key}/stop")
         api.wait_for(key, state="interrupted")

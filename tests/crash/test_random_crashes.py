@@ -18,13 +18,16 @@ def test_each_acknowledged_prompt_runs_once_in_order_through_repeated_crashes(se
     def events_so_far():
         return sum(service.get(key)["last_seq"] for key in keys)
 
+    def all_done():
+        return len(service.items("/tasks", state="completed")) == TASKS
+
     for _ in range(CRASHES):
         for _ in range(2):
             prompts.append(f"prompt {len(prompts)}")
             for key in keys:
                 service.post(f"/tasks/{key}/follow-ups", text=prompts[-1])
         enough = events_so_far() + chance.randint(1, 15)
-        eventually(lambda enough=enough: events_so_far() >= enough, 60)
+        eventually(lambda enough=enough: events_so_far() >= enough or all_done(), 60)
         service.restart(temporal=chance.random() < 0.5)
 
     for key in keys:

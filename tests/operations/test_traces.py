@@ -1,13 +1,10 @@
 """A request's trace, from the API's process to the worker's."""
 
 import asyncio
-import os
 import secrets
-import signal
 import subprocess
 import sys
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
 
 import pytest
 from temporalio.client import Client
@@ -32,14 +29,6 @@ def in_trace(trace):
 def post_in_new_trace(service, path, **body):
     trace = secrets.token_hex(16)
     return trace, service.call("POST", path, json=body, headers=in_trace(trace))
-
-
-def schedule_soon(service, key):
-    """Its trace, or None if the time had passed when the request arrived."""
-    trace, soon = secrets.token_hex(16), datetime.now(UTC) + timedelta(seconds=1)
-    body = {"text": PRIVATE, "send_at": soon.isoformat()}
-    answer = service.http.post(f"/tasks/{key}/follow-ups", json=body, headers=in_trace(trace))
-    return trace if answer.is_success else None
 
 
 def turn_in(receiver, trace):
@@ -72,7 +61,7 @@ def test_each_request_has_one_trace_down_to_its_turn_with_no_text_in_it(make_ser
         agent = service.agent(project, f"cat; until [ -e {gate} ]; do sleep 0.05; done", name=PRIVATE)
         task = {"project_id": project["id"], "agent_id": agent["id"], "title": PRIVATE, "start": True}
         first, made = post_in_new_trace(service, "/tasks", **task)
-        service.wait_for_output(made["key"], PRIVATE)
+        service.wait_for(made["key"], state="running")
         in_line, waiting = post_in_new_trace(service, "/tasks", **task)
         eventually(lambda: receiver.named("activity advance", in_line))
         gate.touch()
@@ -92,7 +81,8 @@ def test_each_request_has_one_trace_down_to_its_turn_with_no_text_in_it(make_ser
         assert turn_in(receiver, later) in ([signalled[0], "turn"], signalled)
         eventually(lambda: signalled[:-1] in map(receiver.lineage, receiver.named("activity advance", later)))
         service.wait_for(made["key"], state="completed")
-        scheduled = eventually(lambda: schedule_soon(service, waiting["key"]))
+        scheduled, path = secrets.token_hex(16), f"/tasks/{waiting['key']}/follow-ups"
+        service.call_for_soon("POST", path, "send_at", in_trace(scheduled), text=PRIVATE)
         eventually(lambda: receiver.named("turn", scheduled))
         service.items("/tasks", q=PRIVATE)
         service.http.get(f"/{PRIVATE}")
@@ -117,8 +107,7 @@ def test_a_signal_that_a_crash_has_lost_is_sent_later_in_the_same_trace(make_ser
         service.environment |= {"OTEL_EXPORTER_OTLP_ENDPOINT": receiver.url, "OTEL_BSP_SCHEDULE_DELAY": "50"}
         project = service.start().project()
         key = service.task(project, service.agent(project, "true"), start=False)["key"]
-        temporal = int((service.home / "temporal" / "pid").read_text().split()[0])
-        os.kill(temporal, signal.SIGSTOP)
+        service.temporal_process.suspend()
         trace, _ = post_in_new_trace(service, f"/tasks/{key}/start")
         service.restart(temporal=True)
 

@@ -172,7 +172,7 @@ def test_a_snooze_covers_the_group_its_newcomers_and_a_judge_that_joins(shop):
     assert snoozed() == sorted([done, slow, late])
 
     service.call("DELETE", f"/groups/{made['group_id']}/judgments/{judgment['id']}")
-    eventually(lambda: snoozed() == [] and not service.agent_processes(asking), 10)
+    eventually(lambda: snoozed() == [] and not service.agent_processes(asking))
     assert len(service.items("/inbox", project_id=shop.project["id"], kind="returned")) == 1
 
 

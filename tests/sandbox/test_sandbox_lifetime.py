@@ -1,6 +1,6 @@
 """How long an agent, its sandbox and its workflow last."""
 
-import re
+import os
 
 from tests.support.model_server import Shell, Text
 from tests.support.stage import folder, home_file, is_empty, journals, run_claude, run_command
@@ -20,7 +20,8 @@ def test_delete_ends_the_agent_and_leaves_nothing(each_shared_service):
     eventually(lambda: Workflow(service, key).status() == "COMPLETED")
     assert is_empty(service, key)
     assert not service.engine or service.containers(key) == []
-    assert [path for path in service.home.rglob(f"*{key}*") if re.search(rf"{key}(?!\d)", path.name)] == []
+    # Unlike rglob, it passes over a folder that another test's task has just removed.
+    assert [name for _, folders, files in os.walk(service.home) for name in folders + files if key in name] == []
 
 
 def test_a_warm_agent_is_replaced_when_a_secret_changes(start_service, model):

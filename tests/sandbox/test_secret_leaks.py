@@ -40,6 +40,7 @@ def test_a_printed_secret_is_kept_nowhere(start_service, model):
         places[f"history of {key}"] = b"".join(
             event.SerializeToString() for event in Workflow(service, key).call("fetch_history").events
         )
+    service.kill(temporal=True)
     # The CLI's own transcript is the agent's file, and is redacted on the way out.
     files = (path for path in service.home.rglob("*") if path.is_file() and "transcript" not in path.parts)
     places |= {path: path.read_bytes() for path in files}

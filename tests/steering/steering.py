@@ -31,6 +31,9 @@ class Puppet:
     def send(self, key, text, **fields):
         return self.service.post(f"/tasks/{key}/follow-ups", text=text, **fields)
 
+    def send_soon(self, key, text, **fields):
+        return self.service.call_for_soon("POST", f"/tasks/{key}/follow-ups", "send_at", text=text, **fields)
+
     def queue(self, key):
         return [each["text"] for each in self.service.items(f"/tasks/{key}/follow-ups", limit=2)]
 

@@ -26,7 +26,7 @@ def test_every_run_waits_and_takes_what_was_sent_meanwhile_into_its_first_prompt
     service.wait_for(key, state="completed")
     assert "No run is waiting" in refusal(service.http.post(f"/tasks/{key}/approve"), 409)
 
-    puppet.send(key, "second", send_at=in_seconds(1.5))
+    puppet.send_soon(key, "second")
     service.wait_for(key, state="awaiting_approval")
     puppet.send(key, "and more")
     service.post(f"/tasks/{key}/approve")
@@ -48,7 +48,7 @@ def test_reject_and_stop_both_hold_and_keep_what_was_written(puppet, shared_serv
 
 def test_a_follow_up_or_all_later_runs_can_be_approved_ahead(puppet, shared_service):
     service, key = shared_service, puppet.start(start=False)
-    puppet.send(key, "approved", approve=True, send_at=in_seconds(1.5))
+    puppet.send_soon(key, "approved", approve=True)
     eventually(lambda: puppet.prompts() == ["first approved"])
     service.wait_for(key, state="completed")
 

@@ -79,7 +79,7 @@ def test_scheduled_follow_ups_can_be_moved_sent_now_and_removed(shared_service, 
     service.call("DELETE", f"{path}/{removed['id']}")
     service.post(f"{path}/{preset['id']}/send")
     service.wait_for(key, state="completed", turns=2)
-    soon = service.call("PATCH", f"{path}/{far['id']}", json={"text": "soon", "send_at": in_seconds(4)})
+    soon = service.call_for_soon("PATCH", f"{path}/{far['id']}", "send_at", text="soon")
 
     service.wait_for(key, state="completed", turns=3)
     assert (puppet.prompts(), puppet.queue(key)) == (["first", "preset", "soon"], ["put off"])
@@ -91,7 +91,7 @@ def test_one_that_comes_due_goes_behind_the_queue_and_a_hold_keeps_it(shared_ser
     key = puppet.running()
     puppet.send(key, "queued")
     service.post(f"/tasks/{key}/stop")
-    due = puppet.send(key, "due", send_at=in_seconds(1.5))
+    due = puppet.send_soon(key, "due")
 
     eventually(lambda: service.call("GET", f"/tasks/{key}/follow-ups/{due['id']}")["state"] == "queued")
     assert (service.wait_for(key, state="interrupted")["turns"], puppet.queue(key)) == (1, ["queued", "due"])
@@ -128,7 +128,7 @@ def test_a_stopped_container_is_started_for_it(shared_docker_service):
     service.wait_for(key, state="completed")
     assert [container.status for container in service.containers(key)] == ["exited"]
 
-    service.post(f"/tasks/{key}/follow-ups", text="later", send_at=in_seconds(1.5))
+    service.call_for_soon("POST", f"/tasks/{key}/follow-ups", "send_at", text="later")
 
     service.wait_for(key, state="completed", turns=2)
     assert service.output(key) == ["first", "first", "later"]

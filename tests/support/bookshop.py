@@ -7,6 +7,8 @@ key-value database that listens on a TCP port.
 import io
 import json
 
+from filelock import FileLock
+
 from tests.support.repositories import repository_with_identity
 
 SANDBOX_IMAGE, DATABASE_IMAGE = "node:22-bookworm", "bookshop-db:1"
@@ -51,8 +53,10 @@ def lock_file(version):
 
 def make_bookshop(path, engine):
     """It has no stoker.toml yet. Its check fails until an agent runs `FIX`, and needs `DATABASE_TOML`."""
-    _make_image(engine, SANDBOX_IMAGE, "npm", _NPM, "")
-    _make_image(engine, DATABASE_IMAGE, "db", _DATABASE, 'EXPOSE 5432\nCMD ["db"]')
+    # A second build would move the name to another image, under a test that has begun with the first.
+    with FileLock(engine.folder / "bookshop.lock"):
+        _make_image(engine, SANDBOX_IMAGE, "npm", _NPM, "")
+        _make_image(engine, DATABASE_IMAGE, "db", _DATABASE, 'EXPOSE 5432\nCMD ["db"]')
     package = {"name": "bookshop", "scripts": {"test": "sh test.sh"}, "dependencies": {"money": "^1.0.0"}}
     files = {"package.json": json.dumps(package), "package-lock.json": lock_file("1.0.0")}
     return repository_with_identity(path, files | {"db.pl": _CLIENT, "test.sh": _TEST, "price.txt": "12\n"})

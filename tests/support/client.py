@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
 from secrets import token_hex
 
 import httpx2
@@ -26,6 +27,18 @@ class Client:
 
     def post(self, path, **body):
         return self.call("POST", path, json=body or None)
+
+    def call_for_soon(self, method, path, field, headers=None, **body):
+        """`field` is a second ahead. If that has passed when the request arrives, it is made again."""
+
+        def attempt():
+            soon = {field: (datetime.now(UTC) + timedelta(seconds=1)).isoformat()}
+            response = self.http.request(method, path, json=body | soon, headers=headers)
+            return "is in the past" not in response.text and response
+
+        response = eventually(attempt)
+        assert response.is_success, response.text
+        return response.json()
 
     def items(self, path, **query):
         """A whole list, following its pages."""
@@ -73,11 +86,12 @@ class Client:
         return eventually(matching, timeout, lambda: f"{key} does not have {expected}.\n{self._describe(key)}")
 
     def wait_for_output(self, key, text, timeout=PATIENCE):
-        """The first event whose text contains `text`."""
+        """The first event whose text contains `text`. What was asked does not count, nor does a state's reason."""
         __tracebackhide__ = True
 
         def found():
-            return next((event for event in self.events(key) if text in (event.get("text") or "")), None)
+            said = (event for event in self.events(key) if event["type"] not in ("prompt", "control", "status"))
+            return next((event for event in said if text in (event["text"] or "")), None)
 
         return eventually(found, timeout, lambda: f"No event of {key} says {text!r}.\n{self._describe(key)}")
 

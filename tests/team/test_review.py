@@ -66,8 +66,9 @@ def test_one_at_a_time_an_unclear_verdict_stays_and_a_moved_card_voids_it(shared
     agent = service.agent(crew.project, "true")
     model.script(gate := Gate(says(verdict="approve")))
     model.default = Text("Probably fine, I guess.")
-    moved, unclear = (service.task(crew.project, agent)["key"] for _ in range(2))
+    moved = service.task(crew.project, agent)["key"]
     gate.wait_reached()
+    unclear = service.task(crew.project, agent)["key"]
     service.wait_for(unclear, state="completed")
     assert (len(model.requests), "Lead is reviewing it" in service.get(moved)["reason"]) == (1, True)
 

@@ -71,7 +71,7 @@ def test_a_snooze_hides_a_task_from_its_user_alone_and_returns_it_unread(shared_
     assert listed(other) == listed(service, view="all") == [pinned, snoozed, plain]
     assert listed(other, view="pinned") == []
 
-    service.post(f"/tasks/{snoozed}/snooze", until=ahead(seconds=2))
+    service.call_for_soon("POST", f"/tasks/{snoozed}/snooze", "until")
     assert returned(service, snoozed) == "Your snooze has ended."
     assert [card["mark"]["unread"] for card in service.items("/tasks", project_id=project["id"], view="pinned")] == [
         False,
@@ -126,7 +126,7 @@ def test_until_done_waits_for_descendants_that_come_later_and_for_their_follow_u
     finish(service, grandchild)
     assert stays(service, root)
 
-    service.call("PATCH", f"/tasks/{grandchild}/follow-ups/{later['id']}", json={"send_at": ahead(seconds=2)})
+    service.call_for_soon("PATCH", f"/tasks/{grandchild}/follow-ups/{later['id']}", "send_at")
     assert "nothing is under way" in returned(service, root)
     assert [service.get(grandchild)[name] for name in ("state", "turns")] == ["completed", 2]
 
@@ -163,7 +163,7 @@ def test_a_stop_holds_the_queue_and_so_brings_it_back(shared_service):
 def test_until_done_runs_out(shared_service):
     key = running(shared_service, shared_service.project())
 
-    shared_service.post(f"/tasks/{key}/snooze", until_done=True, until=ahead(seconds=2))
+    shared_service.call_for_soon("POST", f"/tasks/{key}/snooze", "until", until_done=True)
 
     assert "the work is not done" in returned(shared_service, key)
     finish(shared_service, key)

@@ -20,7 +20,7 @@ class GitHub(HttpRemote):
         self.pulls = []
         # The answers to the next creations: status, headers and body.
         self.troubles = []
-        self.may_answer = threading.Event()
+        self.creating, self.may_answer = threading.Lock(), threading.Event()
         self.may_answer.set()
 
     def branch(self, name):
@@ -51,7 +51,6 @@ class GitHub(HttpRemote):
             "base": {"ref": new["base"]},
         }
         self.pulls.append(pull)
-        self.may_answer.wait()
         return 201, {}, pull
 
     def close(self):
@@ -75,7 +74,10 @@ class ApiHandler(Handler):
             return self.answer(404, {}, {"message": "Not Found"})
         if self.command == "GET":
             return self.answer(*self.server.listed(dict(parse_qsl(url.query))))
-        return self.answer(*self.server.create(json.loads(body)))
+        with self.server.creating:
+            answer = self.server.create(json.loads(body))
+        self.server.may_answer.wait()
+        return self.answer(*answer)
 
     do_POST = do_GET
 

@@ -4,7 +4,7 @@ import psutil
 import pytest
 
 from domain.errors import SetupFailed
-from tests.support.processes import command_line
+from tests.support.processes import alive, command_line
 from tests.support.repositories import commit, git
 from tests.support.waiting import eventually
 from tests.workspace.http_remote import TOKEN
@@ -66,15 +66,9 @@ def test_cancelling_kills_git(tmp_path, remote):
             await creating
         return running
 
-    def ended(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
     running = asyncio.run(cancel())
     assert running
-    eventually(lambda: all(map(ended, running)))
+    eventually(lambda: not any(alive(each.pid) for each in running))
     remote.released.set()
     assert task.create(TOKEN).bases[0].commit
 
