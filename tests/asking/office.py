@@ -26,7 +26,7 @@ def answered(user, dialogue):
         question = read(user, dialogue)["questions"][-1]
         return question["state"] != "thinking" and question
 
-    return eventually(ended, 60, lambda: read(user, dialogue)) | {"dialogue": f"/dialogues/{dialogue['id']}"}
+    return eventually(ended, describe=lambda: read(user, dialogue)) | {"dialogue": f"/dialogues/{dialogue['id']}"}
 
 
 def read(user, dialogue):

@@ -26,7 +26,7 @@ def churn(service, project, agent, enough):
     earlier = None
     while not enough.is_set():
         key = service.task(project, agent)["key"]
-        service.wait_for(key, 60, state="completed")
+        service.wait_for(key, state="completed")
         if earlier:
             service.call("DELETE", f"/tasks/{earlier}?force=true")
         earlier = key
@@ -54,12 +54,12 @@ def test_a_busy_service_is_restored_whole_and_does_nothing_twice(start_service, 
     landed = original.task(project, writer, attachment_ids=[upload["id"]])["key"]
     (quick := tmp_path / "quick").touch()
     running = original.task(project, sleeper)["key"]
-    original.wait_for(running, 60, state="completed")
+    original.wait_for(running, state="completed")
     quick.unlink()
     original.post(f"/tasks/{running}/follow-ups", text="The second thing")
-    original.wait_for(landed, 60, state="completed")
+    original.wait_for(landed, state="completed")
     original.post(f"/tasks/{landed}/land")
-    original.wait_for(landed, 60, column="done")
+    original.wait_for(landed, column="done")
     original.wait_for_output(running, "begun")
     original.post(f"/tasks/{running}/follow-ups", text="Queued behind it")
     tomorrow = (datetime.now(UTC) + timedelta(days=1)).isoformat()
@@ -104,15 +104,15 @@ def test_a_busy_service_is_restored_whole_and_does_nothing_twice(start_service, 
     restored.post("/resume")
     # Its time comes, and nothing tells Temporal but the sweep.
     write(restored.settings, lambda tx: setattr(tx.get(FollowUp, later["id"]), "due_at", tx.now))
-    restored.wait_for(landed, 60, state="completed", turns=2)
+    restored.wait_for(landed, state="completed", turns=2)
     assert restored.output(landed) == ["14", "14"]
     # The ledger knows what has landed already.
     restored.post(f"/tasks/{landed}/land")
-    restored.wait_for(landed, 60, column="done")
+    restored.wait_for(landed, column="done")
     assert git(repository, "show", "main:notes.txt").split() == ["line", "line"]
     assert ledger.read_text() == "run\n"
     quick.touch()
     restored.post(f"/tasks/{running}/start")
-    restored.wait_for(running, 60, state="completed", turns=3)
+    restored.wait_for(running, state="completed", turns=3)
     assert "That turn had been asked:\n\nThe second thing" in restored.events(running, "prompt")[-1]["text"]
     assert [each["text"] for each in restored.items(f"/tasks/{running}/follow-ups")] == ["Queued behind it"]

@@ -25,5 +25,5 @@ def test_a_home_of_an_earlier_release_opens_whole(make_service, request, tmp_pat
         assert as_far_as(then, service.call("GET", path)) == then, path
     assert service.get("TA-1")["additions"] == 3
     service.post("/tasks/TA-2/approve")
-    service.wait_for("TA-2", 60, state="completed")
+    service.wait_for("TA-2", state="completed")
     assert service.output("TA-2") == ["14"]

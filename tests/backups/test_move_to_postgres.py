@@ -37,7 +37,7 @@ def test_a_turn_goes_on_through_the_move(start_service, postgres, tmp_path):
     service.configure(database_url=url)
     service.start()
 
-    service.wait_for(key, 60, state="completed", turns=2)
+    service.wait_for(key, state="completed", turns=2)
     assert service.output(key) == ["14", *map(str, range(1, 101))] * 2
     assert (deleted, service.task(project)["key"]) == ("TA-2", "TA-3")
     assert [each["text"] for each in service.items("/memory", q="rounding")] == ["Prices are rounded down"]

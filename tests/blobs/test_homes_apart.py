@@ -34,7 +34,7 @@ def test_a_home_outgrows_its_machine(start_service, postgres, s3, machines, tmp_
 
     worker.configure(**machines.settings)
     worker.start("worker")
-    eventually(lambda: "worker is running" in worker.log(), 60, worker.log)
+    eventually(lambda: "worker is running" in worker.log(), describe=worker.log)
     api = shop.service = start_service("api", **shared, **machines.settings, temporal_address=worker.temporal_address)
     assert api.http.get(f"/attachments/{early}").text == "from before the bucket"
     assert "+one" in api.http.get(f"/tasks/{key}/diff").text
@@ -72,7 +72,7 @@ def test_a_home_outgrows_its_machine(start_service, postgres, s3, machines, tmp_
         api.wait_for(copied, state="completed", turns=3)
         assert "+one\n+two" in api.http.get(f"/tasks/{copied}/diff").text
     api.post(f"/tasks/{fork}/land")
-    eventually(lambda: api.get(fork)["landing"]["state"] == "landed", 30, lambda: api.get(fork)["landing"])
+    eventually(lambda: api.get(fork)["landing"]["state"] == "landed", describe=lambda: api.get(fork)["landing"])
     assert git(shop.repository, "log", "--format=", "--name-only").split() == ["both", "two", "one", "README.md"]
 
     cached = api.home / "git/checkpoints"

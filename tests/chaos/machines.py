@@ -100,7 +100,7 @@ class Machine:
                 state.write_text("THAWED")
             return self._holder.poll() is not None
 
-        eventually(ended, 60)
+        eventually(ended)
         for top in (*_CGROUPS.glob(self.cgroup), *_CGROUPS.glob(f"*/{self.cgroup}")):
             for folder, _, _ in os.walk(top, topdown=False):
                 with suppress(OSError):  # the kernel is still emptying it

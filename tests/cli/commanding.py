@@ -51,13 +51,13 @@ class Terminal:
         return self._shown.decode(errors="replace")
 
     def wait_for(self, text):
-        eventually(lambda: text in self.screen, 90, lambda: f"The terminal does not show {text!r}:\n{self.screen}")
+        eventually(lambda: text in self.screen, describe=lambda: f"The terminal does not show {text!r}:\n{self.screen}")
 
     def type(self, text):
         os.write(self._descriptor, text.encode())
 
     def exit_code(self):
-        eventually(lambda: self.screen is not None and self.process.poll() is not None, 90, lambda: self.screen)
+        eventually(lambda: self.screen is not None and self.process.poll() is not None, describe=lambda: self.screen)
         return self.process.returncode
 
 

@@ -36,7 +36,7 @@ def test_an_unknown_price_stays_unknown_in_the_total(service, model):
     model.script(Text("Done."))
     for name, priced in (("known", "claude-sonnet-4-5"), ("unlisted", "house-model")):
         agent = service.agent(project, provider="anthropic", name=name, model=priced)
-        service.wait_for(service.task(project, agent)["key"], state="completed", timeout=90)
+        service.wait_for(service.task(project, agent)["key"], state="completed")
 
     rows = [line.split() for line in ok(service, "usage", "--by", "agent").stdout.splitlines()[1:]]
 

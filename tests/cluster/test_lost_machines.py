@@ -105,7 +105,7 @@ def test_a_forgotten_workers_tasks_go_on_from_their_last_checkpoints(start_clust
     # Its name is taken, which must not keep it from standing down.
     one.start("worker")
     key = subjects["anthropic"].key
-    api.wait_for_output(key, f"one-{(one.home / 'worker').read_text()} has stood down", 60)
+    api.wait_for_output(key, f"one-{(one.home / 'worker').read_text()} has stood down")
     (aside,) = (one.home / "sandboxes").glob(f"{key}.left-*")
     assert (aside / "workspace" / "till" / "half.txt").exists()
     eventually(lambda: not list((one.home / "sandboxes").glob(f"{deleted}*")))
@@ -123,7 +123,7 @@ def test_an_agent_is_frozen_before_its_task_is_taken_over(start_cluster, model, 
     # One ticker leaves the agent's session, as a daemon does.
     model.script(Shell(f"echo half > half.txt; setsid sh -c '{TICKING}' & {TICKING}"), Shell(TICKING))
     key = run_claude(api, model, project := api.project(settings={"takeover": True}))
-    eventually(lambda: api.items(f"/tasks/{key}/changes"), 60)
+    eventually(lambda: api.items(f"/tasks/{key}/changes"))
     two = cluster.add_worker("two")
 
     with cluster.frozen("one"):

@@ -29,15 +29,15 @@ def test_a_second_api_follows_a_task_through_a_crash_of_postgres(start_service, 
             with terminal(first, key) as shell:
                 assert shell.state()["state"] == "open"
                 postgres.crash()
-            eventually(lambda: "a terminal's changes wait" in first.log(), 60, first.log)
+            eventually(lambda: "a terminal's changes wait" in first.log(), describe=first.log)
             refusal = second.http.get(f"/tasks/{key}")
             assert (refusal.status_code, "lost its connection" in refusal.json()["detail"]) == (503, True)
             go_on.touch()
             eventually(printed.exists)
-            eventually(lambda: re.search("an activity waits .*lost its connection", first.log()), 60, first.log)
+            eventually(lambda: re.search("an activity waits .*lost its connection", first.log()), describe=first.log)
             postgres.start()
 
-            second.wait_for(key, 60, state="completed", turns=1)
+            second.wait_for(key, state="completed", turns=1)
             assert second.output(key) == ["14", *map(str, range(1, 201))]
             assert second.http.get("/projects/a%00b").status_code in (404, 422)
             assert second.http.get("/tasks/TA-99999999999").status_code == 404

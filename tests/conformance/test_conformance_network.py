@@ -81,7 +81,7 @@ def test_it_holds_through_crashes_and_a_containers_restart_and_loss(contained, p
         reached(contained, key, f"in-{name}")
         contained.restart()
         release(contained, key, name)
-    contained.wait_for(key, state="completed", timeout=60)
+    contained.wait_for(key, state="completed")
     (container,) = contained.containers(key)
     container.restart(timeout=1)
     assert container.exec_run(["ls", "/sys/class/net"]).output.count(b"eth") == 0

@@ -42,5 +42,5 @@ def test_after_a_rewind_or_a_fork_the_agent_knows_the_kept_turns_and_no_others(s
         )
         judgments = f"/groups/{service.post('/groups', tasks=[source, subject.key])['id']}/judgments"
         service.post(judgments)
-        ranking = eventually(lambda: service.items(judgments)[0]["ranking"], 60)
+        ranking = eventually(lambda: service.items(judgments)[0]["ranking"])
         assert [place["task"] for place in ranking] == [subject.key, source]

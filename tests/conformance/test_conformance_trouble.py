@@ -41,7 +41,7 @@ def test_a_passing_fault_backs_off_and_the_task_goes_on_by_itself(subject, fault
     subject.model.default = fault
     subject.start()
 
-    eventually(lambda: subject.events("error"), 60)
+    eventually(lambda: subject.events("error"))
     subject.model.default = subject.reply
 
     subject.wait_for(state="completed")

@@ -35,13 +35,13 @@ def test_a_pause_outlasts_a_crash_and_a_stop_ends_what_is_frozen(each_service):
     service.restart(temporal=True)
     service.post(f"/tasks/{stopped}/stop")
 
-    service.wait_for(stopped, state="interrupted", hold="stopped", timeout=60)
+    service.wait_for(stopped, state="interrupted", hold="stopped")
     assert is_empty(service, stopped)
     assert (service.output(stopped), journals(service, stopped)) == (["first"], [])
     assert service.get(resumed)["state"] == "paused"
     assert is_frozen(service, resumed) and service.output(resumed) == ["first"]
     service.post(f"/tasks/{resumed}/resume")
-    service.wait_for(resumed, state="completed", timeout=60)
+    service.wait_for(resumed, state="completed")
     assert (service.output(resumed), launches(service, resumed)) == (["first", "second"], 1)
 
 
@@ -56,7 +56,7 @@ def test_a_stop_that_was_only_acknowledged_takes_effect_after_the_crash(start_se
 
     service.start()
 
-    task = service.wait_for(key, state="interrupted", hold="stopped", timeout=60)
+    task = service.wait_for(key, state="interrupted", hold="stopped")
     assert is_empty(service, key)
     assert (task["turns"], task["changed_files"], launches(service, key)) == (1, 1, 1)
 
@@ -68,11 +68,11 @@ def test_the_time_limit_ends_every_process_while_the_service_is_down(each_servic
     service.kill(temporal=True)
     bare = psutil.Process(int(home_file(service, key, "bare").read_text())) if service.sandbox == "host" else None
 
-    eventually(lambda: is_empty(service, key), 60)
+    eventually(lambda: is_empty(service, key))
     eventually(lambda: not bare or not bare.is_running() or bare.status() == psutil.STATUS_ZOMBIE)
 
     service.start()
-    assert "time limit of 5 s" in service.wait_for(key, state="interrupted", hold="time_limit", timeout=60)["reason"]
+    assert "time limit of 5 s" in service.wait_for(key, state="interrupted", hold="time_limit")["reason"]
 
 
 def test_what_an_agent_leaves_running_ends_while_the_service_is_down(each_service):
@@ -84,7 +84,7 @@ def test_what_an_agent_leaves_running_ends_while_the_service_is_down(each_servic
     release(service, key, "go")
 
     eventually(lambda: is_empty(service, key))
-    service.start().wait_for(key, state="completed", timeout=60)
+    service.start().wait_for(key, state="completed")
 
 
 def test_paused_time_does_not_count_toward_the_limit(each_shared_service):

@@ -40,7 +40,7 @@ def start_waiting_agent(service, go):
 
 
 def assert_nothing_lost(service, key):
-    service.wait_for(key, state="completed", timeout=90)
+    service.wait_for(key, state="completed")
     assert (service.output(key), launches(service, key)) == (["first"], 1)
     assert service.http.get(f"/tasks/{key}/diff").text.endswith("+kept\n")
 

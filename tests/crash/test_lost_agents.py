@@ -80,7 +80,7 @@ def test_a_container_stopped_in_mid_turn_is_the_one_that_goes_on(docker_service,
 
     service.start()
 
-    task = service.wait_for(key, state="completed", timeout=60)
+    task = service.wait_for(key, state="completed")
     assert (task["latest_update"], task["turns"], task["changed_files"]) == ("Recovered.", 1, 1)
     assert [each.id for each in service.containers(key)] == [container.id]
     assert model.requests[-1].mentions("kept.txt") >= 1
@@ -111,7 +111,7 @@ def test_a_crash_during_the_rebuild_does_not_pass_an_empty_workspace_for_the_wor
         pass
     service.restart()
 
-    service.wait_for(key, state="completed", turns=2, timeout=60)
+    service.wait_for(key, state="completed", turns=2)
     assert [change["path"] for change in service.items(f"/tasks/{key}/changes")] == ["turns.txt"]
     assert service.http.get(f"/tasks/{key}/diff").text.endswith("+turn\n+turn\n")
 
@@ -128,11 +128,11 @@ def test_work_whose_record_is_lost_with_the_folder_is_not_repeated(service, tmp_
 
     service.start()
 
-    service.wait_for(silent, state="interrupted", hold="lost", timeout=60)
+    service.wait_for(silent, state="interrupted", hold="lost")
     assert ran.read_text().count("command") == 1
     assert is_empty(service, silent)
     # Demo is told that the outcome is unknown, and chooses to run its tests again.
-    service.wait_for(demo, state="completed", timeout=60)
+    service.wait_for(demo, state="completed")
     assert "may or may not have finished" in service.events(demo, "tool_result")[1]["text"]
 
 
@@ -144,7 +144,7 @@ def test_set_up_runs_once_through_a_crash_and_later_turns(each_service):
 
     service.restart(temporal=True)
     release(service, key, "go")
-    service.wait_for(key, state="completed", timeout=60)
+    service.wait_for(key, state="completed")
     service.post(f"/tasks/{key}/follow-ups", text="Again")
 
     service.wait_for(key, state="completed", turns=2)

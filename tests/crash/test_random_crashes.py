@@ -27,11 +27,11 @@ def test_each_acknowledged_prompt_runs_once_in_order_through_repeated_crashes(se
             for key in keys:
                 service.post(f"/tasks/{key}/follow-ups", text=prompts[-1])
         enough = events_so_far() + chance.randint(1, 15)
-        eventually(lambda enough=enough: events_so_far() >= enough or all_done(), 60)
+        eventually(lambda enough=enough: events_so_far() >= enough or all_done())
         service.restart(temporal=chance.random() < 0.5)
 
     for key in keys:
-        service.wait_for(key, state="completed", turns=len(prompts), timeout=90)
+        service.wait_for(key, state="completed", turns=len(prompts))
         assert service.output(key) == [line for prompt in prompts for line in (prompt, "end")]
         added = "".join(f"+{line}\n" for line in ("set-up", *prompts))
         assert service.http.get(f"/tasks/{key}/diff").text.endswith(f"@@\n{added}")

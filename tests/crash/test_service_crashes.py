@@ -30,7 +30,7 @@ TWO_HALVES = f"{LAUNCHED}; echo first; {until('go')}; echo second"
 
 
 def assert_ran_once(service, key):
-    service.wait_for(key, state="completed", timeout=60)
+    service.wait_for(key, state="completed")
     assert (service.output(key), launches(service, key)) == (["first", "second"], 1)
     assert [run["result"] for run in service.items(f"/tasks/{key}/runs")] == ["completed"]
     assert len(service.events(key, "report")) == 1
@@ -49,7 +49,7 @@ def test_every_line_and_file_is_there_once_after_everything_is_killed(each_servi
     service.start()
     release(service, key, "go")
 
-    service.wait_for(key, state="completed", timeout=60)
+    service.wait_for(key, state="completed")
     numbers, processes = zip(*map(str.split, service.output(key)), strict=True)
     assert list(map(int, numbers)) == list(range(1, 201))
     assert (len(set(processes)), launches(service, key)) == (1, 1)
@@ -68,7 +68,7 @@ def test_a_worker_killed_between_spawning_and_recording_launches_once(start_serv
         assert worker.wait(60) == -signal.SIGKILL
         del service.processes["worker"]
         service.start("worker")
-        service.wait_for_output(key, "first", timeout=60)
+        service.wait_for_output(key, "first")
         release(service, key, "go")
         assert_ran_once(service, key)
 
@@ -91,13 +91,13 @@ def test_a_frozen_worker_that_thaws_after_a_takeover_spoils_nothing(start_servic
     release(service, key, "go")
     assert_ran_once(service, key)
     service.post(f"/tasks/{key}/follow-ups", text="Again")
-    eventually(lambda: len(service.output(key)) == 3, 60)
+    eventually(lambda: len(service.output(key)) == 3)
 
     first.resume()
     eventually(lambda: "another worker has moved the turn on" in service.log())
     release(service, key, "go")
 
-    service.wait_for(key, state="completed", turns=2, timeout=60)
+    service.wait_for(key, state="completed", turns=2)
     assert (service.output(key), launches(service, key)) == (["first", "second"] * 2, 2)
     assert "Traceback" not in service.log()
 
@@ -155,7 +155,7 @@ def test_half_a_line_after_a_tool_call_spoils_neither_the_turn_nor_the_next(serv
             file.write(b'{"type":"user","message":{"content":[{"type":"tool_res')
 
     service.start()
-    assert service.wait_for(key, state="completed", timeout=60)["latest_update"] == "Recovered."
+    assert service.wait_for(key, state="completed")["latest_update"] == "Recovered."
     assert model.requests[-1].mentions("may or may not have finished") == 1
     service.post(f"/tasks/{key}/follow-ups", text="One more thing")
 
@@ -178,9 +178,9 @@ def test_commands_accepted_with_no_worker_and_no_temporal_take_effect_once(start
     service.kill(temporal=True)
     service.start("api", "worker")
 
-    service.wait_for(stopped, state="interrupted", hold="stopped", timeout=60)
+    service.wait_for(stopped, state="interrupted", hold="stopped")
     assert is_empty(service, stopped)
-    task = service.wait_for(started, state="completed", timeout=60)
+    task = service.wait_for(started, state="completed")
     assert [event["text"] for event in service.events(started, "prompt")][-1].endswith("Follow up")
     assert service.output(started).count("Follow up") == 1
     assert launches(service, started) == task["turns"]
@@ -195,7 +195,7 @@ def test_temporal_killed_alone_is_started_again(service):
     release(service, key, "go")
 
     assert_ran_once(service, key)
-    service.wait_for(meanwhile, state="completed", timeout=60)
+    service.wait_for(meanwhile, state="completed")
     assert service.output(meanwhile) == ["new"]
 
 
@@ -242,6 +242,6 @@ def test_demo_finishes_its_running_command_and_goes_on_without_repeating_it(serv
     service.restart(temporal=True)
     release(service, key, "go")
 
-    assert "already pass" in service.wait_for(key, state="completed", timeout=60)["latest_update"]
+    assert "already pass" in service.wait_for(key, state="completed")["latest_update"]
     assert launches(service, key) == 1
     assert len(service.events(key, "tool_call")) == len(service.events(key, "tool_result")) == 2

@@ -40,7 +40,7 @@ def test_the_app_server_outlasts_turns_and_neither_it_nor_a_terminal_outlasts_a_
         shell.socket.send(json.dumps({"columns": 120, "rows": 40}))
         assert "40 120" in shell.run("""stty size; trap 'touch "$HOME/hung-up"' EXIT""")
     reached(service, key, "hung-up")
-    eventually(lambda: changed(service, key) == ["by-hand"], 30, lambda: "The edit was never checkpointed.")
+    eventually(lambda: changed(service, key) == ["by-hand"], describe=lambda: "The edit was never checkpointed.")
 
     service.post(f"/tasks/{key}/app/start")
     port = app_in(service, key, "running")["port"]
@@ -149,10 +149,10 @@ def test_only_those_who_may_get_in_and_their_connections_close_when_that_ends(sh
     (edited / "from-editor").write_text("typed\n")
     assert "not landed" in service.http.delete(f"/tasks/{key}").text
     assert service.cli("sandbox", "save", key).returncode == 0
-    eventually(lambda: changed(service, key) == ["from-editor"], 30, lambda: "The edit was never checkpointed.")
+    eventually(lambda: changed(service, key) == ["from-editor"], describe=lambda: "The edit was never checkpointed.")
     (edited / "later").touch()
     service.post(f"/tasks/{key}/sandbox/stop")
-    eventually(lambda: "later" in changed(service, key), 30, lambda: "The stop took no checkpoint.")
+    eventually(lambda: "later" in changed(service, key), describe=lambda: "The stop took no checkpoint.")
     assert is_empty(service, key) and app_in(service, key, "stopped")
 
 

@@ -18,7 +18,7 @@ def sleepers(container):
 
 
 def settle_on(container, expected):
-    eventually(lambda: sleepers(container) == expected, 30, lambda: str(container.top()["Processes"]))
+    eventually(lambda: sleepers(container) == expected, describe=lambda: str(container.top()["Processes"]))
 
 
 def attach(user, key, container, beside):

@@ -93,7 +93,7 @@ def test_docker_is_found_through_its_context(make_service, docker_engine):
     project = service.start().project()
     key = service.task(project, service.agent(project, "pwd"))["key"]
 
-    service.wait_for(key, 60, state="completed")
+    service.wait_for(key, state="completed")
     assert (service.output(key), len(service.containers(key))) == (["/workspace"], 1)
 
 

@@ -43,7 +43,7 @@ def clone_of(repository, name):
 def workspace_of(service, key):
     if service.get(key)["sandbox_life"]["state"] == "removed":
         service.post(f"/tasks/{key}/sandbox/start")
-    eventually(lambda: service.get(key)["sandbox_life"]["state"] == "running", 30, lambda: str(service.get(key)))
+    eventually(lambda: service.get(key)["sandbox_life"]["state"] == "running", describe=lambda: str(service.get(key)))
     return folder(service, key) / "workspace"
 
 

@@ -109,6 +109,6 @@ def test_a_turn_that_carries_on_in_a_new_session_has_the_whole_request(start_ser
     model.script(HttpError(529), HttpError(529))
     key = run_acp(service, model, {"ACP_NO_LOAD": "1"}, description=request)
 
-    service.wait_for(key, state="completed", timeout=60)
+    service.wait_for(key, state="completed")
 
     assert [each.mentions(request) for each in model.requests] == [1, 1, 1]

@@ -78,7 +78,7 @@ def test_crashes_in_the_handshake_and_in_a_message_lose_and_repeat_nothing(servi
         release(service, key, step)
         service.start()
 
-    service.wait_for(key, state="completed", timeout=90)
+    service.wait_for(key, state="completed")
     assert [each["method"] for each in heard(service, key)] == ["initialize", "session/new", "session/prompt"]
     (message,) = texts(service, key, "message")
     assert message.startswith("It is ") and message.endswith(", truly.") and "half" not in message
@@ -179,4 +179,4 @@ def test_an_agent_in_a_container_writes_to_a_pipe(shared_docker_service):
     project = shared_docker_service.project()
     key = shared_docker_service.task(project, shared_docker_service.agent(project, script, provider="acp"))["key"]
 
-    assert shared_docker_service.wait_for(key, state=("completed", "failed"), timeout=90)["state"] == "completed"
+    assert shared_docker_service.wait_for(key, state=("completed", "failed"))["state"] == "completed"

@@ -89,7 +89,7 @@ def test_a_crash_during_or_after_compaction_repeats_only_the_request_in_flight(s
             assert reached.acquire(timeout=90)
             service.restart()
 
-        task = service.wait_for(key, state="completed", timeout=90)
+        task = service.wait_for(key, state="completed")
 
         _, summarising, summarising_again, going_on, going_on_again = server.requests
         assert summarising.body == summarising_again.body and going_on.body == going_on_again.body

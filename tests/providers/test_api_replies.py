@@ -177,7 +177,7 @@ def test_without_a_shell_the_file_tools_keep_their_bounds_in_a_container(docker_
     server.script(Say(calls=[("write", {"path": path, "content": "x"}) for path in paths]))
     key = server.start(docker_service, permissions={"shell": False})
 
-    docker_service.wait_for(key, state="completed", timeout=90)
+    docker_service.wait_for(key, state="completed")
 
     assert [event["data"]["failed"] for event in docker_service.events(key, "tool_result")] == [
         False,

@@ -65,7 +65,7 @@ def test_a_model_that_falls_silent_is_given_up_on(subject, fault, bound):
     subject.model.script(fault)
     subject.start()
 
-    errors = eventually(lambda: subject.events("error"), 60)
+    errors = eventually(lambda: subject.events("error"))
 
     assert errors[0]["data"] == {"kind": "overloaded"}
     assert Cut().step.text not in [event["text"] for event in subject.events("message")]

@@ -46,7 +46,7 @@ def test_a_turn_runs_commands_that_cannot_see_the_key(each_service, model):
     model.script(Shell("env | cut -d= -f1 | grep STOKER_ > names; cat names; exit 3"), Text("All done.", cached))
     key = run_codex(service, model.container_url or model.url, effort="high")
 
-    task = service.wait_for(key, state="completed", timeout=90)
+    task = service.wait_for(key, state="completed")
 
     (call,), (result,) = service.events(key, "tool_call"), service.events(key, "tool_result")
     assert "STOKER_TASK" in result["text"] and "STOKER_CODEX" not in result["text"]
@@ -68,7 +68,7 @@ def test_the_newer_models_run_their_tools_as_code(each_service, model):
     account = each_service.post("/accounts", name="key", kind="openai_api_key", secret=KEY, base_url=url)
     key = each_service.task(project, each_service.agent(project, provider="codex", account_id=account["id"]))["key"]
 
-    each_service.wait_for(key, state="completed", timeout=90)
+    each_service.wait_for(key, state="completed")
 
     assert each_service.events(key, "tool_result")[0]["text"] == "ran-42\n"
 
@@ -197,7 +197,7 @@ def test_it_works_on_through_a_crash_of_the_service(service, model):
     reached(service, key, "ran")
     service.start()
 
-    task = service.wait_for(key, state="completed", timeout=90)
+    task = service.wait_for(key, state="completed")
 
     assert (len(model.requests), task["usage"]["input_tokens"]) == (2, 200)
     assert [event["text"] for event in service.events(key, "tool_call")] == ["shell"]
@@ -214,6 +214,6 @@ def test_the_operators_own_codex_is_resumed_when_it_dies(start_service, model, c
 
     eventually(lambda: [each for each in service.agent_processes(key) if each.name() == "codex"])[0].kill()
 
-    service.wait_for(key, state="completed", timeout=60)
+    service.wait_for(key, state="completed")
     assert (launches(service, key), model.requests[-1].mentions("may or may not have finished")) == (2, 1)
     assert len({request.headers["thread-id"] for request in model.requests}) == 1

@@ -21,7 +21,7 @@ def pull_when(service, key, **expected):
         [pull] = service.get(key)["pull_requests"]
         return pull if expected.items() <= pull.items() else None
 
-    return eventually(matching, 60, lambda: service.get(key)["pull_requests"])
+    return eventually(matching, describe=lambda: service.get(key)["pull_requests"])
 
 
 def unsent(service, key):
@@ -60,7 +60,7 @@ def test_from_init_to_a_pull_request_that_is_updated_after_a_failed_check(start_
         service.kill()
         github.report(branch, "failure", "NOTES is missing")
         service.start()
-        eventually(lambda: github.branch(branch) != first, 90)
+        eventually(lambda: github.branch(branch) != first)
         assert git(github.folder, "show", f"{branch}:NOTES") == "Ten."
         assert (git(github.folder, "rev-parse", f"{branch}~"), len(github.pulls)) == (first, 1)
         assert "Post job cleanup" not in service.events(key, "prompt")[1]["text"]

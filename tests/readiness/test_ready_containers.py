@@ -53,7 +53,7 @@ def test_from_init_to_tasks_whose_databases_live_and_die_with_their_sandboxes(
     project = service.project(repository)
     look = "perl db.pl seeded; perl db.pl mine; cat node_modules/money/version"
     first = run_command(service, f"perl db.pl mine first; echo bad > node_modules/money/version; {FIX}", project)
-    task = service.wait_for(first, 60, state="completed")
+    task = service.wait_for(first, state="completed")
     assert [check["passed"] for check in task["checks"]] == [True]
     assert [change["path"] for change in service.items(f"/tasks/{first}/changes")] == ["price.txt"]
     assert [each.status for each in service.containers(first)] == ["exited"] * 2

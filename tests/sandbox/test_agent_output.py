@@ -19,7 +19,7 @@ def test_any_bytes_become_text(shared_service):
 def test_a_20_mb_line_is_cut_and_marked(shared_service):
     key = run_command(shared_service, r"head -c 20000000 /dev/zero | tr '\0' x; echo; echo result")
 
-    shared_service.wait_for(key, state="completed", timeout=60)
+    shared_service.wait_for(key, state="completed")
 
     huge, result = shared_service.output(key)
     assert huge == "x" * 200_000 + "… [cut: 19,800,000 more characters]"
@@ -34,7 +34,7 @@ def test_a_cli_that_prints_20_mb_and_replies_with_5_mb_completes(fake_cli_servic
     """
     key = run_fake_claude(fake_cli_service, script)
 
-    fake_cli_service.wait_for(key, state="completed", timeout=60)
+    fake_cli_service.wait_for(key, state="completed")
 
     for kind in ("tool_result", "message", "report"):
         assert fake_cli_service.events(key, kind)[0]["text"].endswith(" more characters]")
@@ -123,14 +123,14 @@ def test_one_of_five_loud_agents_is_stopped_and_the_others_lose_nothing(shared_s
     earlier = len(service.log())
     stopped = run_command(service, "seq 20000; while echo more; do sleep 0.01; done")
     others = [run_command(service, "seq 20000") for _ in range(4)]
-    service.wait_for(stopped, latest_update="more", timeout=60)
+    service.wait_for(stopped, latest_update="more")
 
     service.post(f"/tasks/{stopped}/stop")
 
     service.wait_for(stopped, state="interrupted", hold="stopped")
     assert is_empty(service, stopped)
     for key in others:
-        service.wait_for(key, state="completed", timeout=60)
+        service.wait_for(key, state="completed")
         logs = service.items(f"/tasks/{key}/logs", limit=1000)
         assert [int(event["text"]) for event in logs] == list(range(1, 20001))
     assert "Traceback" not in service.log()[earlier:]
@@ -143,7 +143,7 @@ def test_endless_output_meets_the_limit(start_service):
 
     for command in commands:
         key = run_command(service, command)
-        task = service.wait_for(key, state="interrupted", hold="output_limit", timeout=90)
+        task = service.wait_for(key, state="interrupted", hold="output_limit")
         assert "STOKER_TURN_OUTPUT_LIMIT" in task["reason"]
         assert is_empty(service, key)
         assert journals(service, key) == []
@@ -164,7 +164,7 @@ def test_links_and_pipes_that_an_agent_plants_are_not_followed(each_shared_servi
     jammed = run_command(service, f"{outbox}; mkfifo agent-0-0.exit", time_limit_seconds=3)
 
     for key in (planted, *swapped, jammed):
-        task = service.wait_for(key, state=("completed", "interrupted"), timeout=60)
+        task = service.wait_for(key, state=("completed", "interrupted"))
         assert (task["summary"], task["commit_message"], journals(service, key)) == (None, None, [])
         assert "private words" not in str(service.events(key))
         assert is_empty(service, key)

@@ -53,7 +53,7 @@ def test_without_docker_a_task_waits_can_be_stopped_and_goes_on_on_the_host(star
     service.sandbox = "host"
     service.start()
 
-    service.wait_for(waiting, state="completed", timeout=60)
+    service.wait_for(waiting, state="completed")
     assert (service.output(waiting), launches(service, waiting)) == (["Do the work"], 1)
     assert service.get(stopped)["state"] == "interrupted"
 

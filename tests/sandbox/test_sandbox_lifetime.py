@@ -52,14 +52,14 @@ def test_the_agent_then_the_container_then_the_workflow_end_and_a_follow_up_brin
     service = start_service(engine=docker_engine, warm_seconds=0.5, sandbox_retention_seconds=2)
     model.script(Shell("echo kept > kept.txt; nohup sleep 600 >/dev/null 2>&1 &"), Text("One."), Shell("cat kept.txt"))
     key = run_claude(service, model)
-    service.wait_for(key, state="completed", timeout=60)
+    service.wait_for(key, state="completed")
 
     eventually(lambda: Workflow(service, key).status() == "COMPLETED")
 
     assert (service.containers(key), folder(service, key).exists(), service.get(key)["sandbox"]) == ([], False, None)
     assert service.http.get(f"/tasks/{key}/diff").text.endswith("+kept\n")
     service.post(f"/tasks/{key}/follow-ups", text="Again")
-    service.wait_for(key, state="completed", turns=2, timeout=60)
+    service.wait_for(key, state="completed", turns=2)
     assert service.events(key, "tool_result")[-1]["text"] == "kept"
     assert model.requests[-1].mentions("One.") == 1
 

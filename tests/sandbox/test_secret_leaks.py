@@ -30,7 +30,7 @@ def test_a_printed_secret_is_kept_nowhere(start_service, model):
     ]
 
     for key in keys:
-        service.wait_for(key, state=("completed", "failed"), timeout=60)
+        service.wait_for(key, state=("completed", "failed"))
         eventually(lambda key=key: not journals(service, key))
 
     assert service.output(keys[0])[:2] == ["whole [redacted]", "split [redacted]"]

@@ -14,7 +14,7 @@ def life(service, key, state):
         now = service.get(key)["sandbox_life"]
         return now if now["state"] == state else None
 
-    return eventually(found, 30, lambda: f"The sandbox is {service.get(key)['sandbox_life']}, and not {state}")
+    return eventually(found, describe=lambda: f"The sandbox is {service.get(key)['sandbox_life']}, and not {state}")
 
 
 def test_a_running_task_keeps_its_sandbox_and_a_dirty_finished_one_comes_back_with_its_changes(

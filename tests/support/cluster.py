@@ -94,7 +94,7 @@ class Cluster:
             wanted = (expected | {"name": name}).items()
             return next((each for each in self.api.items("/workers") if wanted <= each.items()), None)
 
-        return eventually(matching, 60, lambda: f"{name} does not have {expected}: {self.api.items('/workers')}")
+        return eventually(matching, describe=lambda: f"{name} does not have {expected}: {self.api.items('/workers')}")
 
     def logs(self):
         machines = {"api": self.api, **self.workers}

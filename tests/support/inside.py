@@ -32,7 +32,7 @@ def app_in(client, key, state):
     def told():
         return [client.call("GET", f"/tasks/{key}/app{part}") for part in ("", "/logs")]
 
-    return eventually(found, 30, lambda: f"The app server is not {state}: {told()}")
+    return eventually(found, describe=lambda: f"The app server is not {state}: {told()}")
 
 
 class Terminal:

@@ -37,7 +37,7 @@ class PostgresServer:
         options = ["-D", self.folder, "-h", self.host, "-p", str(self.port), "-k", "", *self._settings]
         with (self.folder / "log").open("ab") as log:
             self.process = subprocess.Popen([program, *options], env={}, stderr=log, start_new_session=True, **self._as)
-        eventually(self._answers, 60, lambda: (self.folder / "log").read_text())
+        eventually(self._answers, describe=lambda: (self.folder / "log").read_text())
         return self
 
     def crash(self):

@@ -59,7 +59,7 @@ class S3Server:
             self.process = subprocess.Popen(
                 command, env=environment, cwd=self.folder, stdout=log, stderr=log, start_new_session=True
             )
-        eventually(self._answers, 90, lambda: (self.folder / "log").read_text()[-4000:])
+        eventually(self._answers, describe=lambda: (self.folder / "log").read_text()[-4000:])
         return self
 
     def crash(self):

@@ -32,7 +32,7 @@ def release(service, key, name):
 
 def reached(service, key, name):
     """Waits, without the API, until the agent has made this file in its home."""
-    eventually(home_file(service, key, name).exists, 60, lambda: f"{key} never made {name}")
+    eventually(home_file(service, key, name).exists, describe=lambda: f"{key} never made {name}")
 
 
 def launches(service, key):

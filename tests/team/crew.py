@@ -24,7 +24,7 @@ class Crew:
         return [each["text"] for each in self.service.items(f"{self.path}/chat") if kind in (None, each["kind"])]
 
     def wait_for_chat(self, words):
-        return eventually(lambda: next((text for text in self.chat() if words in text), None), 30, self.chat)
+        return eventually(lambda: next((text for text in self.chat() if words in text), None), describe=self.chat)
 
     def tasks(self):
         return [self.service.get(card["key"]) for card in self.service.items("/tasks", project_id=self.project["id"])]

@@ -108,7 +108,7 @@ def test_a_warm_agents_time_limit_does_not_end_a_check(fake_cli_service):
     project = checked(service, unit=HELD)
     agent = service.agent(project, provider="claude-code", time_limit_seconds=limit)
     key = service.task(project, agent, description="<script>finish()</script>")["key"]
-    eventually(lambda: seconds_counted(service, key) > limit, 60)
+    eventually(lambda: seconds_counted(service, key) > limit)
     release(service, key, "go")
 
     task = service.wait_for(key, state="completed")
@@ -121,7 +121,7 @@ def run_without_shell(service, model, check):
     project, model.default = checked(service, unit=check), Text("Done.")
     permissions = {"shell": False, "network": False}
     agent = service.agent(project, provider="anthropic", account_id=account["id"], permissions=permissions)
-    return service.wait_for(service.task(project, agent)["key"], timeout=60, state="completed")
+    return service.wait_for(service.task(project, agent)["key"], state="completed")
 
 
 def test_on_the_host_no_check_runs_for_an_agent_without_a_shell(shared_service, model):

@@ -112,7 +112,7 @@ def test_a_family_that_breeds_and_schedules_on_every_turn_comes_to_rest(service,
         tasks = service.items("/tasks", project_id=project["id"])
         return all(task["state"] in ("interrupted", "waiting") for task in tasks) and tasks
 
-    tasks = eventually(at_rest, 60, lambda: service.items("/tasks", project_id=project["id"]))
+    tasks = eventually(at_rest, describe=lambda: service.items("/tasks", project_id=project["id"]))
     assert 1 < len(tasks) <= 4
     assert all(end in task["reason"] for task in tasks)
     assert [budget["per"] for budget in service.items("/budgets", task=root)] == ["task"]

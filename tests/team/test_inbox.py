@@ -28,7 +28,7 @@ def waiting(client, project, **query):
 
 
 def expect(service, project, *expected):
-    eventually(lambda: waiting(service, project) == list(expected), 30, lambda: waiting(service, project))
+    eventually(lambda: waiting(service, project) == list(expected), describe=lambda: waiting(service, project))
 
 
 def act(service, project, kind):

@@ -73,7 +73,7 @@ def test_one_pull_request_is_opened_through_a_refusal_a_kill_and_a_second_landin
     eventually(lambda: github.pulls)
     service.restart()
     github.may_answer.set()
-    first = service.wait_for(key, 60, column="done")["landing"]["destinations"]
+    first = service.wait_for(key, column="done")["landing"]["destinations"]
     service.post(f"/tasks/{key}/follow-ups", text="Again")
     turn_ended(service, key, 2)
     second = land(service, key)["landing"]["destinations"]

@@ -134,17 +134,17 @@ def test_claude_code_in_a_container_reaches_the_tools_again_after_a_restart(
     going_down, coming_back = Gate(during), Gate(after)
     model.script(before, going_down, coming_back, Text("Done."))
     key = run_claude(service, model)
-    going_down.wait_reached(90)
+    going_down.wait_reached()
 
     service.kill()
     going_down.release()
-    coming_back.wait_reached(90)
+    coming_back.wait_reached()
     (result,) = (block for block in model.requests[-1].conversation[-1]["content"] if block["type"] == "tool_result")
     assert result["is_error"] and "connect" in str(result["content"]).lower()
     service.start()
     coming_back.release()
 
-    service.wait_for(key, timeout=60, state="completed")
+    service.wait_for(key, state="completed")
     assert [task["title"] for task in service.items("/tasks", parent=key)] == ["Before", "After"]
 
 
@@ -155,11 +155,11 @@ def test_codex_reaches_the_tools_again_after_a_restart(service, make_subject):
     )
     subject.model.script(during, after)
     subject.start()
-    during.wait_reached(90)
+    during.wait_reached()
 
     service.kill()
     during.release()
-    after.wait_reached(90)
+    after.wait_reached()
     service.start()
     after.release()
 

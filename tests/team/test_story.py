@@ -34,13 +34,13 @@ class Story:
         return sum(self.service.get(key)["last_seq"] for key in self.keys())
 
     def land(self, after_asking):
-        keys = eventually(self.keys, 60)
+        keys = eventually(self.keys)
         for key in keys:
             self.service.wait_for(key, timeout=120, column="done")
         for key in keys:
             self.service.post(f"/tasks/{key}/land")
             after_asking(key)
-            eventually(lambda key=key: self.service.get(key)["landing"]["state"] != "pending", 60)
+            eventually(lambda key=key: self.service.get(key)["landing"]["state"] != "pending")
 
     def result(self):
         keys, repository = self.keys(), self.project["repositories"][0]["url"]

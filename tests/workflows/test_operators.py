@@ -23,7 +23,7 @@ def test_an_ended_workflow_leaves_its_task_held_with_no_agent_and_its_work_kept(
 
     workflow.call(ending)
 
-    task = service.wait_for(key, state="interrupted", hold="terminated", timeout=60)
+    task = service.wait_for(key, state="interrupted", hold="terminated")
     assert word in task["reason"] and task["changed_files"] == 1
     assert is_empty(service, key)
     release(service, key, "go")

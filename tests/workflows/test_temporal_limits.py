@@ -52,7 +52,7 @@ def test_5_mb_of_output_diff_and_attachment_stay_out_of_history(shared_service):
     agent = service.agent(project, 'cp "$(tail -n 1 | cut -c 3-)" big.txt; tr -d "\\n" < big.txt')
     key = service.task(project, agent, attachment_ids=[attachment["id"]])["key"]
 
-    service.wait_for(key, state="completed", timeout=60)
+    service.wait_for(key, state="completed")
 
     assert service.http.get(f"/tasks/{key}/diff").content.endswith(b"+" + content.replace(b"\n", b"\n+")[:-1])
     assert sum(event.ByteSize() for event in Workflow(service, key).call("fetch_history").events) < 20_000
