@@ -24,7 +24,7 @@ _MAC = sys.platform == "darwin"
 _GET_GIT = "xcode-select --install" if _MAC else "sudo apt-get install git (or your system's like)"
 _GET_DOCKER = "brew install --cask docker" if _MAC else "sudo apt-get install docker.io (or your system's like)"
 _START_DOCKER = "open -a Docker" if _MAC else "sudo systemctl start docker"
-_WITHOUT_DOCKER = "Or go without isolation: stoker up --sandbox host"
+_WITHOUT_DOCKER = "Or go without isolation: stoker down; stoker up --sandbox host"
 
 # Every image has git, which traces its first packet only once it has connected. A firewall may leave it waiting.
 _PROBE = """

@@ -20,7 +20,7 @@ TASK_LABEL = "stoker.task"
 OWN_PROCESS = {"STOKER_WORKSPACE": "/workspace"}
 NO_ENGINE = (
     "No sandbox is available: Docker cannot be reached, and the host sandbox is off. "
-    "Start Docker, or start Stoker with `--sandbox host`, which isolates nothing."
+    "Start Docker, or run `stoker down` and `stoker up --sandbox host`, which isolates nothing."
 )
 BAD_REQUEST, NOT_FOUND, CONFLICT = 400, 404, 409
 GONE_OR_DONE = (NOT_FOUND, CONFLICT)

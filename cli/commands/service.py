@@ -37,7 +37,7 @@ def down(home: options.Home = None) -> None:
     working = background.working_tasks(home)
     say("Stoker has ended." if background.end(home) else f"Stoker is not running on {home}.")
     if working:
-        say(f"The agents of {', '.join(working)} stay alive and finish their turn. Nothing that they do is lost.")
+        say(f"In mid-turn: {', '.join(working)}. An agent that is at work stays alive, and loses nothing.")
         say(f"To stop one, start Stoker again with `stoker up`, then run `stoker stop {working[0]}`.")
 
 

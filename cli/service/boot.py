@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_settings import SettingsError
 
-from cli.presence import present
+from cli.presence import living, present
 from domain.errors import Invalid, Unavailable
 from store.home import Home
 from store.settings import Settings
@@ -68,10 +68,14 @@ def listen(settings: Settings) -> socket.socket:
         return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise Unavailable(
-                f"Port {settings.port} is taken, perhaps by a running Stoker. Choose another with --port."
-            ) from None
+            raise Unavailable(_why_taken(settings)) from None
         raise Unavailable(f"Cannot listen on {settings.host}:{settings.port}: {error.strerror}.") from None
+
+
+def _why_taken(settings: Settings) -> str:
+    if url := next((each.url for each in living(settings.home) if each.url.endswith(f":{settings.port}")), None):
+        return f"Stoker is already running on {settings.home}, at {url}. To start it anew, run `stoker down` first."
+    return f"Port {settings.port} is taken, perhaps by another home's Stoker. Choose another with --port."
 
 
 def url_of(listener: socket.socket) -> str:

@@ -133,3 +133,8 @@ def test_ctrl_c_on_up_names_the_agents_that_work_on(service, tmp_path):
     assert rf"{key}  Long\x9b job" in service.log()
     assert f"stoker stop {key}" in service.log()
     assert service.agent_processes(key)
+
+
+def test_up_on_a_running_home_says_to_end_that_first(shared_service):
+    done = shared_service.cli("up", "--sandbox", "host")
+    assert (done.returncode, "run `stoker down` first" in done.stderr) == (1, True)
