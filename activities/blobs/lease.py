@@ -1,7 +1,7 @@
 """A lock among machines. Whatever it covers must be safe if a frozen holder wakes.
 
 Each machine that wants it writes a key of its own, and holds it if a listing then shows no other. A conditional write
-would be shorter, but some servers let several that arrive together succeed, as SeaweedFS 4.16 does.
+would be shorter, but some servers let several that arrive together succeed, as SeaweedFS does before 4.18.
 """
 
 import random

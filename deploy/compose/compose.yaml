@@ -144,9 +144,10 @@ services:
     ports: ["127.0.0.1:8233:8080"]
     depends_on: {temporal: {condition: service_healthy}}
 
-  # Only its S3 port checks keys, so the others stay on loopback.
+  # Only its S3 port checks keys, so the master, the volumes and the filer stay on loopback.
   s3:
-    image: &seaweedfs chrislusf/seaweedfs:4.09
+    # Before 4.18, conditional writes that arrive together all succeed. The ledger of landings needs just one to.
+    image: &seaweedfs chrislusf/seaweedfs:4.18
     command:
       - server
       - -ip=127.0.0.1
