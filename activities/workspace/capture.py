@@ -19,7 +19,7 @@ from domain.workspace import path_text, some_of
 
 class Capture:
     def __init__(self, store: TaskStore, folder: Path, area: Area, scratch: Path) -> None:
-        self.area, self._scratch, self._objects = area, scratch, store.objects
+        self.area, self._scratch = area, scratch
         self._source = UntrustedFolder(folder, area.path)
         self._git = area.private_git(scratch / "git", store.objects)
         self._cache = StatCache(store.cache_of(area))

@@ -1,6 +1,5 @@
 """Roots that share nothing but a bucket."""
 
-import shutil
 from contextlib import contextmanager
 
 from store.bucket import Bucket
@@ -56,6 +55,3 @@ class Machines:
         there = self.elsewhere(machine, task)
         there.restore(there.folder)
         return there
-
-    def wipe(self, machine):
-        shutil.rmtree(self.root / machine)
