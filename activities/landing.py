@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import structlog
 
 from activities import patches
 from activities.github.opening import PullRequests
+from activities.large_changes import large_files_with_secrets
 from activities.machine import Machine
 from activities.workspace import diffs
 from activities.workspace.jobs import in_thread
@@ -74,6 +76,7 @@ async def files_with_secrets(
     for each in changes:
         patch = store.git.stream(*each.command("--patch", "--text", "--unified=0"))
         found += await patches.files_gaining_secrets(patch, redactor)
+        found += await in_thread(partial(large_files_with_secrets, store, each, redactor))
     return found
 
 

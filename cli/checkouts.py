@@ -1,15 +1,21 @@
 """Puts a task's checkpoint on a branch of the user's repository. Their index and uncommitted work are left alone."""
 
+import asyncio
 import os
+import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
-from activities.workspace.git import AUTHOR, AUTHOR_EMAIL
+from activities.workspace import lfs
+from activities.workspace.git import AUTHOR, AUTHOR_EMAIL, isolated
+from activities.workspace.jobs import in_thread
 from cli.client import Client, Json
 from cli.repository import git
-from domain.errors import Conflict, Invalid
+from domain.errors import Conflict, Invalid, NotFound
 from domain.workspace import some_of
 
 _SIGNED = {
@@ -41,11 +47,12 @@ def check_out(client: Client, task: Json, folder: Path, repository: str | None, 
     tree, worktree = git(folder, "rev-parse", f"{fetched}^{{tree}}"), _where_checked_out(folder, ref)
     if tip and git(folder, "rev-parse", f"{tip}^{{tree}}") == tree:
         return CheckedOut(base["repository"], branch, tip, False, worktree)
+    _fetch_large_files(client, task["key"], folder, fetched, _origin(base))
     # Each checkpoint follows the last, so that a branch that is checked out only moves forward.
     is_new_base = base["commit"] and (not tip or git(folder, "merge-base", tip, base["commit"]) != base["commit"])
     parents = [word for parent in (tip, is_new_base and base["commit"]) if parent for word in ("-p", parent)]
     message = f"{task['key']}: {task['title']}"
-    commit = _run(folder, "commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, **_SIGNED)
+    commit = _run(folder, "commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, stdin=None, **_SIGNED)
     if worktree:
         _run(Path(worktree), "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit)
     else:
@@ -82,12 +89,27 @@ def _fetch(client: Client, key: str, base: Json, folder: Path) -> str:
         return _run(folder, "bundle", "unbundle", file.name).split()[0]
 
 
+def _fetch_large_files(client: Client, key: str, folder: Path, commit: str, origin: str | None) -> None:
+    """Git LFS refuses to check out a pointer whose content is neither here nor on the remote."""
+    if not shutil.which("git-lfs"):
+        return
+    git_dir = Path(git(folder, "rev-parse", "--path-format=absolute", "--git-common-dir"))
+    for oid in asyncio.run(in_thread(lambda: lfs.pointed_to(isolated(git_dir), commit, origin))):
+        if not lfs.object_in(git_dir / "lfs", oid).exists():
+            with suppress(NotFound), tempfile.TemporaryFile() as file:
+                file.writelines(client.download(f"/tasks/{key}/large-files/{oid}"))
+                file.seek(0)
+                _run(folder, "lfs", "clean", stdin=file)
+
+
 def _where_checked_out(folder: Path, ref: str) -> str | None:
     return git(folder, "for-each-ref", "--format=%(worktreepath)", ref) or None
 
 
-def _run(folder: Path, *arguments: str, **variables: str) -> str:
-    done = subprocess.run(["git", "-C", folder, *arguments], env=os.environ | variables, capture_output=True)
+def _run(folder: Path, *arguments: str, stdin: IO[bytes] | None = None, **variables: str) -> str:
+    done = subprocess.run(
+        ["git", "-C", folder, *arguments], stdin=stdin, env=os.environ | variables, capture_output=True
+    )
     if done.returncode:
         raise Conflict(f"Git refused, and nothing of yours was changed: {os.fsdecode(done.stderr).strip()}")
     return os.fsdecode(done.stdout).strip()

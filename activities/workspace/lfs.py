@@ -62,10 +62,7 @@ def push(store: TaskStore, user: Git, repository: Repository, source: Path, comm
     """Upload what the commits after `onto` point to. `source` is a git directory that has them."""
     if not store.lfs.exists():
         return
-    small = ("--objects", "--no-object-names", f"--filter=blob:limit={LONGEST_POINTER}")
-    objects = store.git.run("rev-list", *small, commit, *([f"^{onto}"] if onto else ()))
-    named = {oid.decode() for oid in _POINTER.findall(store.git.run("cat-file", "--batch", stdin=objects))}
-    if not (oids := sorted(oid for oid in named if object_in(store.lfs, oid).exists())):
+    if not (oids := [oid for oid in pointed_to(store.git, commit, onto) if object_in(store.lfs, oid).exists()]):
         return
     if not shutil.which("git-lfs"):
         raise Conflict(f"The task changes Git LFS files. {_GET_IT}")
@@ -75,6 +72,13 @@ def push(store: TaskStore, user: Git, repository: Repository, source: Path, comm
             git.run("lfs", "push", "--object-id", "origin", *oids[first : first + 1000])
     except GitFailed as failure:
         raise unreachable(user, repository, failure, "upload Git LFS files to") from None
+
+
+def pointed_to(git: Git, commit: str, after: str | None) -> list[str]:
+    """The objects that the pointers which came between these two commits name."""
+    small = ("--objects", "--no-object-names", f"--filter=blob:limit={LONGEST_POINTER}")
+    objects = git.run("rev-list", *small, commit, *([f"^{after}"] if after else ()))
+    return sorted({oid.decode() for oid in _POINTER.findall(git.run("cat-file", "--batch", stdin=objects))})
 
 
 def _fetch(store: TaskStore, mirror: Mirror, commit: str, wanted: Iterable[str]) -> str | None:

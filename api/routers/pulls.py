@@ -2,12 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, Path, Query
+from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import Field
 
 from activities.landing import files_with_secrets
+from activities.large_changes import holds_secret
+from activities.workspace import lfs
 from activities.workspace.bundles import bundle
+from activities.workspace.jobs import in_thread
 from api.calls import MayExecute, MayView
 from api.routers.controls import control
 from api.schemas.common import View
@@ -27,6 +30,10 @@ class PullsView(View):
     pull_requests: list[Pull]
     unsent: list[Feedback] = Field(description="Failed checks and review comments that the agent has not been sent.")
     rounds_left: int = Field(description="How many more times feedback will go to the agent by itself.")
+
+
+class LargeFileResponse(FileResponse):
+    media_type = "application/octet-stream"
 
 
 class BundleResponse(StreamingResponse):
@@ -81,3 +88,18 @@ async def get_bundle(
     if names := await files_with_secrets(store, task.checkpoint, base, base.layers, redactor):
         raise Conflict(f"A secret is written in {some_of(names)}. Have the agent take it out first.")
     return BundleResponse(bundle(store, task.checkpoint, base, with_history=history))
+
+
+@router.get("/large-files/{oid}", summary="Download the content of a Git LFS file", response_class=LargeFileResponse)
+async def get_large_file(
+    call: MayView, key: str, oid: Annotated[str, Path(pattern="^[0-9a-f]{64}$", description="As in its pointer.")]
+) -> LargeFileResponse:
+    """A bundle or a diff has only the pointer."""
+    task, redactor = await call.read(lambda tx: (found := tasks.get(tx, key), Keyring(tx, found).redactor))
+    store = call.backend.workspaces.store(task.key)
+    await in_thread(store.refresh)
+    if not (file := lfs.object_in(store.lfs, oid)).exists():
+        raise NotFound(f"{task.key} has no such Git LFS file.")
+    if await in_thread(lambda: holds_secret(file, redactor)):
+        raise Conflict("A secret is written in that file. Have the agent take it out first.")
+    return LargeFileResponse(file, media_type=LargeFileResponse.media_type, filename=oid)

@@ -1,5 +1,8 @@
-from tests.core.test_landing import finished_task
+from hashlib import sha256
+
+from tests.core.test_landing import finished_task, land
 from tests.support.repositories import commit, git, make_repository, repository_with_identity
+from tests.workspace.test_submodules_and_lfs import album  # noqa: F401
 
 
 def test_a_checkpoint_goes_on_a_branch_and_the_users_work_is_left_alone(shared_service, tmp_path):
@@ -43,3 +46,18 @@ def test_a_file_that_holds_a_secret_is_refused_by_name(shared_service, tmp_path)
     key = finished_task(shared_service, project, "echo $KEY > leak.txt")
     refused = shared_service.http.get(f"/tasks/{key}/bundle")
     assert (refused.status_code, "leak.txt" in refused.json()["detail"]) == (409, True)
+
+
+def test_large_files_come_with_their_content_unless_it_holds_a_secret(shared_service, album):  # noqa: F811
+    service, project = shared_service, shared_service.project(album)
+    key = finished_task(service, project, "echo made-up-secret > art/new.png")
+
+    assert service.cli("checkout", key, cwd=album).returncode == 0
+    git(album, "switch", f"try/{key}")
+    assert ((album / "art/new.png").read_text(), git(album, "status", "--short")) == ("made-up-secret\n", "")
+
+    service.call("PUT", f"/projects/{project['id']}/secrets/KEY", json={"value": "made-up-secret"})
+    oid = sha256(b"made-up-secret\n").hexdigest()
+    assert service.http.get(f"/tasks/{key}/large-files/{oid}").status_code == 409
+    assert service.http.get(f"/tasks/{key}/large-files/{oid[::-1]}").status_code == 404
+    assert "A secret is written in art/new.png" in land(service, key)["landing"]["reason"]
