@@ -17,6 +17,8 @@ T = TypeVar("T")
 U = TypeVar("U")
 Row = TypeVar("Row", bound=SQLModel)
 
+_QUESTIONS_GO = "A question to a lead or a judge goes by itself once it is over."
+
 
 class Versioned(Protocol):
     version: int
@@ -36,7 +38,8 @@ def find_task(tx: Tx, key: str, field: str | None = None) -> Task:
         number = task_number(key)
         task = tx.get(Task, number)
         if task is None or task.deleted_at or task.kind in ASIDES:
-            raise NotFound(f"There is no task {task_key(number)}. `stoker list` shows those that exist.")
+            advice = "`stoker list` shows those that exist." if number > 0 else _QUESTIONS_GO
+            raise NotFound(f"There is no task {task_key(number)}. {advice}")
     except NotFound as error:
         raise (Invalid(f"{field}: {error}") if field else error) from None
     return task

@@ -8,7 +8,8 @@ from domain.keys import task_number
 from domain.status import Hold
 from store import accounts, controls
 from store.tables import Agent, Task
-from tests.support.members import give_role, share
+from tests.support.members import give_role, new_member, share
+from tests.support.model_server import Gate, Shell, Text
 from tests.support.packages import export, members
 from tests.support.repositories import make_repository
 from tests.support.stage import is_empty, release, until
@@ -116,6 +117,24 @@ def test_an_owners_credentials_leave_a_running_task_with_their_access(shared_ser
     assert "their own accounts do not serve it" in other.wait_for(waiting, state="waiting")["reason"]
     for each in (key, waiting):
         service.http.delete(f"/tasks/{each}?force=true")
+
+
+def test_a_conversation_goes_on_without_its_owners_secrets(shared_service, project, model):
+    service, owner = shared_service, new_member(shared_service, project, "developer")
+    keep(owner, "MINE", "made-up-personal")
+    server = {"name": "team", "kind": "anthropic_api_key", "secret": "sk-ant-made-up", "base_url": model.url}
+    account = service.post("/accounts", server=True, project_ids=[project["id"]], **server)
+    look = Shell('echo "key:${#MINE}."')
+    model.script(look, thinking := Gate(look), Text("Done"))
+    key = owner.task(project, service.agent(project, provider="anthropic", account_id=account["id"]))["key"]
+    thinking.wait_reached()
+
+    service.call("DELETE", f"/projects/{project['id']}/members/{owner.id}")
+
+    eventually(lambda: len(model.requests) == 3)
+    thinking.release()
+    service.wait_for(key, state="completed", turns=2)
+    assert [each["text"].strip() for each in service.events(key, "tool_result")] == ["key:16.", "key:0."]
 
 
 def test_a_personal_secret_is_redacted_in_what_is_made_from_its_owners_work_alone(shared_service, people, project):

@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.reshaping.shaping import Workshop
-from tests.support.browser import assert_accessible
+from tests.support.browser import assert_accessible, hold_toasts
 from tests.support.waiting import eventually
 
 
@@ -16,6 +16,7 @@ def open_dialog(page, item):
 def test_a_task_is_rewound_forked_resubmitted_compared_judged_and_saved(page, shared_service, tmp_path):
     service, shop = shared_service, Workshop(shared_service, tmp_path)
     key, demo = shop.finished("echo first line > one", "echo > two"), shop.hire(None)
+    hold_toasts(page)
     page.goto(f"/tasks/{key}")
 
     open_dialog(page, "Follow-up history").get_by_role("button", name="Rewind to initial").click()
@@ -59,11 +60,14 @@ def test_a_task_is_rewound_forked_resubmitted_compared_judged_and_saved(page, sh
     page.goto(group)
     expect(page.get_by_role("region", name=f"code/one in {key}")).to_contain_text("first line")
     expect(page.get_by_role("region", name=f"code/one in {variant}")).to_contain_text("other line")
+    service.call("PATCH", f"/agents/{demo['id']}", json={"require_approval": True})
     page.get_by_role("button", name="Judge").click()
     dialog.get_by_role("combobox", name="Judge").select_option(demo["id"])
     dialog.get_by_role("button", name="Judge").click()
+    dialog.get_by_role("button", name="Approve").click()
     expect(dialog.get_by_role("listitem").first).to_contain_text(variant)
     expect(page).to_have_url(re.compile(f"judgment={service.items(f'{group}/judgments')[0]['id']}"))
+    service.call("PATCH", f"/agents/{demo['id']}", json={"require_approval": False})
     page.reload()
     dialog.get_by_role("button", name=f"Pick {variant}").click()
     expect(dialog.get_by_role("button", name=f"Winner: {variant}")).to_be_visible()

@@ -1,6 +1,7 @@
 import { ActionIcon, CloseButton, Group, Menu, Text, Title, UnstyledButton } from "@mantine/core";
 import { Ellipsis, Hash, Link2, Maximize2, Share } from "lucide-react";
 import { Link, useLocation } from "react-router";
+import { isQuestion } from "@/tasks/allowed";
 import { type Control, ControlButtons } from "@/tasks/controls";
 import type { Mark } from "@/tasks/marks";
 import { PinMenu } from "@/tasks/PinMenu";
@@ -46,7 +47,7 @@ export function Header({ task, mark, onClose }: OfTask & { mark: Mark | null; on
         <LandButton task={task} />
       </Group>
       <Group gap={2} className={classes.icons} wrap="nowrap">
-        <PinMenu task={{ key: task.key, mark }} />
+        {!isQuestion(task.key) && <PinMenu task={{ key: task.key, mark }} />}
         <Menu width={200}>
           <Menu.Target>
             <ActionIcon aria-label="Share">

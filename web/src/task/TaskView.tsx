@@ -1,10 +1,15 @@
 import { CloseButton } from "@mantine/core";
+import { CircleCheck } from "lucide-react";
 import { useState } from "react";
 import { ApiError } from "@/api/client";
 import { useTask } from "@/api/tasks";
 import { ViewerPage } from "@/sharing/ViewerPage";
+import { isQuestion } from "@/tasks/allowed";
+import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { TaskFrame } from "./TaskFrame";
+
+const OVER = "A question to a lead or a judge is not kept. What came of it is in the chat, or on its task or group.";
 
 interface Props {
   taskKey: string;
@@ -24,7 +29,11 @@ export function TaskView({ taskKey, onClose }: Props) {
   return (
     <>
       {onClose && !framed && <CloseButton onClick={onClose} m="xs" ml="auto" />}
-      <Loaded query={query}>{(task) => <TaskFrame task={task} onClose={onClose} />}</Loaded>
+      {isQuestion(taskKey) && query.error?.status === 404 ? (
+        <Empty icon={CircleCheck} title={`${taskKey} is over`} hint={OVER} />
+      ) : (
+        <Loaded query={query}>{(task) => <TaskFrame task={task} onClose={onClose} />}</Loaded>
+      )}
     </>
   );
 }

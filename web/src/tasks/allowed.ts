@@ -22,3 +22,6 @@ export function grantedIn(permissions: Task["permissions"]): string {
   const names = Object.entries(permissions ?? {}).flatMap(([name, allowed]) => (allowed ? name : []));
   return `Permissions: ${names.join(", ") || "none"}.`;
 }
+
+/** A question to a lead or a judge: it is in no list, has one run, and goes once it is over. */
+export const isQuestion = (key: string) => key.toUpperCase().startsWith("LD-");

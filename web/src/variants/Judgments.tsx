@@ -5,6 +5,7 @@ import { agentOption, useAgent, useAgents, useProjects } from "@/api/directory";
 import { DialogForm } from "@/reshaping/parts";
 import { usePlace } from "@/task/place";
 import type { OfTask } from "@/task/slots/types";
+import { ApprovalCard } from "@/tasks/ApprovalCard";
 import { ChangeSize } from "@/tasks/Figures";
 import { nearTime } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
@@ -30,7 +31,7 @@ export function Judgments({ task }: OfTask) {
 }
 
 function Ask({ group }: { group: Variants }) {
-  const [, show] = usePlace("judgment");
+  const [missing, show] = usePlace("judgment");
   const project = useProjects().data?.find(({ id }) => id === group.project_id);
   const members = useAgents().data?.filter((agent) => agent.project_ids.includes(group.project_id)) ?? [];
   const [agentId, setAgentId] = useState("");
@@ -54,6 +55,7 @@ function Ask({ group }: { group: Variants }) {
       hint="Once every variant has finished, it ranks them from their diffs and checks. The pick stays yours."
       onSubmit={() => ask.mutate({ ...ofGroup(group.id), body: { agent_id: agentId || null, criteria } })}
     >
+      {missing && <Text c="dimmed">That judgment has been removed, or is not shared with you.</Text>}
       <NativeSelect
         label="Judge"
         data={[
@@ -102,6 +104,7 @@ function Shown({ group, judgment, all }: { group: Variants; judgment: Judgment; 
           </Text>
         </Group>
       )}
+      {judgment.judge && <ApprovalCard taskKey={judgment.judge} />}
       {judgment.state === "failed" && (
         <Alert color="red" p="xs" title="There is no ranking" styles={{ message: { whiteSpace: "pre-wrap" } }}>
           {judgment.summary}

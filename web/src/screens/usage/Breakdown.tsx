@@ -1,5 +1,6 @@
 import { Button, Group, Progress, Stack, Text } from "@mantine/core";
 import { client } from "@/api/client";
+import { isQuestion } from "@/tasks/allowed";
 import { money, short } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { TaskLink } from "@/ui/TaskLink";
@@ -72,7 +73,7 @@ function Name({ by, line: { group, name } }: { by: Props["by"]; line: Line }) {
         <TaskLink task={group} c="inherit">
           {name}
         </TaskLink>
-      ) : group.startsWith("LD-") ? (
+      ) : isQuestion(group) ? (
         "A question to a lead"
       ) : (
         "A deleted task"

@@ -2,7 +2,7 @@ import { Button, Group, Loader, Text } from "@mantine/core";
 import { CircleHelp, Info, ShieldQuestion, Undo2 } from "lucide-react";
 import { client, ofTask } from "@/api/client";
 import { useAgent } from "@/api/directory";
-import { grantedIn } from "@/tasks/allowed";
+import { grantedIn, isQuestion } from "@/tasks/allowed";
 import { ControlButtons } from "@/tasks/controls";
 import { Ago } from "@/ui/Ago";
 import { counted } from "@/ui/format";
@@ -61,12 +61,14 @@ function Approval({ task, name }: OfTask & { name: string }) {
       ) : (
         <Group gap={6} mt={8}>
           <ControlButtons task={task} controls={["approve", "reject"]} />
-          <Button
-            variant="default"
-            onClick={() => request(() => client.POST("/tasks/{key}/approve", { ...ofTask(task.key), body }))}
-          >
-            Approve later runs too
-          </Button>
+          {!isQuestion(task.key) && (
+            <Button
+              variant="default"
+              onClick={() => request(() => client.POST("/tasks/{key}/approve", { ...ofTask(task.key), body }))}
+            >
+              Approve later runs too
+            </Button>
+          )}
         </Group>
       )}
     </Notice>
