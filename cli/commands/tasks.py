@@ -78,13 +78,9 @@ def switch(
         for kind, name in (("agent", agent), ("account", account))
         if name is not None
     )
-    report(
-        task,
-        as_json,
-        f"{task['key']} has {' and '.join(switched)} from its next turn. It is ",
-        wording.state(task),
-        ".",
-    )
+    # The answer still has the wait that the switch is about to end.
+    now = ("It goes on as soon as it can",) if task["state"] == "waiting" else ("It is ", wording.state(task))
+    report(task, as_json, f"{task['key']} has {' and '.join(switched)} from its next turn. ", *now, ".")
 
 
 @app.command()

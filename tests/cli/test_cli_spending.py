@@ -64,6 +64,19 @@ def test_a_refused_account_is_shown_and_logging_in_mends_it(service, model):
     assert "ready" in ok(service, "account", "list").stdout
 
 
+def test_a_switch_does_not_repeat_the_wait_that_it_ends(shared_service, model):
+    service, project = shared_service, shared_service.project()
+    fields = {"kind": "anthropic_api_key", "secret": "sk-ant-made-up", "base_url": model.url}
+    spent, spare = (service.post("/accounts", name=f"{name}-{project['id']}", **fields) for name in ("spent", "spare"))
+    model.script(HttpError(429, {"retry-after": 3600}))
+    key = service.task(project, service.agent(project, provider="anthropic", account_id=spent["id"]))["key"]
+    service.wait_for(key, state="waiting")
+
+    assert "waiting" not in ok(service, "switch", key, "--account", spare["name"]).stdout
+
+    service.wait_for(key, state="completed")
+
+
 def test_login_takes_each_kind_and_renews_it(service, model, tmp_path):
     shop, auth = make_repository(tmp_path / "shop"), tmp_path / "auth.json"
     auth.write_text(json.dumps(AUTH, indent=2))
