@@ -29,7 +29,8 @@ def login(
     """Store or renew an API key, or the sign-in of a Claude or ChatGPT subscription.
 
     It comes from a hidden prompt, standard input or --file. For Claude, it is the token that `claude setup-token`
-    prints. For ChatGPT, it is the auth.json that `codex login` writes: `stoker login --file ~/.codex/auth.json`.
+    prints. For ChatGPT, it is the auth.json that `codex login` writes, given with --file. Write it to a CODEX_HOME
+    of its own: two programs that share a sign-in sign each other out.
     """
     from cli.credentials import read_credential
     from cli.service.background import ensure_running
