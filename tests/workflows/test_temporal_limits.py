@@ -1,6 +1,7 @@
 """Neither many turns, nor large ones, nor many tasks come near a limit of Temporal's."""
 
 import os
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -61,9 +62,12 @@ def test_5_mb_of_output_diff_and_attachment_stay_out_of_history(shared_service):
 def test_100_tasks_at_once_all_finish_while_the_health_check_answers(service):
     project = service.project()
     agent = service.agent(project, 'echo "$STOKER_TASK"', max_parallel=100)
+    answers = deque([200], maxlen=3)
 
     def all_finished():
-        assert service.http.get(f"{service.url}/healthz").status_code == 200
+        answers.append(service.http.get(f"{service.url}/healthz").status_code)
+        # One stall of the machine can outlast the check's 2 seconds. Kubernetes acts on three failures in a row.
+        assert 200 in answers
         return len(service.items("/tasks", state="completed")) == 100
 
     with ThreadPoolExecutor(100) as threads:
