@@ -12,9 +12,10 @@ import psutil
 import psycopg
 
 from bench.figures import CannotRun, Figure
-from bench.rig import Rig, Team, resident_mb, temporal_process
+from bench.rig import Rig, Team, resident_mb
 from tests.support.cluster import Cluster
 from tests.support.postgres import INITDB, PostgresServer
+from tests.support.processes import temporal_process
 from tests.support.s3 import S3Server
 
 _LOCK_HELD = "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND granted"
@@ -90,10 +91,9 @@ class _Servers:
     def __init__(self, rig: Rig) -> None:
         if not INITDB:
             raise CannotRun("PostgreSQL's server is not installed.")
-        self._root = rig.folder()
         self._postgres = rig.enter_context(closing(PostgresServer(durable=True))).start()
         self._s3 = rig.enter_context(closing(S3Server())).start()
-        self.cluster = rig.enter_context(closing(Cluster(self._root, self._postgres, self._s3))).start()
+        self.cluster = rig.enter_context(closing(Cluster(rig.folder(), self._postgres, self._s3))).start()
         address = self.cluster.api.environment["STOKER_DATABASE_URL"]
         self._sql = rig.enter_context(psycopg.connect(address, autocommit=True))
 
@@ -125,7 +125,7 @@ class _Servers:
         return {
             "the API": [psutil.Process(self.cluster.api.processes["api"].pid)],
             "workers": [psutil.Process(each.processes["worker"].pid) for each in self.cluster.workers.values()],
-            "Temporal": [temporal_process(self._root / "temporal" / "home")],
+            "Temporal": [temporal_process(self.cluster.temporal_machine.home)],
             "PostgreSQL": [postgres, *backends],
             "S3": [psutil.Process(self._s3.process.pid)],
         }

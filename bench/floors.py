@@ -18,11 +18,12 @@ from temporalio.service import GrpcCompression
 
 from bench.bare_workflow import QUEUE, Bare, Steps, bare_worker
 from bench.figures import Figure, require
-from bench.rig import REST_SECONDS, Rig, resident_mb, temporal_process, timed
+from bench.rig import REST_SECONDS, Rig, resident_mb, timed
 from bench.wire import PATIENCE_SECONDS, Connection
 from store.settings import Settings
 from tests.support.docker_engine import DockerEngine
 from tests.support.environment import STOKER_CACHE
+from tests.support.processes import temporal_process
 from worker.temporal_server import EmbeddedTemporal
 
 BURST = 100

@@ -13,7 +13,7 @@ import psutil
 from bench import floors
 from bench.figures import Figure, WrongResult
 from bench.output import line_delays
-from bench.rig import CpuMeter, Rig, Team, resident_mb, temporal_process
+from bench.rig import CpuMeter, Rig, Team, resident_mb
 from bench.wire import Connection, Subscriber
 from tests.support.processes import find_processes
 
@@ -69,7 +69,7 @@ def held(rig: Rig) -> Iterator[Figure]:
     starts = [f"/tasks/{key}/events?cursor={service.get(key)['last_seq']}" for key in keys]
     streams = [rig.subscribe(service, starts[n % len(starts)]) for n in range(subscribers)]
 
-    ours = psutil.Process(service.processes["up"].pid), temporal_process(service.home)
+    ours = psutil.Process(service.processes["up"].pid), service.temporal_process
     cpu, done = CpuMeter(*ours), Event()
     with ThreadPoolExecutor(1) as thread:
         served = thread.submit(_drain, streams, done)

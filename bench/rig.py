@@ -122,10 +122,6 @@ def poll(check: Callable[[], T | None], every: float, awaited: str) -> T:
     return result
 
 
-def temporal_process(home: Path) -> psutil.Process:
-    return psutil.Process(int((home / "temporal" / "pid").read_text().split()[0]))
-
-
 def resident_mb(*processes: psutil.Process) -> float:
     return sum(process.memory_info().rss for process in processes) / 1e6
 

@@ -9,7 +9,7 @@ import psutil
 from temporalio.client import Client
 
 from bench.figures import Figure
-from bench.rig import PRINT_CLOCK, CpuMeter, Rig, Team, resident_mb, temporal_process
+from bench.rig import PRINT_CLOCK, CpuMeter, Rig, Team, resident_mb
 from tests.support.service import Service
 
 
@@ -40,7 +40,7 @@ def scheduled(rig: Rig) -> Iterator[Figure]:
 
 
 def _idle(rig: Rig, service: Service, count: int) -> Iterator[Figure]:
-    stoker, temporal = psutil.Process(service.processes["up"].pid), temporal_process(service.home)
+    stoker, temporal = psutil.Process(service.processes["up"].pid), service.temporal_process
     time.sleep(rig.scaled(10))
     cpu = CpuMeter(stoker, temporal)
     time.sleep(rig.scaled(60))

@@ -166,8 +166,7 @@ def test_a_viewer_gets_the_redacted_name_and_a_link_and_only_while_they_may(send
 
     eventually(lambda: len(latest()["attempts"]) == 2)
     share(sender, key, "private")
-    workflow = Workflow(sender, key)
-    workflow.id = f"deliver/{latest()['id']}"
+    workflow = Workflow(sender, latest()["id"], "deliver")
 
     async def make_due():
         with sender.open_database() as database:

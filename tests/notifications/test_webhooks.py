@@ -115,8 +115,7 @@ def test_a_receiver_that_asks_for_time_gets_nothing_meanwhile(sender, receiver):
 
     sender.task(project)
 
-    workflow = Workflow(sender, "")
-    workflow.id = f"deliver/{hook.deliveries()[0]['id']}"
+    workflow = Workflow(sender, hook.deliveries()[0]["id"], "deliver")
 
     def timers():
         with suppress(RPCError):
@@ -153,7 +152,6 @@ def test_retries_outlast_a_crash_and_end_in_turning_it_off(start_service, receiv
     eventually(lambda: not service.call("GET", down.path)["enabled"])
     assert down.deliveries()[0]["state"] == "failed"
     assert {each.headers["webhook-id"] for each in receiver.at("/down-s3cret")} == {first["id"]}
-    workflow = Workflow(service, "")
-    workflow.id = f"deliver/{first['id']}"
+    workflow = Workflow(service, first["id"], "deliver")
     history = b"".join(each.SerializeToString() for each in workflow.call("fetch_history").events)
     assert not [word for word in ("s3cret", "whsec_", "task.created") if word in f"{history} {service.log()}"]

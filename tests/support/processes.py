@@ -64,6 +64,10 @@ def end_processes(since, matches):
     eventually(none_left)
 
 
+def temporal_process(home):
+    return psutil.Process(int((home / "temporal" / "pid").read_text().split()[0]))
+
+
 def command_line(process):
     """Empty for one that has ended since it was listed."""
     return _unless_ended(process.cmdline, [])

@@ -10,7 +10,6 @@ from pathlib import Path
 from unittest.mock import patch
 
 import httpx2
-import psutil
 from docker.errors import APIError
 
 from domain.keys import sandbox_name
@@ -23,7 +22,7 @@ from tests.support.empty_database import give_empty_database
 from tests.support.environment import STOKER_CACHE, cleared_environment
 from tests.support.forking import ForkedStoker, can_fork
 from tests.support.ports import give_ports, spare_port
-from tests.support.processes import alive, end_processes, find_processes
+from tests.support.processes import alive, end_processes, find_processes, temporal_process
 from tests.support.waiting import PATIENCE, eventually
 from worker.temporal_ports import read_ports
 
@@ -86,7 +85,7 @@ class Service(Client):
 
     @property
     def temporal_process(self):
-        return psutil.Process(int((self.home / "temporal" / "pid").read_text().split()[0]))
+        return temporal_process(self.home)
 
     def log(self):
         return self.log_file.read_text(errors="replace")

@@ -6,9 +6,9 @@ from temporalio.client import Client
 
 
 class Workflow:
-    def __init__(self, service, key):
+    def __init__(self, service, key, kind="task"):
         self._service = service
-        self.id = f"task/{key}"
+        self.id = f"{kind}/{key}"
 
     def call(self, method, *arguments, run_id=None):
         """Calls a method of the workflow's handle: `call("signal", "pause")`."""

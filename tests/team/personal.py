@@ -1,4 +1,4 @@
-"""What no route can do yet, done through the store of a service's home."""
+"""Reaches into a service's database, for what no route shows or does."""
 
 import asyncio
 
