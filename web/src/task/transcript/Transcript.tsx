@@ -1,5 +1,5 @@
 import { ActionIcon, Box, Button, Text } from "@mantine/core";
-import { useElementSize } from "@mantine/hooks";
+import { useElementSize, useMergedRef } from "@mantine/hooks";
 import { ArrowDown, ArrowUpToLine, MessagesSquare } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";
@@ -40,8 +40,9 @@ function Rows({ taskKey, view, live, empty }: { taskKey: string; view: View; liv
   const [unfolded] = useState(() => new Set<string>());
   const [away, setAway] = useState(false);
   const list = useRef<VListHandle>(null);
-  const before = useRef({ offset: 0, size: 0 });
+  const before = useRef({ offset: 0, size: 0, room: 0 });
   const { ref: frame, height, width } = useElementSize();
+  const box = useRef<HTMLDivElement>(null);
   const rewound = useRewoundTurns(taskKey);
   const latest = useTask(taskKey).data?.latest_update;
 
@@ -64,10 +65,11 @@ function Rows({ taskKey, view, live, empty }: { taskKey: string; view: View; liv
   function onScroll(offset: number) {
     const { scrollSize: size = 0, viewportSize = 0 } = list.current ?? {};
     const [atEnd, up] = [size - offset - viewportSize < AT_END_PX, offset < before.current.offset];
-    // The offset also falls when rows above shrink or are dropped, which is not the reader's doing.
-    if (up && !atEnd && size >= before.current.size) follow(false);
+    const room = box.current?.clientHeight ?? 0;
+    // The offset also falls when rows above shrink or are dropped, or the frame grows. That is not the reader's doing.
+    if (up && !atEnd && size >= before.current.size && room === before.current.room) follow(false);
     if (!up && atEnd && !slice.later) follow(true);
-    before.current = { offset, size };
+    before.current = { offset, size, room };
     readNear();
   }
 
@@ -99,7 +101,7 @@ function Rows({ taskKey, view, live, empty }: { taskKey: string; view: View; liv
   }, [slice]);
 
   return (
-    <div className={classes.frame} ref={frame}>
+    <div className={classes.frame} ref={useMergedRef(frame, box)}>
       <Refusal error={slice.error} m="md" />
       {!slice.events &&
         !slice.error &&
