@@ -35,7 +35,9 @@ def failure(result: dict[str, Any], error: str, limited_until: datetime | None) 
         return Outcome(Ending.OVERLOADED, text)
     if error in _ENDINGS:
         return Outcome(_ENDINGS[error], text)
-    return Outcome(Ending.FAILED, f"Claude Code failed: {text.removesuffix('.')}.")
+    # The CLI blames the model for every 404.
+    advice = " Check the account's base URL too: /v1/messages is added to it." if status == 404 else ""
+    return Outcome(Ending.FAILED, f"Claude Code failed: {text.removesuffix('.')}.{advice}")
 
 
 def long_wait(retry: dict[str, Any], limited_until: datetime | None) -> Outcome | None:

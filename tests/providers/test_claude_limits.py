@@ -117,6 +117,13 @@ def test_the_clis_guess_at_an_unknown_models_price_is_not_shown(subject):
     assert (usage["input_tokens"], usage["cost_usd"]) == (100, None)
 
 
+def test_a_base_url_that_ends_in_v1_is_named_as_a_cause(subject):
+    subject.service.call("PATCH", f"/accounts/{subject.account['id']}", json={"base_url": f"{subject.model.url}/v1"})
+    subject.start()
+
+    assert "base URL" in subject.wait_for(state="failed")["reason"]
+
+
 def test_a_request_that_is_too_long_for_any_session_fails_instead_of_looping(subject):
     subject.model.default = subject.too_long()
     subject.start()
