@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer._click.exceptions import UsageError
 from typer.core import TyperGroup
 from typer.main import get_group
 
@@ -19,6 +20,15 @@ from domain.errors import StokerError
 
 # Any other heading follows these.
 _HEADINGS = ("Start here", "Look at tasks", "Steer a task", "Change a task", GROUPS_HEADING, "The service")
+# Other tools' words. The closest name by spelling would mislead, as `start` does for `status`.
+_CALLED_HERE = {
+    "status": "list",
+    "ps": "list",
+    "cancel": "stop",
+    "kill": "stop",
+    "help": "--help",
+    "version": "--version",
+}
 
 
 class Commands(TyperGroup):
@@ -35,6 +45,11 @@ class Commands(TyperGroup):
             self.commands.update(get_group(parent).commands)
         return self.commands.get(cmd_name)
 
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] in _CALLED_HERE and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}. Did you mean `stoker {_CALLED_HERE[args[0]]}`?")
+        return super().resolve_command(ctx, args)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in _HEADINGS}
         for name, (heading, summary, _) in every_entry().items():
@@ -47,6 +62,10 @@ class Commands(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
+        except UsageError as error:
+            if error.message.startswith("Got unexpected extra argument"):
+                raise UsageError(f"{error.message}. Put a text of several words in quotes.", error.ctx) from None
+            raise
         except BrokenPipeError:
             # Python flushes again as it exits.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -107,6 +107,13 @@ def say_where_work_starts(project: Json, branches: dict[str, str]) -> None:
             say(Styled(left_out, "yellow"))
 
 
+def path_from_top(typed: str) -> str:
+    """As git reads a path in a commit: from the repository's top, unless it begins with ./ or ../"""
+    if not typed.startswith(("./", "../")):
+        return typed
+    return os.path.normpath(git(Path.cwd(), "rev-parse", "--show-prefix") + typed)
+
+
 def git(folder: Path, *arguments: str) -> str:
     """Empty if it fails."""
     import subprocess

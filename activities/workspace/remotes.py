@@ -89,7 +89,7 @@ def starting_point(repository: Repository, listing: Listing) -> tuple[str | None
         return branch or "main", None
     missing = f"no branch named {branch}" if branch else "no default branch"
     choices = some_of(branches)
-    raise SetupFailed(f"{repository.url} has {missing}. Set the repository's branch to one that exists: {choices}.")
+    raise SetupFailed(f"{repository.url} has {missing}. Give the task or the repository one that exists: {choices}.")
 
 
 def unreachable(git: Git, repository: Repository, failure: GitFailed, action: str = "read") -> SetupFailed:

@@ -51,7 +51,7 @@ async def get_diff(
     if path is not None:
         found = next((each for each in changes if each.path == path and repository in (None, each.repository)), None)
         if found is None:
-            raise NotFound(f"{task.key} did not change that file. `GET /tasks/{task.key}/changes` lists those it did.")
+            raise NotFound(f"{task.key} did not change that file. `stoker diff {task.key} --stat` lists those it did.")
         repository = found.repository
     elif repository and repository not in (base.repository for base in task.bases or ()):
         raise NotFound(f"{task.key} has no repository of that name.")

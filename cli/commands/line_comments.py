@@ -7,6 +7,7 @@ from cli import options
 from cli.client import Client, Json
 from cli.inputs import given
 from cli.names import task_key, task_path
+from cli.repository import path_from_top
 from cli.terminal import out, out_json
 from domain.errors import Invalid
 
@@ -36,4 +37,4 @@ def _comment(written: str) -> Json:
     if not (found := _COMMENT.fullmatch(written)):
         raise Invalid(f"{written!r} is not PATH:LINE:TEXT. Write it as in 'cart.py:12:Round once'.")
     path, removed, line, text = found.groups()
-    return {"path": path, "line": int(line), "side": "old" if removed else "new", "text": text.strip()}
+    return {"path": path_from_top(path), "line": int(line), "side": "old" if removed else "new", "text": text.strip()}

@@ -48,7 +48,8 @@ def list_tasks(
             }
             for task in tasks
         ]
-        table(rows, 'No tasks. Start one with `stoker run "..."`.')
+        filtered = any((search, project, agent, column, state, priority))
+        table(rows, "No task matches." if filtered else 'No tasks. Start one with `stoker run "..."`.')
     if (pause := client.get("/pause"))["paused"]:
         since = f"by {pause['by']}, since {wording.clock(pause['since'])}"
         say(Styled(f"Everything is paused, {since}. Lift that with `stoker resume --all`.", "yellow"))
@@ -153,7 +154,9 @@ def diff(
     as_json: options.AsJson = False,
 ) -> None:
     """Print a task's changes as a patch for `git apply`."""
-    client, task = Client(), task_path(key)
+    from cli.repository import path_from_top
+
+    client, task, path = Client(), task_path(key), path and path_from_top(path)
     changes = (
         each
         for each in client.items(f"{task}/changes")
