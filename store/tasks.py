@@ -232,10 +232,11 @@ def named(tx: Tx, field: str, key: str) -> Task:
 
 def _check(tx: Tx, task: Task, *, assigned: bool) -> None:
     project = find(tx, Project, task.project_id, Invalid)
+    assignee = tx.get(Agent, task.agent_id) if assigned and task.agent_id else None
+    if assignee and not slots.takes_tasks(assignee, project):
+        raise Invalid("agent_id: a lead takes no tasks. Choose another member of the project.")
     if task.is_work and task.agent_id and not tx.get(Membership, (project.id, task.agent_id)):
         raise Invalid("agent_id: only a member of the project can be its assignee. Add the project to the agent first.")
-    if assigned and task.agent_id and not slots.takes_tasks(tx.get_one(Agent, task.agent_id), project):
-        raise Invalid("agent_id: a lead takes no tasks. Choose another member of the project.")
     names = [repository.name for repository in project.repositories]
     if task.bases is None and not task.base_branches.keys() <= set(names):
         raise Invalid(f"base_branches: the project's repositories are named {', '.join(names) or '(it has none)'}.")
