@@ -21,7 +21,11 @@ AUTHOR, AUTHOR_EMAIL = "Stoker", "stoker@localhost"
 
 _PROGRESS = re.compile(r"remote: (Enumerating|Counting|Compressing|Total)|(Receiving|Resolving|Writing) |hint:")
 # Git says it in words only. A server's full disk is not this machine's to wait for.
-_NO_ROOM = re.compile(r"(?!remote:).*(: No space left on device|: Disk quota exceeded|\. Out of diskspace)")
+_NO_ROOM = re.compile(
+    r"(?!remote:).*(: No space left on device|: Disk quota exceeded|\. Out of diskspace)"
+    # For a checked-out file or a ref that it could create but not fill, it gives no cause.
+    r"|error: unable to write file ('.*'|[^:]*)|error: .*: couldn't write '.*'"
+)
 _SETTINGS = {
     "core.hooksPath": os.devnull,
     "core.fsmonitor": "false",

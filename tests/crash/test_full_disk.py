@@ -1,3 +1,5 @@
+import itertools
+import mmap
 import os
 import subprocess
 import sys
@@ -5,9 +7,11 @@ from contextlib import suppress
 
 import pytest
 
+from domain.errors import Unavailable, is_shortage
 from tests.support.repositories import commit, repository_with_identity
 from tests.support.stage import LAUNCHED, folder, launches, run_command
 from tests.support.waiting import eventually
+from tests.workspace.rig import Task, contents
 
 
 @pytest.fixture
@@ -16,9 +20,9 @@ def mount_small_disk():
         pytest.skip("mounting a small disk needs root on Linux")
     mounted = []
 
-    def mount(path):
+    def mount(path, size="64m"):
         path.mkdir(parents=True, exist_ok=True)
-        subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", path], check=True)
+        subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", path], check=True)
         mounted.append(path)
 
     yield mount
@@ -97,3 +101,17 @@ def test_a_fetch_with_no_room_holds_up_a_landing_and_a_start_until_there_is(moun
     service.wait_for(new, state="completed")
     eventually(lambda: service.get(finished)["landing"]["state"] == "landed")
     assert (repository / "a.txt").read_text() == "new\n"
+
+
+def test_a_new_workspace_waits_for_room_wherever_the_disk_runs_out(mount_small_disk, tmp_path):
+    repository = repository_with_identity(tmp_path / "shop", {"a.txt": "one\n", "b.txt": "two\n"})
+    for pages in itertools.count(1):
+        mount_small_disk(disk := tmp_path / str(pages), size=pages * mmap.PAGESIZE)
+        try:
+            task = Task(disk, repository).create()
+            break
+        except Unavailable as error:
+            assert is_shortage(error.__cause__)
+
+    assert pages > 10
+    assert contents(task.clone) == contents(repository)
