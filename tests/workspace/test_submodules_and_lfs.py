@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from activities.workspace import catch_up
+from activities.workspace import catch_up, switch
 from activities.workspace.jobs import in_thread
 from domain.projects import LandingMode
 from tests.support.repositories import commit, git, make_repository, repository_with_identity
@@ -54,15 +54,20 @@ def test_a_submodule_can_be_removed_or_replaced_by_files_and_a_new_one_is_warned
         add_submodule(source, library, path)
     task = Task(tmp_path, source).create()
 
+    before = task.checkpoint().id
     git(task.clone, "rm", "removed", "vendored")
     write(task.clone, {"vendored/own.txt": "ours\n"})
 
     changes = {".gitmodules": "modified", "removed": "deleted", "vendored": "deleted", "vendored/own.txt": "added"}
     assert (task.changes(), task.warnings) == (changes, [])
+    task.restore(task.folder, before)
+    switch.intend(task.folder, task.latest, switch.Switch(before, task.bases, task.bases, {}))
+    assert task.changes() == changes, "A rewind to here takes the submodules' files away too."
     task.land()
     git(tmp_path, "-c", "protocol.file.allow=always", "clone", "--recurse-submodules", source, "landed")
     assert git(tmp_path / "landed", "submodule", "status").split()[1::3] == ["kept"]
 
+    git(task.clone, "add", "--all")
     add_submodule(task.clone, library, "new")
     assert task.changes() == changes | {"new/README.md": "added"}
     assert (
