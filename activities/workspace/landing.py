@@ -4,7 +4,6 @@ The work is merged three ways in Stoker's own store, so a conflict touches nothi
 fast-forward: of the base branch in a local repository, or of stoker/<task>.
 """
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from time import strftime, time
 from activities.workspace import destinations, lfs
 from activities.workspace.areas import repository_area
 from activities.workspace.files import locked
-from activities.workspace.git import Git, lay_out
+from activities.workspace.git import Git
 from activities.workspace.jobs import in_thread
 from activities.workspace.ledger import Entry, branch_of
 from activities.workspace.merges import Merged, files_with_markers, merge_commits
@@ -227,10 +226,8 @@ class _Landing:
     def _deliver(self, commit: str, onto: str | None) -> None:
         repository, branch = self._target.repository, self._target.branch
         source = self._scratch / "source.git"
-        lay_out(source, {"refs/heads/main": commit}, self._store.shallow())
-        (source / "objects/info").mkdir()
-        (source / "objects/info/alternates").write_bytes(os.fsencode(self._store.objects))
-        lfs.push(self._store, self._user, repository, source, commit, onto)
+        self._store.lend(source, commit)
+        lfs.push(self._store, self._user, repository, self._target.base, commit, onto, self._scratch / "lfs.git")
         if is_local(repository.url):
             destinations.fast_forward(self._user, repository, branch, source, onto, commit)
         else:

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from activities.workspace.areas import LFS_FILTER, Entries
 from activities.workspace.files import locked, scratch, sync
-from activities.workspace.git import Git, GitFailed, isolated, lay_out
+from activities.workspace.git import Git, GitFailed, isolated
 from activities.workspace.mirrors import Mirror
 from activities.workspace.remotes import unreachable
 from activities.workspace.store import TaskStore
 from domain.errors import Conflict
-from domain.workspace import Repository, some_of
+from domain.workspace import Base, Repository, some_of
 
 _POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize \d+")
 LONGEST_POINTER = 1024
@@ -58,15 +58,19 @@ def fill(store: TaskStore, mirror: Mirror, commit: str | None, built: Path) -> l
     return []
 
 
-def push(store: TaskStore, user: Git, repository: Repository, source: Path, commit: str, onto: str | None) -> None:
-    """Upload what the commits after `onto` point to. `source` is a git directory that has them."""
+def push(
+    store: TaskStore, user: Git, repository: Repository, base: Base, commit: str, onto: str | None, git_dir: Path
+) -> None:
+    """Upload what the commits after `onto` point to. `git_dir` is a place to work in."""
     if not store.lfs.exists():
         return
     if not (oids := [oid for oid in pointed_to(store.git, commit, onto) if object_in(store.lfs, oid).exists()]):
         return
     if not shutil.which("git-lfs"):
         raise Conflict(f"The task changes Git LFS files. {_GET_IT}")
-    git = _transferring(user, repository, source, store.lfs)
+    # git-lfs goes to the server that HEAD's .lfsconfig names, so HEAD is not a commit that an agent wrote.
+    store.lend(git_dir, base.origin)
+    git = _transferring(user, repository, git_dir, store.lfs)
     try:
         for first in range(0, len(oids), 1000):
             git.run("lfs", "push", "--object-id", "origin", *oids[first : first + 1000])
@@ -86,10 +90,8 @@ def _fetch(store: TaskStore, mirror: Mirror, commit: str, wanted: Iterable[str])
     shared, cause = mirror.folder / "lfs", None
     with locked(shared), scratch(shared) as git_dir:
         if not all(object_in(shared, oid).exists() for oid in wanted):
-            lay_out(git_dir, {"refs/heads/main": commit}, store.shallow())
+            store.lend(git_dir, commit)
             git = _transferring(mirror.git, mirror.repository, git_dir, shared)
-            (git_dir / "objects/info").mkdir()
-            (git_dir / "objects/info/alternates").write_bytes(os.fsencode(store.objects))
             try:
                 git.run("lfs", "fetch", "origin", commit)
             except GitFailed as failure:

@@ -13,7 +13,7 @@ from activities.blobs.history import History
 from activities.blobs.replica import Replica
 from activities.workspace.areas import Area, folder_name
 from activities.workspace.files import discard, locked, scratch, sync, write_atomically
-from activities.workspace.git import AUTHOR, AUTHOR_EMAIL, EMPTY_TREE, GitFailed, isolated
+from activities.workspace.git import AUTHOR, AUTHOR_EMAIL, EMPTY_TREE, GitFailed, isolated, lay_out
 from activities.workspace.mirrors import Snapshot
 from domain.errors import NotFound, SetupFailed
 from domain.workspace import Base
@@ -91,6 +91,12 @@ class TaskStore:
     def shallow(self) -> str:
         path = self.folder / "shallow"
         return path.read_text() if path.exists() else ""
+
+    def lend(self, git_dir: Path, head: str | None) -> None:
+        """Write a git directory that has these objects, and none of the refs."""
+        lay_out(git_dir, {"refs/heads/main": head} if head else {}, self.shallow())
+        (git_dir / "objects/info").mkdir()
+        (git_dir / "objects/info/alternates").write_bytes(os.fsencode(self.objects))
 
     def cache_of(self, area: Area) -> Path:
         return self.folder / "caches" / hashlib.sha256(area.path.encode()).hexdigest()[:32]

@@ -10,7 +10,7 @@ from activities.workspace.jobs import in_thread
 from domain.projects import LandingMode
 from tests.support.repositories import commit, git, make_repository, repository_with_identity
 from tests.workspace.http_remote import TOKEN
-from tests.workspace.lfs_remote import LfsRemote
+from tests.workspace.lfs_remote import LfsHandler, LfsRemote
 from tests.workspace.rig import Task, write
 
 PICTURE, NEWER = b"\x89PNG\0" + bytes(range(256)) * 40, b"\x89PNG\0newer" * 300
@@ -137,6 +137,23 @@ def test_large_files_are_fetched_and_uploaded_with_the_token(tmp_path, album, ho
     assert sorted(server.objects.values()) == sorted([PICTURE, NEWER])
     pointer = subprocess.run(["git", "lfs", "pointer", "--file", task.clone / "art/new.png"], capture_output=True)
     assert git(tmp_path / "served/album.git", "show", "stoker/TA-1:art/new.png") == pointer.stdout.decode().strip()
+
+
+@pytest.mark.parametrize("named_by", ["repository", "task"])
+def test_large_files_go_to_the_server_that_the_repository_names_and_not_the_task(tmp_path, album, home, named_by):
+    (home / ".gitconfig").write_text("[user]\nname = Maintainer\nemail = maintainer@example.com\n")
+    with closing(LfsRemote(tmp_path / "served", [])) as usual, closing(LfsRemote(tmp_path / "served", [])) as other:
+        other.RequestHandlerClass = type("Open", (LfsHandler,), {"has_token": lambda _: True})
+        config = {".lfsconfig": f"[lfs]\nurl = {other.url}/album.git/info/lfs\n"}
+        commit(album, config if named_by == "repository" else {"more.txt": ""})
+        git(tmp_path, "clone", "--bare", album, "served/album.git")
+        task = Task(tmp_path, f"{usual.url}/album.git").create(TOKEN)
+        # The second landing builds on the branch of the first.
+        for content in (NEWER, NEWER * 2):
+            write(task.clone, config | {"art/new.png": content})
+            task.land(token=TOKEN)
+    chosen, spared = (other, usual) if named_by == "repository" else (usual, other)
+    assert (sorted(chosen.objects.values()), spared.objects) == ([NEWER, NEWER * 2], {})
 
 
 def test_catching_up_brings_newer_large_files_and_submodules(tmp_path, album):
