@@ -1,4 +1,4 @@
-"""Export and import."""
+"""The memory that export and import take."""
 
 import os
 import time
@@ -9,34 +9,11 @@ from contextlib import suppress
 import psutil
 
 from bench.figures import Figure, require
-from bench.rig import Rig, Team, timed
-from tests.support.packages import bring_in, export
+from bench.rig import Rig, Team
 from tests.support.service import Service
 
 _MIB = 1 << 20
 _SAMPLE_SECONDS = 0.02
-
-
-def package(rig: Rig) -> Iterator[Figure]:
-    """A task has edited 50 files of a 5,000-file repository and printed 2,000 lines, and then ten times each of these.
-    Export is timed to the delta's last byte, and import to its answer, by when the task has its checkpoint."""
-    for times in (1, 10):
-        yield from _at_size(rig, rig.scaled(5000 * times), rig.scaled(50 * times), rig.scaled(2000 * times))
-        rig.close()
-
-
-def _at_size(rig: Rig, files: int, edited: int, lines: int) -> Iterator[Figure]:
-    service = rig.service().start()
-    edit = f"git ls-files | sed {edited}q | while read -r file; do echo edited >> $file; done; seq {lines}"
-    key = Team(rig, service, edit, rig.repository(files)).finish_task()
-    exported = export(service, key)
-
-    def import_it() -> None:
-        require(bring_in(service, exported)["changed_files"] == edited, "The import lacks edited files.")
-
-    size = f"{edited:,} of {files:,} files, and {lines:,} events"
-    yield Figure.latency(f"Export {size}", rig.sample(lambda: timed(lambda: export(service, key))))
-    yield Figure.latency(f"Import {size}", rig.sample(lambda: timed(import_it)))
 
 
 def package_memory(rig: Rig) -> Iterator[Figure]:

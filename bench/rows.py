@@ -52,7 +52,6 @@ ROWS: dict[str, Row] = {
         setups.reused_setup,
         setups.large_repository,
         reshaping.reshaping,
-        packages.package,
         packages.package_memory,
         backups.backup,
         output.redaction,
