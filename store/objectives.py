@@ -86,12 +86,18 @@ def delete(tx: Tx, objective: Objective, version: int | None) -> None:
     tx.delete(objective)
 
 
-def page(tx: Tx, person: Person, project_id: str | None, view: View, window: Window) -> Page[Objective]:
+def page(
+    tx: Tx, person: Person, project_id: str | None, view: View, search: str | None, window: Window
+) -> Page[Objective]:
     """The newest first."""
     query = select(Objective).where(access.seen_by_audience(tx, person, col(Objective.project_id), null()))
     query = query.where(objective_pins.in_view(tx, person, view))
     query = query.where(Objective.project_id == project_id) if project_id else query
     query = query.order_by(col(Objective.created_at).desc(), col(Objective.id))
+    if words := (search or "").strip().casefold():
+        # SQLite folds only ASCII.
+        found = [each for each in tx.exec(query) if words in each.title.casefold()]
+        return page_by_offset(lambda offset, limit: found[offset : offset + limit], window)
     return page_by_offset(lambda offset, limit: tx.exec(query.offset(offset).limit(limit)).all(), window)
 
 

@@ -1,8 +1,9 @@
 """Objectives. They have no sharing: everyone who can work in the project sees them."""
 
 from contextlib import suppress
+from typing import Annotated
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 
 from activities.beginnings import stocked
 from api.calls import Call, IfMatch, MayCreate, Paging, SignedIn, tagged
@@ -59,14 +60,18 @@ async def save_as_objective(call: MayCreate, key: str, body: ObjectiveFields | N
     )
 
 
-@router.get("/objectives", summary="List objectives, the newest first")
+@router.get("/objectives", summary="List or search objectives, the newest first")
 async def list_objectives(
-    call: SignedIn, window: Paging, project_id: Id | None = None, view: View = View.AWAKE
+    call: SignedIn,
+    window: Paging,
+    project_id: Id | None = None,
+    view: View = View.AWAKE,
+    q: Annotated[str | None, Query(max_length=500, description="Part of a title.")] = None,
 ) -> Items[ObjectiveView]:
     """`view` goes by your own pins and snoozes, as it does for tasks."""
 
     def read(tx: Tx) -> Page[ObjectiveView]:
-        found = objectives.page(tx, call.person, project_id, view, window)
+        found = objectives.page(tx, call.person, project_id, view, q, window)
         return found.map(lambda each: objective_view(call, tx, each))
 
     return Items[ObjectiveView].of(await call.read(read))

@@ -64,10 +64,14 @@ def save(
 
 
 @app.command("list")
-def list_objectives(project: options.Project = None, as_json: options.AsJson = False) -> None:
-    """List objectives, the newest first, with those that you have pinned or snoozed marked so."""
-    empty = "No objectives. Save a task as one with `stoker objective save KEY`."
-    listing.across_projects(_PATH, project, as_json, _columns, empty, view="all")
+def list_objectives(
+    search: Annotated[str | None, typer.Argument(help="Part of a title.", show_default=False)] = None,
+    project: options.Project = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """List or search objectives, the newest first, with those that you have pinned or snoozed marked so."""
+    empty = "No objective matches." if search else "No objectives. Save a task as one with `stoker objective save KEY`."
+    listing.across_projects(_PATH, project, as_json, _columns, empty, view="all", q=search)
 
 
 @app.command()

@@ -163,6 +163,9 @@ def test_tasks_and_objectives_are_swiped_on_a_phone(shared_service, project, ope
 
     page.goto(f"/objectives?project={project['id']}")
     objective = page.get_by_role("article", name="Upgrade")
+    page.get_by_label("Search the objectives").fill("downgrade")
+    expect(page.get_by_text("No objective fits")).to_be_visible()
+    page.get_by_label("Clear the search").click()
     swipe(objective, 100, 160, 260)
     expect(pins).to_have_count(1)
     swipe(objective, 260, 200, 100)

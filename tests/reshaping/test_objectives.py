@@ -41,6 +41,21 @@ def test_an_objective_is_saved_from_a_task_edited_and_launched_many_times(shared
     assert (service.http.get(path).status_code, service.get(launched[0])["state"]) == (404, "completed")
 
 
+def test_objectives_are_searched_by_title_in_any_case(shared_service):
+    project = shared_service.project()["id"]
+    for title in ("Übersicht prüfen", "Upgrade 100%", "Neue ÜBERSICHT"):
+        shared_service.post(f"/projects/{project}/objectives", title=title)
+
+    def found(words):
+        return [each["title"] for each in shared_service.items("/objectives", project_id=project, q=words, limit=1)]
+
+    assert (found(" übersicht"), found("%"), found("none")) == (
+        ["Neue ÜBERSICHT", "Übersicht prüfen"],
+        ["Upgrade 100%"],
+        [],
+    )
+
+
 def test_an_objective_is_pinned_and_snoozed_for_one_person(shared_service):
     service, project = shared_service, shared_service.project()
     user = new_member(service, project, "developer")

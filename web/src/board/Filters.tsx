@@ -1,7 +1,5 @@
-import { Button, CloseButton, Group, Popover, Select, Stack, TextInput } from "@mantine/core";
-import { useDebouncedCallback, useWindowEvent } from "@mantine/hooks";
-import { ListFilter, Search } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { Button, Group, Popover, Select, Stack } from "@mantine/core";
+import { ListFilter } from "lucide-react";
 import { Link } from "react-router";
 import { useAgents } from "@/api/directory";
 import type { Card, CardFilter } from "@/api/tasks";
@@ -9,7 +7,7 @@ import { PRIORITIES } from "@/tasks/columns";
 import { STATES } from "@/tasks/StateIcon";
 import { useLinkHere, useParameter, useProjectId } from "@/ui/address";
 import { spoken } from "@/ui/format";
-import { isShortcut } from "@/ui/keys";
+import { SearchBox } from "@/ui/SearchBox";
 
 export function useFilter(): CardFilter {
   return {
@@ -30,7 +28,7 @@ export function Filters() {
   const unfiltered = useLinkHere()({ agent: null, priority: null, state: null });
   return (
     <Group gap="xs" flex="1 1 12rem" justify="end" wrap="nowrap">
-      <SearchBox />
+      <SearchBox label="Search by title or key" />
       <Popover position="bottom-end" shadow="md" width={240} trapFocus returnFocus>
         <Popover.Target>
           <Button variant={chosen ? "light" : "default"} leftSection={<ListFilter />} flex="none">
@@ -65,44 +63,6 @@ function Choice({ name, options }: { name: string; options: { value: string; lab
       data={[{ value: "", label: "Any" }, ...options]}
       value={value ?? ""}
       onChange={(picked) => choose(picked)}
-    />
-  );
-}
-
-function SearchBox() {
-  const [q = "", setQ] = useParameter("q");
-  const [typed, setTyped] = useState(q);
-  const input = useRef<HTMLInputElement>(null);
-  const search = useDebouncedCallback((text: string) => setQ(text, !!q), 120);
-  // Back changes the address from outside.
-  useEffect(() => {
-    if (!search.isPending()) setTyped(q);
-  }, [q, search]);
-  useWindowEvent("keydown", (event) => {
-    if (event.key === "/" && isShortcut(event)) {
-      event.preventDefault();
-      input.current?.focus();
-    }
-  });
-
-  function type(text: string) {
-    setTyped(text);
-    search(text);
-  }
-
-  return (
-    <TextInput
-      ref={input}
-      size="xs"
-      flex={1}
-      maw={{ sm: 240 }}
-      aria-label="Search by title or key"
-      placeholder="Search"
-      maxLength={500}
-      leftSection={<Search />}
-      rightSection={typed && <CloseButton size="xs" aria-label="Clear the search" onClick={() => type("")} />}
-      value={typed}
-      onChange={(event) => type(event.target.value)}
     />
   );
 }

@@ -1,7 +1,6 @@
-import { Box, Button, Select, TextInput } from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
-import { BookOpen, Plus, Search, SearchX } from "lucide-react";
-import { useEffect, useState } from "react";
+import { Box, Button, Select } from "@mantine/core";
+import { BookOpen, Plus, SearchX } from "lucide-react";
+import { useState } from "react";
 import { useNavigate } from "react-router";
 import { client, type Routes } from "@/api/client";
 import type { Project } from "@/api/directory";
@@ -10,6 +9,7 @@ import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { More } from "@/ui/More";
 import { Screen } from "@/ui/Screen";
+import { SearchBox } from "@/ui/SearchBox";
 import { Composer } from "../Composer";
 import { useShownProjects } from "../projects";
 import { usePages } from "../usePages";
@@ -29,7 +29,7 @@ const SHOWN: [value: string, label: string, Filter][] = [
 
 export function Memory() {
   const [[show], [words], project_id] = [useParameter("show"), useParameter("q"), useProjectId()];
-  const [q] = useDebouncedValue(words?.trim() || undefined, 150);
+  const q = words?.trim() || undefined;
   const filter = { ...SHOWN.find(([value]) => value === show)?.[2], q };
   const { items, query } = usePages(["memory", project_id, filter], (cursor, signal) =>
     client.GET("/memory", { params: { query: { ...filter, project_id, cursor, limit: 30 } }, signal }),
@@ -42,7 +42,7 @@ export function Memory() {
       <Box miw={0} flex="1 1 20rem">
         <Views label="Kinds" parameter="show" choices={SHOWN.map(([value, label]) => [value, label])} />
       </Box>
-      <Words />
+      <SearchBox label="Search the memory" />
       {writable.length > 0 && (
         <Button leftSection={<Plus />} disabled={adding} onClick={() => setAdding(true)}>
           New decision
@@ -68,32 +68,6 @@ export function Memory() {
       </Loaded>
       <More query={query} />
     </Screen>
-  );
-}
-
-function Words() {
-  const [inAddress = "", setInAddress] = useParameter("q");
-  // The address changes a moment after the key press, which would move the caret.
-  const [typed, setTyped] = useState(inAddress);
-  useEffect(() => {
-    if (inAddress === (new URLSearchParams(location.search).get("q") ?? "")) setTyped(inAddress);
-  }, [inAddress]);
-  return (
-    <TextInput
-      type="search"
-      size="xs"
-      ml="auto"
-      flex="1 1 8rem"
-      maw="14rem"
-      aria-label="Search the memory"
-      placeholder="Search"
-      leftSection={<Search />}
-      value={typed}
-      onChange={({ target: { value } }) => {
-        setTyped(value);
-        setInAddress(value, true);
-      }}
-    />
   );
 }
 

@@ -15,6 +15,7 @@ import { counted } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { More } from "@/ui/More";
 import { Screen } from "@/ui/Screen";
+import { SearchBox } from "@/ui/SearchBox";
 import { ProjectName, useShownProjects } from "../projects";
 import { usePages } from "../usePages";
 import { Views } from "../Views";
@@ -31,6 +32,7 @@ const EMPTY = {
     title: "No objectives",
     hint: "An objective keeps instructions to launch again and again. Write one, or save a task as one from its menu.",
   },
+  searched: { title: "No objective fits", hint: "Try other words of its title, or another view." },
   pinned: { title: "Nothing here", hint: "Pin an objective to keep it here." },
   snoozed: {
     title: "Nothing here",
@@ -40,16 +42,17 @@ const EMPTY = {
 
 export function Objectives() {
   const [[shown, show], project_id] = [useParameter("objective"), useProjectId()];
-  const [chosen] = useParameter("view");
+  const [[chosen], [q]] = [useParameter("view"), useParameter("q")];
   const view = chosen === "pinned" || chosen === "snoozed" ? chosen : undefined;
-  const { items, query } = usePages(["objectives", view, project_id], (cursor, signal) =>
-    client.GET("/objectives", { params: { query: { project_id, view, cursor, limit: 30 } }, signal }),
+  const { items, query } = usePages(["objectives", view, project_id, q], (cursor, signal) =>
+    client.GET("/objectives", { params: { query: { project_id, view, q, cursor, limit: 30 } }, signal }),
   );
   const writable = useShownProjects().projects.filter((project) => may(project, "tasks:create"));
   const close = () => show(null, true);
   const tools = (
     <>
       <Views label="Views" parameter="view" choices={VIEWS} />
+      <SearchBox label="Search the objectives" />
       {writable.length > 0 && (
         <Button ml="auto" leftSection={<Plus />} onClick={() => show(NEW)}>
           New objective
@@ -64,7 +67,7 @@ export function Objectives() {
           items.length ? (
             items.map((objective) => <Row key={objective.id} objective={objective} onOpen={() => show(objective.id)} />)
           ) : (
-            <Empty icon={Target} {...EMPTY[view ?? "awake"]} />
+            <Empty icon={Target} {...EMPTY[q ? "searched" : (view ?? "awake")]} />
           )
         }
       </Loaded>
