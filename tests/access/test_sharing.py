@@ -187,7 +187,7 @@ def test_the_lead_plans_and_reviews_without_mixing_peoples_private_work(shared_s
     key = pair.task("true", sharing="shared")
     review = eventually(lambda: pair.owner.items("/inbox", kind="approval", project_id=crew.project["id"]))[0]["task"]
     assert pair.owner.get(review)["sharing"] == "private"
-    assert pair.other.get(key)["reason"].startswith("Lead is reviewing it, as another task.")
+    assert pair.other.get(key)["reason"].startswith("Lead needs approval to review it: approve or reject another task.")
     assert pair.owner.http.put(f"/tasks/{review}/sharing", json={"sharing": "view_only"}).status_code == 409
     pair.owner.post(f"/tasks/{review}/reject")
 
