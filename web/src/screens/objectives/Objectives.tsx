@@ -1,4 +1,4 @@
-import { ActionIcon, Button, Group, Menu, Modal, Stack, Text, UnstyledButton } from "@mantine/core";
+import { ActionIcon, Box, Button, Group, Menu, Modal, Stack, Text, UnstyledButton } from "@mantine/core";
 import { Download, Ellipsis, Pencil, Play, Plus, Target, Trash2 } from "lucide-react";
 import { useNavigate } from "react-router";
 import { API, api, client, ofObjective, type Schemas } from "@/api/client";
@@ -51,10 +51,12 @@ export function Objectives() {
   const close = () => show(null, true);
   const tools = (
     <>
-      <Views label="Views" parameter="view" choices={VIEWS} />
+      <Box flex="1 1 14rem">
+        <Views label="Views" parameter="view" choices={VIEWS} />
+      </Box>
       <SearchBox label="Search the objectives" />
       {writable.length > 0 && (
-        <Button ml="auto" leftSection={<Plus />} onClick={() => show(NEW)}>
+        <Button leftSection={<Plus />} onClick={() => show(NEW)}>
           New objective
         </Button>
       )}
