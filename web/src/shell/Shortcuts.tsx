@@ -8,7 +8,7 @@ export function openShortcuts() {
     "Search and commands": `${MOD} K`,
     "New task": "C",
     "Send or save": `${MOD} Enter`,
-    "Search the board": "/",
+    "Search the board, the memory or the objectives": "/",
     "Next and previous card": "J K",
     "Open the card": "Enter",
     "Lift and drop the card; arrows move it": "Space",

@@ -30,6 +30,7 @@ export function SearchBox({ label }: { label: string }) {
   return (
     <TextInput
       ref={input}
+      role="searchbox"
       size="xs"
       flex={1}
       maw={{ sm: 240 }}
