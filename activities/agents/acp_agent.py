@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 from acp import PROTOCOL_VERSION, WIRE_VALIDATION_CONTEXT, RequestError, schema
 from pydantic import BaseModel, Field
 
-from activities.agents import mcp_servers
+from activities.agents import claude_trouble, mcp_servers
 from activities.agents.acp_updates import Updates
 from activities.agents.acp_usage import Meter
+from activities.agents.claude_launch import EAGER_TRANSCRIPT
 from activities.agents.dialect import Launch, Mishap, Verdict, as_request
 from activities.agents.json_rpc import CLIENT, RpcDialect, RpcError, RpcMemory
 from activities.agents.reports import moment
@@ -40,6 +41,10 @@ class Memory(RpcMemory):
     # The model and effort that the live process was asked for.
     wishes: dict[str, str] = Field(default_factory=dict)
     wishes_made: int = 0
+    # The model that the session says it has, for pricing.
+    model: str = ""
+    # Codex's adapter ends a failed turn like any other, after it has reported this status.
+    system_error: bool = False
     pending: str | None = None
     meter: Meter = Meter()
 
@@ -60,16 +65,21 @@ class AcpAgent(RpcDialect[Memory]):
     def reusable(self) -> bool:
         return self.memory.wishes == self._wishes
 
+    @property
+    def _model(self) -> str:
+        return self.turn.brief.turn.model or self.memory.model
+
     def begin(self, message_id: str, *, new_process: bool) -> None:
         if new_process and not self.memory.can_resume:
             self.forget()
         super().begin(message_id, new_process=new_process)
         self._updates, self.memory.meter.estimate = Updates(self.turn), Usage()
-        self.memory.wishes, self.memory.wishes_made = self._wishes, 0
+        self.memory.wishes, self.memory.wishes_made, self.memory.system_error = self._wishes, 0, False
 
     async def launch(self) -> Launch:
         argv = ["sh", "-c", _PIPES, "sh", self.turn.brief.agent.command or ""]
-        return Launch(argv, mcp_servers.environment(self.turn))
+        # The agent may be Claude Code behind its adapter.
+        return Launch(argv, EAGER_TRANSCRIPT | mcp_servers.environment(self.turn))
 
     async def read(self, line: bytes) -> Verdict | None:
         if line.startswith(_STANDARD_ERROR):
@@ -82,7 +92,7 @@ class AcpAgent(RpcDialect[Memory]):
         return super().remember()
 
     def flush(self) -> None:
-        self._updates.end_message()
+        self._updates.show_everything()
         self._updates = Updates(self.turn)
 
     def greeting(self) -> dict[str, Any]:
@@ -92,14 +102,11 @@ class AcpAgent(RpcDialect[Memory]):
     def prompt_parameters(self, text: str) -> dict[str, Any]:
         return {"sessionId": self.memory.session, "prompt": [{"type": "text", "text": as_request(text)}]}
 
-    def answered(self, method: str, result: Any) -> Verdict | None:
+    async def answered(self, method: str, result: Any) -> Verdict | None:
         if method == "initialize":
             return self._open_session(_parse(schema.InitializeResponse, result))
         if method == self.prompt_method:
-            self.prompt_taken_up()
-            if (reason := _parse(schema.PromptResponse, result).stop_reason) == "end_turn":
-                return Outcome(Ending.COMPLETED, self._updates.last_message)
-            return Outcome(Ending.FAILED, f"The agent stopped because {_STOPS[reason]}. Send a follow-up to go on.")
+            return await self._end_turn(result)
         if method == "session/new":
             self.memory.session = _parse(schema.NewSessionResponse, result).session_id
         # Each of the handshake's other answers lists the session's options in the same way.
@@ -109,13 +116,14 @@ class AcpAgent(RpcDialect[Memory]):
     def refused(self, method: str, error: RpcError) -> Verdict:
         details = "" if error.data is None else f" {json.dumps(error.data, ensure_ascii=False)}"
         said = f"{error.message}{details}"
-        match _TROUBLE.get(error.code):
+        data = error.data if isinstance(error.data, dict) else {}
+        # Claude Code's adapter passes on that CLI's kind of error, under the protocol's "internal error".
+        match _TROUBLE.get(error.code) or claude_trouble.ENDINGS.get(str(data.get("errorKind"))):
             case Ending.SIGN_IN:
                 advice = "Give it its key as a secret of the project, under the name that it reads."
                 return Outcome(Ending.SIGN_IN, f"The agent is not signed in ({said}). {advice}")
             case Ending() as ending:
-                resets_at = error.data.get("resetsAt") if isinstance(error.data, dict) else None
-                return Outcome(ending, said, moment(resets_at))
+                return Outcome(ending, said, moment(data.get("resetsAt")))
         session_is_gone = error.code == RequestError.resource_not_found().code and self.memory.begun
         if method in self.resume_methods or session_is_gone:
             self.turn.emit(EventType.LOG, said)
@@ -126,7 +134,7 @@ class AcpAgent(RpcDialect[Memory]):
         # Until the handshake is over, updates replay what is already on record.
         if method != "session/update" or not self.memory.ready:
             return
-        meter, model = self.memory.meter, self.turn.brief.turn.model or ""
+        meter, model = self.memory.meter, self._model
         match update := _parse(schema.SessionNotification, parameters).update:
             case schema.AgentMessageChunk():
                 self.prompt_taken_up()
@@ -138,16 +146,30 @@ class AcpAgent(RpcDialect[Memory]):
                 self.turn.spend(await meter.count_call(update, model))
             case schema.UsageUpdate():
                 self.turn.spend(await meter.count_totals(update, model))
+            case schema.SessionInfoUpdate(field_meta={"codex": {"threadStatus": {"type": status}}}):
+                self.memory.system_error = status == "systemError"
             case schema.SessionUpdateNotice():
                 self.turn.emit(EventType.LOG, f"{update.title} {update.description or ''}".strip())
 
     def serve(self, method: str, parameters: Any) -> dict[str, Any] | None:
         if method != "session/request_permission":
             return None
+        request = _parse(schema.RequestPermissionRequest, parameters)
+        self._updates.show_call(request.tool_call.tool_call_id, request.tool_call.raw_input)
         # The run was approved as a whole. Allowing once leaves no rule behind in the agent's settings.
-        offered = {each.kind: each.option_id for each in _parse(schema.RequestPermissionRequest, parameters).options}
+        offered = {each.kind: each.option_id for each in request.options}
         chosen = offered.get("allow_once", offered.get("allow_always"))
         return {"outcome": {"outcome": "cancelled"} if chosen is None else {"outcome": "selected", "optionId": chosen}}
+
+    async def _end_turn(self, result: Any) -> Outcome:
+        self.prompt_taken_up()
+        reason, said = _parse(schema.PromptResponse, result).stop_reason, self._updates.last_message
+        self.turn.spend(await self.memory.meter.count_turn(result.get("usage"), self._model))
+        if reason != "end_turn":
+            return Outcome(Ending.FAILED, f"The agent stopped because {_STOPS[reason]}. Send a follow-up to go on.")
+        if self.memory.system_error:
+            return Outcome(Ending.FAILED, f"The agent failed: {said.strip()}")
+        return Outcome(Ending.COMPLETED, said)
 
     def _open_session(self, agent: schema.InitializeResponse) -> Verdict | None:
         if agent.protocol_version != PROTOCOL_VERSION:
@@ -188,6 +210,7 @@ class AcpAgent(RpcDialect[Memory]):
     def _make_next_wish(self, options: list[Any]) -> None:
         """One at a time, since the choice of model changes which efforts there are."""
         memory = self.memory
+        memory.model = next((str(each.current_value) for each in options if each.category == "model"), memory.model)
         for category, value in sorted(memory.wishes.items())[memory.wishes_made :]:
             memory.wishes_made += 1
             if option := next((each for each in options if each.category == category), None):

@@ -21,6 +21,8 @@ class _Pending(BaseModel):
     shown: bool = False
     # The latest output of each tool call that has yet to end.
     outputs: dict[str, str] = {}
+    # The name and input so far of each call that was announced before its input was whole.
+    announced: dict[str, tuple[str, Any]] = {}
 
 
 class Updates:
@@ -60,13 +62,38 @@ class Updates:
         call_id, outputs = call.tool_call_id, self._pending.outputs
         if isinstance(call, schema.ToolCallStart):
             self.end_message()
-            self._turn.emit(EventType.TOOL_CALL, call.name or call.title, {"id": call_id, "input": call.raw_input})
-        if call.content:
-            outputs[call_id] = "\n".join(map(_text_of, call.content))[:_KEPT_CHARS]
+            self._pending.announced[call_id] = (call.name or call.title, call.raw_input)
+            # The protocol's `pending` means that the input is still streaming, or that it awaits approval.
+            if call.status != "pending":
+                self.show_call(call_id)
+        elif call.raw_input or call.status not in (None, "pending"):
+            self.show_call(call_id, call.raw_input)
+        if said := "\n".join(filter(None, map(_text_of, call.content or []))):
+            outputs[call_id] = said[:_KEPT_CHARS]
+        if printed := _printed(call.field_meta):
+            outputs[call_id] = (outputs.get(call_id, "") + printed)[:_KEPT_CHARS]
         if call.status in ("completed", "failed"):
             raw = "" if call.raw_output is None else call.raw_output
             text = outputs.pop(call_id, "") or (raw if isinstance(raw, str) else json.dumps(raw, ensure_ascii=False))
             self._turn.emit(EventType.TOOL_RESULT, text, {"id": call_id, "failed": call.status == "failed"})
+
+    def show_call(self, call_id: str, whole_input: Any = None) -> None:
+        if announced := self._pending.announced.pop(call_id, None):
+            name, first_input = announced
+            self._turn.emit(EventType.TOOL_CALL, name, {"id": call_id, "input": whole_input or first_input})
+
+    def show_everything(self) -> None:
+        for call_id in list(self._pending.announced):
+            self.show_call(call_id)
+        self.end_message()
+
+
+def _printed(meta: dict[str, Any] | None) -> str:
+    """Codex's adapter gives a command's output only in this extension."""
+    match meta:
+        case {"terminal_output_delta": {"data": str(text)}} | {"terminal_output": {"data": str(text)}}:
+            return text
+    return ""
 
 
 def _text_of(content: Any) -> str:
@@ -79,4 +106,6 @@ def _text_of(content: Any) -> str:
             return f"Changed {content.path}"
         case schema.ResourceContentBlock():
             return content.uri
+        case schema.TerminalToolCallContent():
+            return ""
     return f"[{content.type}]"

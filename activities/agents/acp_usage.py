@@ -1,10 +1,10 @@
-"""What an ACP agent has used. It may report each call's tokens, a running total of them, and a running cost."""
+"""What an ACP agent has used. It may report tokens by the call, by the turn or as a total, and a running cost."""
 
 from dataclasses import astuple, replace
 from typing import Literal
 
 from acp import schema
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from activities.agents.prices import priced
 from activities.agents.reports import amount
@@ -12,8 +12,8 @@ from domain.outcomes import Usage
 
 
 class Meter(BaseModel):
-    # An agent that reports tokens in both ways is counted by the one that it used first.
-    counts: Literal["calls", "totals"] | None = None
+    # An agent that reports tokens in several ways is counted by the one that it used first.
+    counts: Literal["calls", "turns", "totals"] | None = None
     tokens: Usage = Usage()
     cost_usd: float | None = None
     # This turn's cost by the price list, which the agent's own figure replaces.
@@ -23,9 +23,20 @@ class Meter(BaseModel):
         self.counts = self.counts or "calls"
         return await self._price(_usage(update.usage), update.model or model) if self.counts == "calls" else Usage()
 
+    async def count_turn(self, reported: object, model: str) -> Usage:
+        """The prompt's answer has `usage` no longer in the protocol, but many agents report tokens nowhere else."""
+        if self.counts not in (None, "turns"):
+            return Usage()
+        try:
+            tokens = _usage(schema.Usage.model_validate(reported))
+        except ValidationError:
+            return Usage()
+        self.counts = "turns"
+        return await self._price(tokens, model)
+
     async def count_totals(self, update: schema.UsageUpdate, model: str) -> Usage:
         spent = Usage()
-        if update.cumulative_usage and self.counts != "calls":
+        if update.cumulative_usage and self.counts in (None, "totals"):
             total = _usage(update.cumulative_usage)
             # A total that has fallen was started again by a new process.
             before = self.tokens if total.tokens >= self.tokens.tokens else Usage()

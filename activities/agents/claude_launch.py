@@ -17,9 +17,10 @@ _KEY_VARIABLES = {
     AccountKind.CLAUDE_SUBSCRIPTION: "CLAUDE_CODE_OAUTH_TOKEN",
 }
 STREAMING = ("--print", "--input-format=stream-json", "--output-format=stream-json", "--verbose")
+# Without it, a kill can lose a prompt from the transcript, or a tool call although the command has run.
+EAGER_TRANSCRIPT = {"CLAUDE_CODE_EAGER_FLUSH": "1"}
 SWITCHES = {
-    # Without it, a kill can lose a tool call from the transcript although the command has run.
-    "CLAUDE_CODE_EAGER_FLUSH": "1",
+    **EAGER_TRANSCRIPT,
     # Only with this does the CLI say how long a `retry-after` of over a minute is.
     "CLAUDE_CODE_RETRY_WATCHDOG": "1",
     # Or a bad request would quietly move the task to another model.

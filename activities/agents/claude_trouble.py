@@ -8,7 +8,7 @@ from domain.accounts import AccountNews, UsageWindow
 from domain.outcomes import Ending, Outcome
 
 _WINDOWS = ("five_hour", "seven_day", "seven_day_opus", "seven_day_sonnet", "overage")
-_ENDINGS = {
+ENDINGS = {
     "authentication_failed": Ending.SIGN_IN,
     "billing_error": Ending.USAGE_LIMIT,
     "rate_limit": Ending.OVERLOADED,
@@ -33,8 +33,8 @@ def failure(result: dict[str, Any], error: str, limited_until: datetime | None) 
         return Outcome(Ending.USAGE_LIMIT, text, limited_until)
     if result.get("api_error") in _NO_ANSWER or status >= 500:
         return Outcome(Ending.OVERLOADED, text)
-    if error in _ENDINGS:
-        return Outcome(_ENDINGS[error], text)
+    if error in ENDINGS:
+        return Outcome(ENDINGS[error], text)
     # The CLI blames the model for every 404.
     advice = " Check the account's base URL too: /v1/messages is added to it." if status == 404 else ""
     return Outcome(Ending.FAILED, f"Claude Code failed: {text.removesuffix('.')}.{advice}")

@@ -74,7 +74,7 @@ class Codex(RpcDialect[Memory]):
         turn_input = [{"type": "text", "text": text}]
         return {"threadId": self.memory.session, "input": turn_input, "effort": self.turn.brief.task.effort}
 
-    def answered(self, method: str, result: Any) -> None:
+    async def answered(self, method: str, result: Any) -> None:
         memory = self.memory
         if method == "initialize":
             self.notify("initialized")

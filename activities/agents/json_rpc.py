@@ -66,7 +66,7 @@ class RpcDialect(Dialect[Memory]):
     def prompt_parameters(self, text: str) -> dict[str, Any]: ...
 
     @abstractmethod
-    def answered(self, method: str, result: Any) -> Verdict | None: ...
+    async def answered(self, method: str, result: Any) -> Verdict | None: ...
 
     @abstractmethod
     def refused(self, method: str, error: RpcError) -> Verdict | None: ...
@@ -131,7 +131,7 @@ class RpcDialect(Dialect[Memory]):
                     return self.refused(method, RpcError.model_validate(error))
                 case {"id": str(request), "result": result} if request == awaited:
                     self.memory.awaited = None
-                    return self.answered(method, result)
+                    return await self.answered(method, result)
                 case _:
                     self.turn.emit(EventType.LOG, text_of(line))
         except ValidationError:

@@ -11,6 +11,7 @@ from sqlmodel import SQLModel
 from tests.providers.test_acp import texts
 from tests.providers.test_codex import follow_up
 from tests.support.stage import home_file, reached, release
+from tests.support.waiting import eventually
 from tests.team.personal import in_store
 
 PRELUDE = """
@@ -36,6 +37,9 @@ def update(kind, **fields):
 
 def say(text, **fields):
     update("agent_message_chunk", content={"type": "text", "text": text}, **fields)
+
+def codex_is(status):
+    update("session_info_update", _meta={"codex": {"threadStatus": {"type": status}}})
 
 def shake_hands(**capabilities):
     send(id=take()["id"], result={"protocolVersion": 1, "agentCapabilities": capabilities})
@@ -156,10 +160,105 @@ def test_running_totals_are_counted_once_and_the_agents_own_cost_wins(shared_ser
     assert (usage["input_tokens"], usage["output_tokens"], usage["cost_usd"]) == (180, 20, 0.5)
 
 
+@pytest.mark.parametrize("reports_calls_too", [False, True])
+def test_tokens_in_the_prompts_answer_count_once_at_the_price_of_the_sessions_model(shared_service, reports_calls_too):
+    script = f"""
+        send(id=take()["id"], result={{"protocolVersion": 1}})
+        option = dict(id="m", name="m", type="select", category="model", currentValue="gpt-5.5", options=[])
+        send(id=take()["id"], result={{"sessionId": "s", "configOptions": [option]}})
+        used = dict(totalTokens=4200, inputTokens=1000, cachedReadTokens=3000, outputTokens=200)
+        while prompt := take():
+            if {reports_calls_too}:
+                update("token_usage", usage=used)
+            send(id=prompt["id"], result=dict(stopReason="end_turn", usage=used))
+    """
+    key = run(shared_service, script)
+    shared_service.wait_for(key, state="completed")
+
+    usage = follow_up(shared_service, key, "Again")["usage"]
+
+    assert (usage["input_tokens"], usage["output_tokens"], usage["cache_read_tokens"]) == (2000, 400, 6000)
+    assert usage["cost_usd"] == pytest.approx((2000 * 5 + 400 * 30 + 6000 * 0.5) / 1e6)
+
+
+def test_a_call_is_shown_once_with_its_whole_input_as_soon_as_that_has_come(service):
+    script = """
+        prompt = shake_hands()
+        for call in ("streamed", "started", "asked", "dropped"):
+            update("tool_call", toolCallId=call, title="bash", status="pending", rawInput={"cwd": "/"})
+        say("Ready."); update("tool_call", toolCallId="plain", title="read", rawInput={"path": "a"})
+        hold("crash")
+        update("tool_call_update", toolCallId="streamed", rawInput={"command": "ls"})
+        update("tool_call_update", toolCallId="streamed", status="in_progress", rawInput={"command": "ls"})
+        update("tool_call_update", toolCallId="started", status="in_progress")
+        call = {"toolCallId": "asked", "rawInput": {"command": "rm a"}}
+        send(id=1, method="session/request_permission", params={"sessionId": "s", "toolCall": call, "options": []})
+        hold("end"); end(prompt); take(); take()
+    """
+    key = run(service, script)
+
+    def calls():
+        return [(event["data"]["id"], event["data"]["input"]) for event in service.events(key, "tool_call")]
+
+    eventually(calls)
+    service.restart()
+    release(service, key, "crash")
+    running = [("plain", {"path": "a"}), ("streamed", {"command": "ls"}), ("started", {"cwd": "/"})]
+    running.append(("asked", {"command": "rm a"}))
+    eventually(lambda: calls() == running)
+    release(service, key, "end")
+
+    service.wait_for(key, state="completed")
+    assert calls() == [*running, ("dropped", {"cwd": "/"})]
+
+
+@pytest.mark.parametrize("extension", ["terminal_output", "terminal_output_delta"])
+def test_a_terminals_output_is_the_calls_result(shared_service, extension):
+    script = f"""
+        prompt, terminal = shake_hands(), [dict(type="terminal", terminalId="t")]
+        update("tool_call", toolCallId="t", title="sh", status="in_progress", content=terminal)
+        update("tool_call_update", toolCallId="t", _meta=dict({extension}=dict(data="one ")))
+        last = dict(status="completed", content=terminal, _meta=dict({extension}=dict(data="two")))
+        update("tool_call_update", toolCallId="t", **last)
+        end(prompt); take()
+    """
+    key = run(shared_service, script)
+
+    shared_service.wait_for(key, state="completed")
+
+    assert texts(shared_service, key, "tool_result") == ["one two"]
+
+
+def test_an_error_that_codex_has_got_over_does_not_fail_the_turn(shared_service):
+    key = run(shared_service, "p = shake_hands(); codex_is('systemError'); codex_is('idle'); end(p); take()")
+
+    assert shared_service.wait_for(key, state=("completed", "failed"))["state"] == "completed"
+
+
+def test_claude_code_behind_its_adapter_is_told_to_save_a_prompt_at_once(shared_service):
+    key = run(shared_service, "p = shake_hands(); say(os.environ['CLAUDE_CODE_EAGER_FLUSH']); end(p); take()")
+
+    shared_service.wait_for(key, state="completed")
+
+    assert texts(shared_service, key, "message") == ["1"]
+
+
+@pytest.mark.parametrize(("kind", "trouble"), [("rate_limit", "overloaded"), ("authentication_failed", "sign_in")])
+def test_trouble_is_told_by_the_kind_that_claude_codes_adapter_gives(shared_service, kind, trouble):
+    script = f"send(id=shake_hands()['id'], error=dict(code=-32603, data=dict(errorKind='{kind}'))); take()"
+    key = run(shared_service, script)
+
+    errors = eventually(lambda: shared_service.events(key, "error"))
+
+    shared_service.call("DELETE", f"/tasks/{key}?force=true")
+    assert errors[0]["data"]["kind"] == trouble
+
+
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
         ("end(shake_hands(), 'refusal'); take()", "its model refused"),
+        ("p = shake_hands(); codex_is('systemError'); say('No such model'); end(p); take()", "failed: No such model"),
         ("end(shake_hands(), 'bored'); take()", "out of protocol"),
         ("send(id=take()['id'], result={'protocolVersion': 7}); take()", "version 7"),
         ("os.system('sleep 600 &'); sys.exit(3)", "exit status 3"),
