@@ -7,7 +7,7 @@ from sqlmodel import col, func, null, select
 
 from domain.access import Permission, Permitted, Person, Sharing, refuse, why_not
 from domain.errors import Invalid, NotFound
-from store import access, attachments, objective_pins, projects, slots
+from store import access, attachments, objective_pins, positions, projects, slots
 from store.board import View
 from store.database import Tx
 from store.rows import Page, Window, check_version, find, page_by_offset, require_work, revise
@@ -42,7 +42,7 @@ def permissions_on(tx: Tx, person: Person, objective: Objective) -> Permitted:
 
 
 def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Sequence[str] = ()) -> Objective:
-    objective = Objective(**fields, owner_id=person.id, created_at=tx.now)
+    objective = Objective(**fields, owner_id=person.id, position=positions.first(tx, Objective), created_at=tx.now)
     projects.refuse_if_archived(find(tx, Project, objective.project_id, Invalid))
     _check(tx, objective, objective.agent_ids)
     tx.add(objective)
@@ -69,6 +69,8 @@ def save(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any]) -> Obje
 def edit(tx: Tx, person: Person, objective: Objective, changes: Mapping[str, Any], version: int | None) -> None:
     plain = dict(changes)
     attachment_ids = plain.pop("attachment_ids", None)
+    if "before" in plain:
+        plain["position"] = positions.before(tx, objective, _named_as_next(tx, person, plain.pop("before")))
     revise(objective, plain, version)
     _check(tx, objective, plain.get("agent_ids", ()))
     if attachment_ids is not None:
@@ -89,11 +91,10 @@ def delete(tx: Tx, objective: Objective, version: int | None) -> None:
 def page(
     tx: Tx, person: Person, project_id: str | None, view: View, search: str | None, window: Window
 ) -> Page[Objective]:
-    """The newest first."""
     query = select(Objective).where(access.seen_by_audience(tx, person, col(Objective.project_id), null()))
     query = query.where(objective_pins.in_view(tx, person, view))
     query = query.where(Objective.project_id == project_id) if project_id else query
-    query = query.order_by(col(Objective.created_at).desc(), col(Objective.id))
+    query = query.order_by(col(Objective.position))
     if words := (search or "").strip().casefold():
         # SQLite folds only ASCII.
         found = [each for each in tx.exec(query) if words in each.title.casefold()]
@@ -113,6 +114,13 @@ def count_tasks(tx: Tx, person: Person, objective: Objective) -> int:
 def files_of(tx: Tx, objective: Objective) -> Sequence[Attachment]:
     query = select(Attachment).where(Attachment.objective_id == objective.id)
     return tx.exec(query.order_by(col(Attachment.created_at))).all()
+
+
+def _named_as_next(tx: Tx, person: Person, objective_id: str | None) -> Objective | None:
+    try:
+        return None if objective_id is None else get(tx, person, objective_id)
+    except NotFound as error:
+        raise Invalid(f"before: {error}") from None
 
 
 def _launched(tx: Tx, person: Person, objective: Objective) -> tuple[Any, ...]:

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlmodel import col, func, select, update
-
 from domain import landing, lifecycle, prompts
 from domain.access import Permission, Person
 from domain.commands import CommandKind, Errand, Wakeup
@@ -25,6 +23,7 @@ from store import (
     dependencies,
     events,
     family,
+    positions,
     projects,
     sharing,
     slots,
@@ -35,8 +34,6 @@ from store.rows import check_version, find, find_task, revise
 from store.tables import Account, Agent, Erased, Membership, Project, Task
 from store.transitions import set_status
 
-_LAST_POSITION = select(func.max(Task.position))
-
 
 def get(tx: Tx, key: str) -> Task:
     """Whoever asks. For a key that is not in a route's path, use `access.task`."""
@@ -44,7 +41,7 @@ def get(tx: Tx, key: str) -> Task:
 
 
 def create(tx: Tx, person: Person, fields: Mapping[str, Any], attachment_ids: Sequence[str], *, start: bool) -> Task:
-    position = (tx.all(_LAST_POSITION)[0] or 0) + 1
+    position = positions.last(tx, Task)
     plain = dict(fields)
     depends_on = plain.pop("depends_on", ())
     require_creating(tx, person, plain["project_id"], start=start)
@@ -97,7 +94,9 @@ def edit(tx: Tx, person: Person, task: Task, changes: Mapping[str, Any], version
     if "depends_on" in plain:
         _depend(tx, person, task, plain.pop("depends_on"))
     if "before" in plain:
-        plain["position"] = _position_before(tx, person, task, plain.pop("before"))
+        key = plain.pop("before")
+        other = None if key is None else access.task(tx, person, key, Permission.VIEW_PAGE, "before")
+        plain["position"] = positions.before(tx, task, other)
     with tx.no_autoflush:
         revise(task, plain, None)
         _check(tx, task, assigned="agent_id" in plain)
@@ -243,17 +242,3 @@ def _check(tx: Tx, task: Task, *, assigned: bool) -> None:
     if task.variables:
         projects.refuse_if_demo(project, "variables")
     task.rank, task.folded_title = task.priority.rank, task.title.casefold()
-
-
-def _position_before(tx: Tx, person: Person, task: Task, key: str | None) -> float:
-    if key is None:
-        return tx.all(_LAST_POSITION)[0] + 1
-    upper = access.task(tx, person, key, Permission.VIEW_PAGE, "before").position
-    lower = tx.exec(select(func.max(Task.position)).where(Task.position < upper, Task.id != task.id)).one()
-    if lower is None:
-        return upper - 1
-    if upper - lower < 1e-6:
-        # Halving has used up the room between the two, so make more.
-        tx.exec(update(Task).where(col(Task.position) >= upper).values(position=Task.position + 1))
-        upper += 1
-    return (lower + upper) / 2

@@ -60,7 +60,7 @@ async def save_as_objective(call: MayCreate, key: str, body: ObjectiveFields | N
     )
 
 
-@router.get("/objectives", summary="List or search objectives, the newest first")
+@router.get("/objectives", summary="List or search objectives")
 async def list_objectives(
     call: SignedIn,
     window: Paging,
@@ -68,7 +68,7 @@ async def list_objectives(
     view: View = View.AWAKE,
     q: Annotated[str | None, Query(max_length=500, description="Part of a title.")] = None,
 ) -> Items[ObjectiveView]:
-    """`view` goes by your own pins and snoozes, as it does for tasks."""
+    """A new one comes first, until it is moved. `view` goes by your own pins and snoozes, as it does for tasks."""
 
     def read(tx: Tx) -> Page[ObjectiveView]:
         found = objectives.page(tx, call.person, project_id, view, q, window)
@@ -83,7 +83,7 @@ async def get_objective(call: SignedIn, objective_id: str, response: Response) -
     return tagged(response, view)
 
 
-@router.patch("/objectives/{objective_id}", summary="Edit an objective")
+@router.patch("/objectives/{objective_id}", summary="Edit or move an objective")
 async def edit_objective(
     call: SignedIn, objective_id: str, body: ObjectiveEdit, version: IfMatch, response: Response
 ) -> ObjectiveView:

@@ -3,7 +3,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from api.schemas.common import AttachmentIds, Body, Name, Prose, Variables, View, optional
+from api.schemas.common import AttachmentIds, Body, Id, Name, Prose, Variables, View, optional
 from api.schemas.personal import MarkView
 from api.schemas.reshaping import AgentIds
 from api.schemas.tasks import AttachmentView, BaseBranches, Criteria, Effort, Links, Metadata, Title
@@ -27,10 +27,12 @@ class ObjectiveFields(Body):
 
 class ObjectiveEdit(ObjectiveFields):
     attachment_ids: AttachmentIds = optional()
+    before: Id | None = Field(None, description="Put it just before this objective in the list; null puts it last.")
 
 
-class NewObjective(ObjectiveEdit):
+class NewObjective(ObjectiveFields):
     title: Title
+    attachment_ids: AttachmentIds = optional()
 
 
 class ObjectiveView(View):

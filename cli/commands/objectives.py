@@ -69,7 +69,7 @@ def list_objectives(
     project: options.Project = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """List or search objectives, the newest first, with those that you have pinned or snoozed marked so."""
+    """List or search objectives, with those that you have pinned or snoozed marked so."""
     empty = "No objective matches." if search else "No objectives. Save a task as one with `stoker objective save KEY`."
     listing.across_projects(_PATH, project, as_json, _columns, empty, view="all", q=search)
 
@@ -132,6 +132,16 @@ def edit(
             by_name = {each["name"]: each["id"] for each in (*found["attachments"], *inputs.upload(client, attach))}
             changes["attachment_ids"] = [*by_name.values()]
         _tell("Edited", inputs.edit(client, path, changes), as_json)
+
+
+@app.command()
+def move(
+    objective: Id,
+    before: Annotated[str, typer.Option(metavar="ID", help='Put it just before this objective; "" is last.')],
+    as_json: options.AsJson = False,
+) -> None:
+    """Change its place in the list, for everyone."""
+    report(inputs.edit(Client(), _path(objective), {"before": before or None}), as_json, f"Moved {objective}.")
 
 
 @app.command()

@@ -73,5 +73,6 @@ class Objective(SQLModel, table=True):
     links: list[str] = value(list[str], default=[])
     # What its tasks begin with in place of fresh clones. The checkpoint is in a store named after the objective's id.
     files: Files | None = value(Files, default=None)
+    position: float = Field(index=True)
     version: int = 1
     created_at: datetime

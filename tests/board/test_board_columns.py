@@ -174,3 +174,52 @@ def test_tasks_and_objectives_are_swiped_on_a_phone(shared_service, project, ope
     expect(toast).to_have_text(["Snoozed UpgradeUndo"])
     toast.get_by_role("button", name="Undo").click()
     expect(pins).to_have_count(1)
+
+
+def test_objectives_are_dragged_into_order_by_mouse_keyboard_and_a_held_finger(shared_service, project, open_board):
+    for title in "CBA":
+        shared_service.post(f"/projects/{project['id']}/objectives", title=title)
+    page = open_board(**PHONE)
+    page.goto(f"/objectives?project={project['id']}")
+    rows, said = page.get_by_role("article"), page.locator("[id^=rfd-announcement]")
+
+    def stored(**query):
+        return "".join(each["title"] for each in shared_service.items("/objectives", project_id=project["id"], **query))
+
+    def expect_order(titles):
+        eventually(lambda: stored() == titles)
+        expect(rows.get_by_role("link")).to_have_text([*titles])
+
+    expect_order("ABC")
+    assert_accessible(page)
+    top, middle, bottom = (rows.nth(index).bounding_box()["y"] + 20 for index in range(3))
+
+    page.mouse.move(60, top)
+    page.mouse.down()
+    page.mouse.move(60, bottom, steps=8)
+    expect(said).to_contain_text("to position 3")
+    page.mouse.up()
+    expect_order("BCA")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+    page.get_by_role("article", name="C", exact=True).press("Space")
+    expect(said).to_contain_text("lifted")
+    page.keyboard.press("ArrowUp")
+    expect(said).to_contain_text("to position 1")
+    page.keyboard.press("Space")
+    expect_order("CBA")
+
+    # It goes sideways first, as a swipe to pin would.
+    screen = page.context.new_cdp_session(page)
+    screen.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [{"x": 60, "y": bottom}]})
+    expect(said).to_contain_text("lifted")
+    for x, y in ((120, bottom), (180, bottom), (180, middle)):
+        screen.send("Input.dispatchTouchEvent", {"type": "touchMove", "touchPoints": [{"x": x, "y": y}]})
+        page.evaluate("new Promise(requestAnimationFrame)")
+    expect(said).to_contain_text("to position 2")
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    expect_order("CAB")
+    assert stored(view="pinned") == ""
+
+    rows.get_by_role("link", name="B").click()
+    expect(page.get_by_role("dialog").get_by_label("Title")).to_have_value("B")

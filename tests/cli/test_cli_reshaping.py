@@ -22,5 +22,9 @@ def test_a_task_is_rewound_forked_resubmitted_judged_and_saved(shared_service, t
     ok(service, "objective", "edit", objective, "--title", "Again", "-a", judge["name"], "-a", shop.agent["name"])
     assert ok(service, "objective", "launch", objective, "--no-start").stdout.count("Made TA-") == 2
     assert judge["name"] in ok(service, "objective", "show", objective).stdout
+    newer = answer(service, "objective", "save", key)["id"]
+    for before, order in ((newer, [objective, newer]), ("", [newer, objective])):
+        ok(service, "objective", "move", objective, "--before", before)
+        assert [each["id"] for each in service.items("/objectives", project_id=shop.project["id"])] == order
     assert f"{objective} is snoozed until" in ok(service, "snooze", objective, "next-week").stdout
     assert "snoozed until" in ok(service, "objective", "list").stdout

@@ -1,3 +1,5 @@
+from random import Random
+
 from store.tables import ObjectivePin
 from tests.reshaping.shaping import Workshop
 from tests.support.members import new_member
@@ -54,6 +56,37 @@ def test_objectives_are_searched_by_title_in_any_case(shared_service):
         ["Upgrade 100%"],
         [],
     )
+
+
+def test_objectives_keep_the_order_that_they_are_given(shared_service):
+    service, project = shared_service, shared_service.project()
+    dice, order = Random(7), []
+
+    def move(moved, before):
+        service.call("PATCH", f"/objectives/{moved}", json={"before": before})
+        if moved != before:
+            order.remove(moved)
+            order.insert(order.index(before) if before else len(order), moved)
+
+    def listed():
+        return [each["id"] for each in service.items("/objectives", project_id=project["id"], limit=3)]
+
+    for _ in range(5):
+        order.insert(0, service.post(f"/projects/{project['id']}/objectives", title="Upgrade")["id"])
+        for _ in range(4):
+            move(dice.choice(order), dice.choice([*order, None]))
+            assert listed() == order
+    # Each halves the same gap, more often than a float can.
+    for _ in range(60):
+        move(order[2], order[1])
+    assert listed() == order
+
+    user = new_member(service, project, "developer")
+    own = user.post(f"/projects/{project['id']}/objectives", title="Mine")["id"]
+    unseen = service.post(f"/projects/{service.project()['id']}/objectives", title="Elsewhere")["id"]
+    refusals = [user.http.patch(f"/objectives/{own}", json={"before": each}) for each in (unseen, "obj_none")]
+    assert [each.status_code for each in refusals] == [422, 422]
+    assert refusals[0].json()["detail"] == refusals[1].json()["detail"]
 
 
 def test_an_objective_is_pinned_and_snoozed_for_one_person(shared_service):

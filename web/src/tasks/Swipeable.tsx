@@ -13,11 +13,11 @@ function swipeOf({ mark }: Marked, distance: number) {
 }
 
 /** A row that is swiped right to pin or unpin it, and left to snooze or unsnooze it. */
-export function Swipeable({ item, children }: { item: Marked; children: ReactNode }) {
+export function Swipeable({ item, disabled, children }: { item: Marked; disabled?: boolean; children: ReactNode }) {
   const [distance, setDistance] = useState(0);
   const swipe = distance ? swipeOf(item, distance) : null;
   const swipeable = useSwipeable({
-    onSwiping: ({ deltaX, absX, absY }) => setDistance((now) => (now || absX > absY ? deltaX : 0)),
+    onSwiping: ({ deltaX, absX, absY }) => setDistance((now) => (!disabled && (now || absX > absY) ? deltaX : 0)),
     onSwiped: ({ deltaX, absX }) => distance && absX > SWIPE_PX && swipeOf(item, deltaX)?.apply([item]),
     onTouchEndOrOnMouseUp: () => setDistance(0),
   });
