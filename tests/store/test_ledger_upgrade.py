@@ -1,8 +1,6 @@
-from alembic import command
-from alembic.config import Config
 from sqlalchemy import MetaData, Table, create_engine
 
-from store.revisions import MIGRATIONS
+from store.schema import upgrade
 
 
 def insert(connection, name, **given):
@@ -15,9 +13,7 @@ def insert(connection, name, **given):
 
 def test_earlier_usage_is_kept_and_takes_the_model_of_its_run():
     with create_engine("sqlite://").begin() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS))
-        command.upgrade(config, "0009")
+        upgrade(connection, "0009")
         insert(connection, "agent", id="a", provider="codex")
         runs = {"chosen": ["big", "big"], "default": [None], "switched": ["big", None], "deleted": []}
         for task_id, (run_id, models) in enumerate(runs.items()):
@@ -26,7 +22,7 @@ def test_earlier_usage_is_kept_and_takes_the_model_of_its_run():
             for number, model in enumerate(models):
                 insert(connection, "turn", **whose, number=number, model=model, ended_at=0)
 
-        command.upgrade(config, "0010")
+        upgrade(connection, "0010")
 
         ledger = connection.exec_driver_sql("SELECT model, input_tokens FROM spending ORDER BY task_id").all()
     assert ledger == [("big", 7), ("codex default", 7), ("unknown", 7), ("unknown", 7)]

@@ -1,20 +1,16 @@
-from alembic import command
-from alembic.config import Config
 from sqlalchemy import create_engine
 
-from store.revisions import MIGRATIONS
+from store.schema import upgrade
 from tests.store.test_ledger_upgrade import insert
 
 
 def test_earlier_objectives_keep_their_order():
     with create_engine("sqlite://").begin() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS))
-        command.upgrade(config, "0023")
+        upgrade(connection, "0023")
         for name, day in (("a", 1), ("d", 2), ("b", 3), ("c", 2)):
             insert(connection, "objective", id=name, created_at=f"2030-01-0{day} 00:00:00")
 
-        command.upgrade(config, "0024")
+        upgrade(connection, "0024")
 
         placed = connection.exec_driver_sql("SELECT id, position FROM objective ORDER BY position").all()
     assert placed == [("b", 0), ("c", 1), ("d", 2), ("a", 3)]
